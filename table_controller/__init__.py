@@ -1,0 +1,1 @@
+"""The software inside a live blackjack table."""

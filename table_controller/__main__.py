@@ -1,0 +1,4 @@
+from table_controller.cli.main import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""People, roles and their hashed secrets."""

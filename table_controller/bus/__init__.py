@@ -1,0 +1,1 @@
+"""MQTT topics, payloads, client and the embedded broker."""

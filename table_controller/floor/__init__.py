@@ -1,0 +1,1 @@
+"""All tables: archive, review, reports."""

@@ -1,0 +1,1 @@
+"""Shoe events, sightings and commands in; game events and questions out."""

@@ -1,0 +1,1 @@
+"""A dealer, players, a shoe and a felt, all simulated."""
