@@ -1,0 +1,125 @@
+"""What the camera tells the table: changes on the felt, never frames.
+
+`at_s` is the time of the frame that showed the change. Places are in the layout's millimetres. A `track`
+numbers one physical card for as long as it lies on the felt.
+"""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
+from typing import Any, Literal
+
+from table_controller.vision.layout import Zone
+
+CameraState = Literal["ok", "unplugged", "frozen", "covered", "dark", "knocked"]
+
+
+@dataclass(frozen=True, slots=True)
+class CardRested:
+    """A card not seen before lies still, face up.
+
+    `steady`: several frames agree on the face, so it may be held against the shoe's. `angle_deg` is the
+    direction of the long side, from 0 (up and down the felt) to 180, clockwise from above. `sideways`: the
+    long side lies across its zone's axis. A card found when an arm lifts was down before `still_since_s`.
+    """
+
+    at_s: float
+    track: int
+    face: str
+    confidence: float
+    steady: bool
+    x_mm: float
+    y_mm: float
+    zone: Zone
+    angle_deg: float
+    sideways: bool
+    still_since_s: float
+
+
+@dataclass(frozen=True, slots=True)
+class CardRead:
+    """The reading of a card already on the felt changed, or became steady."""
+
+    at_s: float
+    track: int
+    face: str
+    confidence: float
+    steady: bool
+
+
+@dataclass(frozen=True, slots=True)
+class CardMoved:
+    """A card left its place and lies still in another, as in a split or a nudge."""
+
+    at_s: float
+    track: int
+    x_mm: float
+    y_mm: float
+    zone: Zone
+    angle_deg: float
+    sideways: bool
+    still_since_s: float
+
+
+@dataclass(frozen=True, slots=True)
+class CardGone:
+    """The felt is bare where a card lay. An arm, a chip or another card on top never causes this."""
+
+    at_s: float
+    track: int
+
+
+@dataclass(frozen=True, slots=True)
+class FeltEmpty:
+    """No card is left: said after the last `CardGone`, and when the camera starts on an empty felt."""
+
+    at_s: float
+
+
+@dataclass(frozen=True, slots=True)
+class ChipsChanged:
+    """Something came to rest in a box's betting circle, or the circle is bare again."""
+
+    at_s: float
+    box: int
+    present: bool
+
+
+@dataclass(frozen=True, slots=True)
+class CameraHealth:
+    """The camera's state or frame rate changed.
+
+    Any state but `ok` ends every track, with no `CardGone`. After the next `ok`, the cards on the felt are
+    reported afresh under new numbers, or `FeltEmpty` is.
+    """
+
+    at_s: float
+    state: CameraState
+    frames_per_s: float = 0.0
+    message: str = ""
+
+
+Sighting = CardRested | CardRead | CardMoved | CardGone | FeltEmpty | ChipsChanged | CameraHealth
+
+# These names are stored in journals, so they never change.
+_KINDS: dict[str, type[Sighting]] = {
+    "card_rested": CardRested,
+    "card_read": CardRead,
+    "card_moved": CardMoved,
+    "card_gone": CardGone,
+    "felt_empty": FeltEmpty,
+    "chips_changed": ChipsChanged,
+    "camera_health": CameraHealth,
+}
+_NAMES = {kind: name for name, kind in _KINDS.items()}
+
+
+def to_json(sighting: Sighting) -> dict[str, Any]:
+    return {"sighting": _NAMES[type(sighting)], **asdict(sighting)}
+
+
+def from_json(stored: Mapping[str, Any]) -> Sighting:
+    """The inverse of `to_json`. Fields that a later version added are ignored."""
+    kind = _KINDS.get(stored.get("sighting", ""))
+    if kind is None:
+        raise ValueError(f"{stored.get('sighting')!r} is not a sighting")
+    return kind(**{field.name: stored[field.name] for field in fields(kind) if field.name in stored})
