@@ -1,0 +1,368 @@
+"""Everything that can happen at a table, right or wrong. Each event is one line of the notation.
+
+Boxes, hands and bettors count from 1. An amount of None is a stake that is not known. A card number is a
+card's place among the cards dealt in its round, from 1: burns have none, and corrections never change it.
+"""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal, NamedTuple, TypeAlias
+
+from table_controller.game.cards import Card
+from table_controller.game.rules import HouseRules
+
+
+class Target(NamedTuple):
+    """Where a card goes: a hand, by its box and its present position there, or `DEALER`."""
+
+    box: int
+    hand: int = 1
+
+    def __str__(self) -> str:
+        if self.box == 0:
+            return "dealer"
+        return str(self.box) if self.hand == 1 else f"{self.box}.{self.hand}"
+
+
+DEALER = Target(0)
+
+BetKind: TypeAlias = Literal["main", "insurance", "pairs"]
+Mode: TypeAlias = Literal["closed", "inspecting", "shuffling", "paused", "playing"]
+SensorCode: TypeAlias = Literal[
+    "card_mismatch", "card_not_from_shoe", "card_not_placed", "card_moved", "possible_gap"
+]
+Action: TypeAlias = Literal[
+    "burn",  # take the flagged card out of play
+    "offer",  # give it to the next hand that wants a card: `to`
+    "move",  # put a card (`card_number`, or the flagged one) on another hand: `to`
+    "let_stand",  # what happened counts
+    "face",  # enter or correct the `face` of a card (`card_number`, or the flagged one)
+    "place",  # enter a card that the record lacks: `to`, and `face` unless the flag has it
+    "finish",  # the next cards from the shoe complete the hand or the dealer's
+    "return_bet",  # give back the flagged stake, or take back the flagged decision
+    "cap_bet",  # play the flagged stake at its limit
+    "correct_payout",  # the difference has been paid or taken back
+    "void_box",  # return every stake on `box`, or on the flagged box
+    "void_round",
+    "dismiss",  # a false alarm
+]
+
+# Stakes
+
+
+@dataclass(frozen=True, slots=True)
+class Bet:
+    """`bet 1 100`, `bet 4`, `bet 1/2 50`. With no `bettor` it is the box's next; 0 withdraws a stake.
+
+    `in_time`: keyed after the first card, but down before it. `inferred`: the camera saw the box being dealt
+    to. That is never late, changes nothing on a box with a bet, and the next keyed bet there takes its place.
+    `late`: put down once play was complete, so it does not start the next round.
+    """
+
+    box: int
+    amount: Decimal | None = None
+    bettor: int | None = None
+    in_time: bool = False
+    inferred: bool = False
+    late: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Pairs:
+    """`pairs 1/2 10`: a Bonus Pairs bet. Another by the same bettor replaces it; 0 withdraws it."""
+
+    box: int
+    amount: Decimal | None = None
+    bettor: int = 1
+    in_time: bool = False
+    late: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Insure:
+    """`insure 1/2 50`. Another by the same bettor replaces it; 0 withdraws it."""
+
+    box: int
+    amount: Decimal | None = None
+    bettor: int = 1
+    in_time: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class InsuranceClosed:
+    """`insurance closed`: the dealer's call."""
+
+
+# Play
+
+
+@dataclass(frozen=True, slots=True)
+class Deal:
+    """`deal 8S 1.2`. The card may be `UNREAD`.
+
+    `by_turn`: nobody saw where it landed, so it belongs to the hand in turn. `to` is then where that was at
+    the time, and the card follows the turn if a correction changes what came before it.
+    """
+
+    card: Card
+    to: Target
+    by_turn: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Stand:
+    """`stand 1.2`. On every decision, `inferred` means read from the felt, not keyed."""
+
+    box: int
+    hand: int = 1
+    inferred: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Double:
+    """`double 1 without 2 3`: `without` lists the bettors who do not follow."""
+
+    box: int
+    hand: int = 1
+    without: tuple[int, ...] = ()
+    inferred: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Split:
+    """`split 1 without 2`: hand k becomes hands k and k+1, and later ones move up."""
+
+    box: int
+    hand: int = 1
+    without: tuple[int, ...] = ()
+    inferred: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Surrender:
+    """`surrender 1`."""
+
+    box: int
+    hand: int = 1
+    inferred: bool = False
+
+
+Decision: TypeAlias = Stand | Double | Split | Surrender
+
+
+@dataclass(frozen=True, slots=True)
+class Clear:
+    """`clear`: the cards are swept, and the round ends."""
+
+
+# The shoe and the table
+
+
+@dataclass(frozen=True, slots=True)
+class Shuffle:
+    """`shuffle`. `shuffle late`: one took place before this round and nobody keyed it; no burn is due."""
+
+    late: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Burn:
+    """`burn 5D`, `burn`: a card has been burnt."""
+
+    card: Card | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class BurnNext:
+    """`burn next`: the next card out of the shoe will be burnt. A live table's `burn` command is this."""
+
+
+@dataclass(frozen=True, slots=True)
+class CutCard:
+    """`cut`: the cut card has come out, so a shuffle is due before another round begins."""
+
+
+@dataclass(frozen=True, slots=True)
+class Refill:
+    """`refill`: the shoe ran out, and the discards were shuffled into it to finish the round."""
+
+
+@dataclass(frozen=True, slots=True)
+class DealerChange:
+    """`dealer "D17"`; an empty id signs the dealer out. Any dealer but the table's first arms a burn."""
+
+    dealer: str
+
+
+@dataclass(frozen=True, slots=True)
+class SetMode:
+    """`table paused`. Cards and decisions are refused unless the table is `playing`."""
+
+    mode: Mode
+
+
+@dataclass(frozen=True, slots=True)
+class SetRules:
+    """`rules european`, `rules house.toml`, `rules mkd decks=8`: between rounds."""
+
+    rules: HouseRules
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    """`limits 10 500`, `limits pairs 5 100`, `limits none`."""
+
+    minimum: Decimal | None = None
+    maximum: Decimal | None = None
+    bet: Literal["main", "pairs"] = "main"
+
+
+@dataclass(frozen=True, slots=True)
+class RoundNumber:
+    """`round 17`: the number of the round about to begin."""
+
+    number: int
+
+
+@dataclass(frozen=True, slots=True)
+class ShoeState:
+    """`shoe counted burns=1 AS=3`: how an exported round found the shoe."""
+
+    counted: bool = False
+    cut: bool = False
+    uses_cut_card: bool = False
+    burns: int = 0
+    seen: tuple[tuple[Card, int], ...] = ()
+
+
+# What the sensors and the chip system report
+
+
+@dataclass(frozen=True, slots=True)
+class Sensed:
+    """`sensed card_mismatch at=1 card=5 shoe=5D felt=6D`: the shoe and the felt disagree.
+
+    `card_number` names a card already dealt. `shoe` is the face that the shoe read, `felt` the one that the
+    camera read. `detail` is shown as it is, so it must name no card that is not face up; the referee never
+    shows the face of a `card_not_placed`. A `silent` flag goes to surveillance and holds nothing.
+    """
+
+    code: SensorCode
+    at: Target | None = None
+    card_number: int | None = None
+    shoe: Card | None = None
+    felt: Card | None = None
+    detail: str = ""
+    silent: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Paid:
+    """`paid 1/2 150`, `paid 1 -10 bet=pairs`: what a bettor gained, as a payout's `net`.
+
+    With no `hand` it covers all the bettor's hands. With no `round` it is about the last round with cards.
+    """
+
+    box: int
+    amount: Decimal
+    bettor: int = 1
+    bet: BetKind = "main"
+    hand: int | None = None
+    round: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """`mark needs_confirmation`: no payouts until `Confirm`. `mark single_source`: only recorded."""
+
+    mark: Literal["needs_confirmation", "single_source"]
+
+
+@dataclass(frozen=True, slots=True)
+class Confirm:
+    """`confirm`: the dealer vouches for the round (with no `round`, the latest that needs it)."""
+
+    round: int | None = None
+
+
+# The dealer's corrections, until the round ends
+
+
+@dataclass(frozen=True, slots=True)
+class Face:
+    """`face 5 TD`: the first face of an unread card. It may come after the sweep, naming its `round`."""
+
+    card_number: int
+    card: Card
+    round: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Undo:
+    """`undo`: take back the last keyed stake, decision or call."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reassign:
+    """`reassign 7 2`: card 7 was dealt to box 2."""
+
+    card_number: int
+    to: Target
+
+
+@dataclass(frozen=True, slots=True)
+class Insert:
+    """`before 7 double 1`: the decision came before card 7."""
+
+    card_number: int
+    decision: Decision
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    """`ruling burn round=3 flag=1 by="Supervisor 1" why="Overdraw"`: a supervisor's decision.
+
+    With no `round` it is about the round on show. With no `flag` it answers that round's first open error,
+    unless it names a card or a box of its own.
+    """
+
+    action: Action
+    by: str
+    why: str = ""
+    round: int | None = None
+    flag: int | None = None
+    card_number: int | None = None
+    to: Target | None = None
+    face: Card | None = None
+    box: int | None = None
+
+
+Event: TypeAlias = (
+    Bet
+    | Pairs
+    | Insure
+    | InsuranceClosed
+    | Deal
+    | Decision
+    | Clear
+    | Shuffle
+    | Burn
+    | BurnNext
+    | CutCard
+    | Refill
+    | DealerChange
+    | SetMode
+    | SetRules
+    | Limits
+    | RoundNumber
+    | ShoeState
+    | Sensed
+    | Paid
+    | Mark
+    | Confirm
+    | Face
+    | Undo
+    | Reassign
+    | Insert
+    | Ruling
+)
