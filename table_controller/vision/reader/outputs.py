@@ -1,0 +1,38 @@
+"""What the three networks' outputs mean. Training and reading both go by this file."""
+
+import cv2
+import numpy as np
+
+from table_controller.vision.reader.crops import Floats
+
+# The finder's channels, for each cell of STRIDE pixels.
+STRIDE = 8
+SCORE, OFFSET, DOWN, LOG_SIZE = 0, slice(1, 3), slice(3, 5), 5
+FINDER_OUTPUTS = 6
+USUAL_GLYPH_PX = 13.0
+MID_GREY = 128
+
+# The namer's columns.
+IS_INDEX, RANK, SUIT, CORRECTION, NAMER_RIGHT = 0, slice(1, 14), slice(14, 18), slice(18, 22), 22
+NAMER_OUTPUTS = 23
+CORRECTION_UNIT = 0.2
+
+# The centrer's columns. The centre is (inward, down) in glyph heights, so left and right corners agree.
+CENTRER_RIGHT, CENTRE, LOG_ERROR = 0, slice(1, 3), 3
+CENTRER_OUTPUTS = 4
+
+
+def sigmoid(logits: Floats) -> Floats:
+    return np.asarray(1 / (1 + np.exp(-np.clip(logits, -30, 30))))
+
+
+def peaks(cells: Floats, least_score: float) -> tuple[Floats, Floats]:
+    """The poses and scores of the local maxima in the finder's output for one picture."""
+    logits = np.ascontiguousarray(cells[SCORE])
+    highest = cv2.dilate(logits, np.ones((3, 3), np.uint8))
+    rows, columns = np.nonzero((logits >= highest) & (logits > np.log(least_score / (1 - least_score))))
+    found = cells[:, rows, columns]
+    x, y = (np.stack([columns, rows]) + 0.5 + found[OFFSET]) * STRIDE - 0.5
+    down_x, down_y = found[DOWN]
+    size = USUAL_GLYPH_PX * np.exp(np.clip(found[LOG_SIZE], -1.5, 1.5))
+    return np.stack([x, y, np.arctan2(down_y, down_x), size], 1), sigmoid(found[SCORE])
