@@ -87,7 +87,7 @@ class Box(Area):
 class Mask(_Part):
     """A place where nothing counts as a card: the discard tray, or a card printed on the felt."""
 
-    name: str = Field(min_length=1, max_length=60)
+    name: str = Field(min_length=1, max_length=60, pattern=r"^[^\x00-\x1f\x7f-\x9f\u2028\u2029]*$")
     outline_mm: _Outline
 
 

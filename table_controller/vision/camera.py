@@ -1,0 +1,121 @@
+"""Frames from a USB camera, a network stream, or a video file played at its own pace."""
+
+import contextlib
+import time
+from typing import Self
+
+import cv2
+
+from table_controller.vision.frames import Frame
+from table_controller.vision.source import CameraError, Source
+
+_OPEN_TIMEOUT_MS = 5000
+_READ_TIMEOUT_MS = 1500
+_MAX_PIXELS = 7680 * 4320
+# A camera's first frames are dark or green while its exposure settles.
+_WARM_UP_FRAMES = 10
+
+
+class FilmEnded(CameraError):
+    """A video file has been played through. Playing it again would deal its cards twice."""
+
+
+class Camera:
+    def __init__(self, source: str, size: tuple[int, int] = (1920, 1080)) -> None:
+        """`size` is asked of a USB camera; a stream's size is set on the camera itself."""
+        self.source = Source.parse(source)
+        self._capture = _open(self.source, size)
+        self._frames_per_s = frame_rate(self._capture)
+        self._owed_frames = 0.0
+        self._returned_s: float | None = None
+        self._played_frames = 0
+        self._started_s: float | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._capture.release()
+
+    def read(self) -> tuple[Frame, float]:
+        """The newest frame and its `time.monotonic`. Frames that a slow caller missed are dropped."""
+        if self.source.kind == "file":
+            return self._read_file()
+        if self.source.kind == "stream":
+            self._drop_backlog()
+        decoding_from_s = time.thread_time()
+        frame = self._next_frame()
+        now_s = time.monotonic()
+        self._returned_s = now_s - (time.thread_time() - decoding_from_s)
+        return frame, now_s
+
+    def _drop_backlog(self) -> None:
+        """A stream queues what was not read, and would fall ever further behind."""
+        if self._returned_s is not None:
+            busy_frames = (time.monotonic() - self._returned_s) * self._frames_per_s
+            self._owed_frames = min(max(0.0, self._owed_frames + busy_frames - 1), 2 * self._frames_per_s)
+        while self._owed_frames >= 1 and self._capture.grab():
+            self._owed_frames -= 1
+
+    def _read_file(self) -> tuple[Frame, float]:
+        if self._started_s is None:
+            self._started_s = time.monotonic()
+        due_frames = int((time.monotonic() - self._started_s) * self._frames_per_s)
+        # At least five frames a second are shown, even where decoding alone cannot keep the pace.
+        for _ in range(min(due_frames - self._played_frames, int(self._frames_per_s / 5))):
+            self._capture.grab()
+            self._played_frames += 1
+        frame = self._next_frame()
+        time.sleep(max(0.0, self._started_s + self._played_frames / self._frames_per_s - time.monotonic()))
+        self._played_frames += 1
+        return frame, time.monotonic()
+
+    def _next_frame(self) -> Frame:
+        got, frame = self._capture.read()
+        if got:
+            return frame
+        if self.source.kind == "file":
+            raise FilmEnded(f"The film {self.source.name} has ended. Restart the table to play it again.")
+        raise CameraError(f"The camera {self.source.name} stopped sending pictures. {self.source.advice}")
+
+
+def grab_frame(source: str) -> Frame:
+    """One settled picture, for checking an installation."""
+    with Camera(source) as camera:
+        frame, _ = camera.read()
+        with contextlib.suppress(FilmEnded):
+            for _ in range(_WARM_UP_FRAMES):
+                frame, _ = camera.read()
+        return frame
+
+
+def frame_rate(capture: cv2.VideoCapture) -> float:
+    """Streams report 0, or their clock's 90,000."""
+    reported = capture.get(cv2.CAP_PROP_FPS)
+    return reported if 0.5 <= reported <= 500 else 25.0
+
+
+def _open(source: Source, size: tuple[int, int]) -> cv2.VideoCapture:
+    source.check_present()
+    if source.kind == "usb":
+        capture = cv2.VideoCapture(int(source.address) if source.address.isdigit() else source.address)
+        # Left alone, most USB cameras send raw 640x480 at a few frames a second.
+        capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
+        capture.set(cv2.CAP_PROP_FRAME_WIDTH, size[0])
+        capture.set(cv2.CAP_PROP_FRAME_HEIGHT, size[1])
+        capture.set(cv2.CAP_PROP_FPS, 30)
+        capture.set(cv2.CAP_PROP_BUFFERSIZE, 2)
+    else:
+        # Without both timeouts a silent stream blocks for 30 s. Each decoding thread delays a frame.
+        settings = [
+            *(cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, _OPEN_TIMEOUT_MS),
+            *(cv2.CAP_PROP_READ_TIMEOUT_MSEC, _READ_TIMEOUT_MS),
+            *(cv2.CAP_PROP_N_THREADS, 1),
+        ]
+        capture = cv2.VideoCapture(source.address, cv2.CAP_FFMPEG, settings)
+    if not capture.isOpened():
+        raise CameraError(f"Cannot open the camera {source.name}. {source.advice}")
+    if capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT) > _MAX_PIXELS:
+        capture.release()
+        raise CameraError(f"The camera {source.name} sends more than 8K. Set it to 4K or less.")
+    return capture

@@ -1,0 +1,103 @@
+"""The layout as a TOML file, which the calibration page writes and a technician may edit."""
+
+import json
+import os
+import shutil
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from table_controller.vision.layout import Layout
+
+MAX_FILE_BYTES = 256 * 1024
+_MAX_PROBLEMS_SHOWN = 5
+_HEADING = """\
+# A table's layout. Millimetres on the felt, seen from above with the dealer at the top.
+# [view] ties four points of the felt to the picture, as fractions of its width and height.
+"""
+
+
+class LayoutError(ValueError):
+    """The message names the cause and the next step."""
+
+
+def load_layout(path: Path | str) -> Layout:
+    try:
+        with Path(path).open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise LayoutError(
+            f"Cannot read the layout {path}: {error.strerror}. "
+            "Check the path, or run without a layout and make one at /calibrate."
+        ) from error
+    if len(data) > MAX_FILE_BYTES:
+        raise LayoutError(f"{path} is over {MAX_FILE_BYTES // 1024} kB, so it is no layout. Check the path.")
+    try:
+        values = tomllib.loads(_decode(data))
+        if "version" not in values:
+            raise LayoutError("it has no `version = 1` line at the top")
+        return parse_layout(values)
+    except (ValueError, RecursionError) as error:
+        raise LayoutError(
+            f"The layout {path} cannot be used: {error}. Mend it, or make a new one at /calibrate."
+        ) from error
+
+
+def parse_layout(values: Any) -> Layout:
+    """A layout from a file's tables, or from the calibration page's JSON."""
+    version = values.get("version") if isinstance(values, dict) else None
+    if isinstance(version, int) and version > 1:
+        raise LayoutError(f"it is version {version}, which needs a newer table-controller")
+    try:
+        return Layout.model_validate(values)
+    except ValidationError as error:
+        problems = [_describe(problem) for problem in error.errors()[:_MAX_PROBLEMS_SHOWN]]
+        raise LayoutError("; ".join(problems)) from error
+
+
+def save_layout(layout: Layout, path: Path) -> None:
+    """Replaces the file in one step, and keeps the one before it as NAME.previous."""
+    draft = path.with_name(path.name + ".new")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with draft.open("w", encoding="utf-8") as file:
+            file.write(_to_toml(layout))
+            file.flush()
+            os.fsync(file.fileno())
+        if path.exists():
+            shutil.copyfile(path, path.with_name(path.name + ".previous"))
+        draft.replace(path)
+    except OSError as error:
+        raise LayoutError(
+            f"Cannot write the layout {path}: {error.strerror}. Check the folder's owner and free space."
+        ) from error
+
+
+def _decode(data: bytes) -> str:
+    for encoding in ("utf-16" if b"\0" in data else "utf-8-sig", "cp1252"):
+        try:
+            return "\n".join(data.decode(encoding).splitlines())
+        except UnicodeError:
+            continue
+    raise LayoutError("it is not text")
+
+
+def _describe(problem: Any) -> str:
+    place = " ".join(f"#{part + 1}" if isinstance(part, int) else str(part) for part in problem["loc"])
+    known = {"missing": "is missing", "extra_forbidden": "is not a setting (check its spelling)"}
+    if problem["type"] in known:
+        return f"{place} {known[problem['type']]}"
+    message = str(problem["msg"]).removeprefix("Value error, ").replace("Tuple", "List")
+    return f"{place}: {message[0].lower()}{message[1:]}" if place else message
+
+
+def _to_toml(layout: Layout) -> str:
+    lines = [_HEADING, f"version = {layout.version}"]
+    for name, part in layout.model_dump(mode="json", exclude={"version"}).items():
+        for table in part if isinstance(part, list) else [part]:
+            lines.append(f"\n[[{name}]]" if isinstance(part, list) else f"\n[{name}]")
+            # JSON's numbers, strings and lists are TOML's too.
+            lines += [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in table.items()]
+    return "\n".join(lines) + "\n"
