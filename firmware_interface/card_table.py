@@ -102,7 +102,8 @@ def _rows(text: str) -> list[_Row]:
     return [(line, cells) for line, cells in rows if any(cells) and not cells[0].startswith("#")]
 
 
-def _face(text: str) -> str | None:
+def parse_face(text: str) -> str | None:
+    """A card as people write it (`TD`, `10♦`, `ten of diamonds`), or None."""
     found = _FACE.fullmatch(text.strip().upper())
     return _RANKS[found[1]] + _SUITS[found[2]] if found else None
 
@@ -124,7 +125,7 @@ def _find_columns(rows: list[_Row]) -> tuple[dict[str, int], list[_Row]]:
         if columns := _headings(cells):
             return columns, [row for row in rows[place + 1 :] if row[1] != cells]
         filled = [column for column, cell in enumerate(cells) if cell]
-        faces = [column for column in filled if _face(cells[column])]
+        faces = [column for column in filled if parse_face(cells[column])]
         if faces and len(filled) == 2:
             card = faces[-1]
             return {"code": sum(filled) - card, "card": card}, rows[place:]
@@ -138,7 +139,7 @@ def _entries(rows: list[_Row]) -> Iterator[tuple[int, str, str]]:
     for line, cells in rows:
         cell = {role: cells[column] if column < len(cells) else "" for role, column in columns.items()}
         written = f"{cell['rank']} {cell['suit']}" if cell.keys() >= {"rank", "suit"} else cell["card"]
-        face = _face(written)
+        face = parse_face(written)
         if face is None:
             raise ShoeSetupError(f"line {line}: {written[:40]!r} is not a card. {_ADVICE}")
         yield line, _code(cell["code"], line), face
@@ -149,12 +150,14 @@ def _code(cell: str, line: int) -> str:
     code = cell.removeprefix("=").strip("\"'").upper()
     if re.fullmatch(r"\d([.,]\d+)?E\+\d+", code):
         raise ShoeSetupError(
-            f"line {line}: the spreadsheet rounded a code to {code}. Format the column as text and type it again."
+            f"line {line}: the spreadsheet rounded a code to {code}. "
+            "Format the column as text and enter the codes again."
         )
     if re.fullmatch(r"\d{1,3}([,.' ]\d{3})+([.,]0{1,2})?|\d+[.,]0{1,2}", code):
         code = re.sub(r"[.,]0{1,2}$|\D", "", code)
     if not re.fullmatch(rf"[ -~]{{1,{MAX_CODE_LENGTH}}}", code):
         raise ShoeSetupError(
-            f"line {line}: a code is 1 to {MAX_CODE_LENGTH} plain ASCII characters, not {code[:80]!r}. {_ADVICE}"
+            f"line {line}: a code is 1 to {MAX_CODE_LENGTH} plain ASCII characters, not {code[:80]!r}. "
+            f"{_ADVICE}"
         )
     return code

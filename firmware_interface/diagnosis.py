@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from firmware_interface.formats import FORMATS, make_decoder
 
+PARITY_PROBLEM = "The shoe sends 7 data bits with parity. Set it to 8 data bits, no parity, 1 stop bit."
 _KEPT_BYTES = 512
 # One stray burst is noise. A few in a row, or many bytes, are cards that are not getting through.
 _SUSPECT_BURSTS = 3
@@ -51,19 +52,32 @@ class Diagnosis:
     def __init__(self, format: str, baud: int) -> None:
         self._format = FORMATS[format]
         self._baud = baud
+        self._understood = 0
         self._unexplained = bytearray()
         self._bursts = 0
         self._unjudged_bytes = 0
         self._in_burst = False
         self.problem: str | None = None
 
-    def understood(self) -> None:
+    def observe(self, data: bytes, understood: int) -> None:
+        """Take one read, empty for a pause, and the decoder's count of sound messages after it."""
+        if understood > self._understood:
+            self._understood = understood
+            self._forget()
+        elif data:
+            self._keep(data)
+        elif self._in_burst:
+            self._in_burst = False
+            self._bursts += 1
+            self._judge()
+
+    def _forget(self) -> None:
         self._unexplained.clear()
         self._bursts = self._unjudged_bytes = 0
         self._in_burst = False
         self.problem = None
 
-    def not_understood(self, data: bytes) -> None:
+    def _keep(self, data: bytes) -> None:
         if not self._unexplained and not data.strip():
             return
         self._unexplained += data
@@ -71,13 +85,6 @@ class Diagnosis:
         self._in_burst = True
         self._unjudged_bytes += len(data)
         if self._unjudged_bytes >= _SUSPECT_BYTES:
-            self._judge()
-
-    def quiet(self) -> None:
-        """The line has paused, as it does between two cards."""
-        if self._in_burst:
-            self._in_burst = False
-            self._bursts += 1
             self._judge()
 
     def _judge(self) -> None:
@@ -92,9 +99,7 @@ class Diagnosis:
         elif self._bursts < _SUSPECT_BURSTS and len(data) < _SUSPECT_BYTES:
             return
         elif has_parity_bit(data):
-            self.problem = (
-                "The shoe sends 7 data bits with parity. Set it to 8 data bits, no parity, 1 stop bit."
-            )
+            self.problem = PARITY_PROBLEM
         elif is_garbled(data):
             usual = (
                 "" if self._baud == self._format.baud else f" ({name} usually runs at {self._format.baud})"

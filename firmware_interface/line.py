@@ -91,14 +91,8 @@ class ShoeLine:
 
     def _read(self, port: Port) -> bool:
         data = port.read()
-        understood = self._decoder.understood
         self._deliver(self._decoder.feed(data, time.monotonic()))
-        if self._decoder.understood > understood:
-            self._diagnosis.understood()
-        elif data:
-            self._diagnosis.not_understood(data)
-        else:
-            self._diagnosis.quiet()
+        self._diagnosis.observe(data, self._decoder.understood)
         self._report_open()
         return bool(data)
 

@@ -1,4 +1,4 @@
-"""Readers of tagged cards: a line of text or JSON for each tag, looked up in a table learnt from the decks."""
+"""Readers of tagged cards: a line of text or JSON a tag, looked up in a table learnt from the decks."""
 
 import json
 import re
