@@ -29,8 +29,8 @@ class Kind(StrEnum):
     HEALTH = "health"  # device, ok, message
     QUESTION = "question"  # id, text, choices
     EVENT = "event"  # line: a concluded event, in the notation; it may hold a burn card
-    FLAG = "flag"  # the flags payload, for a flag or a ruling; track, if the camera saw the card
-    RESULT = "result"  # result (with its flags), notation (which may hold a burn card)
+    FLAG = "flag"  # a flags payload, less what the entry says; track, if the camera saw the card
+    RESULT = "result"  # result (with its flags), notation (it may hold a burn card)
     SHUFFLE = "shuffle"  # ended: the number of the shoe that is over
     EVIDENCE = "evidence"  # round, pictures
     PRUNED = "pruned"  # names
