@@ -1,0 +1,101 @@
+"""A script: what really happened at the simulated table, and what should come of it."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal, NamedTuple
+
+DEALER = 0
+# The lowest and highest stakes at the simulated table.
+LIMITS = {"main": (Decimal(10), Decimal(500)), "pairs": (Decimal(5), Decimal(100))}
+
+Verb = Literal[
+    "spread",  # new decks are fanned face up, for inspection
+    "shuffle",
+    "burn",
+    "cut",  # the cut card comes out of the shoe
+    "fill",  # play pauses while chips are brought to the float
+    "buy_in",  # banknotes are laid out, and chips are pushed into a betting circle
+    "bet",
+    "pairs",
+    "deal",
+    "insure",
+    "split",
+    "double",
+    "stand",
+    "surrender",
+    "sweep",  # a decided hand is taken away early
+    "lose",  # a card leaves the shoe and never reaches the felt
+    "move",  # a hand's last card is taken to `to_box`, or off the table
+    "paid",
+    "clear",
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One thing done at the table. `card` is the face that the felt shows."""
+
+    verb: Verb
+    box: int = DEALER
+    hand: int = 1
+    card: str = ""
+    bettor: int = 1
+    amount: Decimal | None = None
+    without: tuple[int, ...] = ()
+    to_box: int | None = None
+    sideways: bool = False
+    # What the shoe makes of a card: the face that left it, "unread", or "nothing" if it came from a sleeve.
+    shoe_says: str = ""
+    # After a card: the dealer's total, or why a box's hand may take no more.
+    total: int = 0
+    closes: str = ""
+    planted: bool = False
+
+    def __str__(self) -> str:
+        place = "dealer" if self.box == DEALER else f"{self.box}.{self.hand}"
+        words: list[object] = [self.verb, self.card]
+        if self.verb in ("bet", "pairs", "insure", "paid"):
+            words += [f"{self.box}/{self.bettor}", self.amount]
+        elif self.box or self.verb == "deal":
+            words.append(place)
+        if self.without:
+            words += ["without", *self.without]
+        remarks = [
+            "sideways" if self.sideways else "",
+            f"the shoe says {self.shoe_says}" if self.shoe_says not in ("", self.card) else "",
+            f"to box {self.to_box}" if self.to_box else "",
+            "THE MISTAKE" if self.planted else "",
+        ]
+        remark = ", ".join(filter(None, remarks))
+        return " ".join(str(word) for word in words if word) + (f"  # {remark}" if remark else "")
+
+
+class Due(NamedTuple):
+    """One row of the payouts. Stake and net are None where the dealer keyed no stakes."""
+
+    box: int
+    bettor: int
+    hand: int | None
+    bet: str
+    stake: Decimal | None
+    odds: Decimal
+    net: Decimal | None
+
+
+@dataclass(frozen=True, slots=True)
+class ScriptedRound:
+    """A round, led by whatever precedes it, such as a shuffle.
+
+    `hands` are the cards by (box, hand), the dealer's under (DEALER, 1), as they lay before any mistake.
+    `due` is None where the mistake leaves nothing that may be paid without a ruling.
+    """
+
+    number: int
+    steps: tuple[Step, ...]
+    hands: dict[tuple[int, int], tuple[str, ...]]
+    due: frozenset[Due] | None
+    stakes_keyed: bool
+    mistake: str | None = None
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.steps))

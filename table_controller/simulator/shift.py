@@ -1,0 +1,146 @@
+"""A seeded dealer's shift: shoe after shoe of rounds, with mistakes on cue."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
+from random import Random
+
+from table_controller.game.errors import SettingsError
+from table_controller.game.rules import HouseRules
+from table_controller.simulator.hands import DECK
+from table_controller.simulator.mistakes import MISTAKES
+from table_controller.simulator.play import Play
+from table_controller.simulator.script import ScriptedRound, Step
+
+MISTAKE_EVERY = 5
+_TRIES = 3000
+# These matter most to a pit, so they come round twice as often.
+_HEADLINE = ("split_ace_extra_card", "dealer_stood_short", "dealer_overdraw", "card_mismatch")
+# The simulated dealer knows one way of playing each of these.
+_KNOWN_WAYS = {
+    "dealer_blackjack_takes": "all",
+    "maximum_covers": "opening_bets",
+    "doubled_ace_counts_11": True,
+    "double_split_aces": False,
+    "hit_split_aces": False,
+    "resplit_aces": False,
+    "blackjack_after_split": "never",
+    "insurance_outlives_hand": True,
+}
+
+
+class NoOpening(ValueError):
+    """The house's rules leave no way to make the mistake asked for."""
+
+
+class Shift:
+    """With `camera` off, only mistakes are planted that shoe and console can show."""
+
+    def __init__(
+        self, rules: HouseRules, seed: int, *, camera: bool = True, unread_share: float = 0.003
+    ) -> None:
+        for setting, known in _KNOWN_WAYS.items():
+            if (value := getattr(rules, setting)) != known:
+                raise SettingsError(
+                    f"the simulated dealer cannot play {setting} = {str(value).lower()}. "
+                    "Simulate with a copy of the rules that leaves that setting out."
+                )
+        self.rules, self._camera, self._unread_share = rules, camera, unread_share
+        self._rng = Random(seed)
+        self._number = 0
+        self._pack: list[str] = []
+        self._cut_at = 0
+        # Faces of which the table may have counted fewer copies than have left the shoe.
+        self._unshown: set[str] = set()
+        self._mistakes_to_come: list[str] = []
+
+    def rounds(self, count: int, mistake_every: int | None = MISTAKE_EVERY) -> Iterator[ScriptedRound]:
+        for _ in range(count):
+            is_due = mistake_every and (self._number + 1) % mistake_every == 0
+            yield self.next_mistake() if is_due else self.next_round()
+
+    def next_mistake(self) -> ScriptedRound:
+        """A round with the next mistake of a shuffled list of them all."""
+        while True:
+            if not self._mistakes_to_come:
+                codes = [*MISTAKES, *_HEADLINE]
+                self._mistakes_to_come = [
+                    code for code in codes if self._camera or not MISTAKES[code].needs_camera
+                ]
+                self._rng.shuffle(self._mistakes_to_come)
+            try:
+                return self.next_round(self._mistakes_to_come.pop())
+            except NoOpening:
+                continue
+
+    def next_round(self, mistake: str | None = None) -> ScriptedRound:
+        """Mistakes are not forced on the cards: the pack is reordered until the round gives an opening."""
+        for shuffles in (len(self._pack) <= self._cut_at or self.rules.continuous_shuffler, True):
+            pack = (
+                self._rng.sample(DECK * self.rules.decks, 52 * self.rules.decks) if shuffles else self._pack
+            )
+            burnt = pack[: self.rules.burn_cards] if shuffles else []
+            unshown = set(burnt) if shuffles else self._unshown
+            for _ in range(_TRIES):
+                if found := self._try(pack[len(burnt) :], unshown, mistake):
+                    lead = self._shuffle(pack, burnt) if shuffles else []
+                    return self._keep(*found, lead, mistake)
+        raise NoOpening(f"the rules {self.rules.name!r} give no opening for the mistake {mistake}")
+
+    def _try(self, pack: list[str], unshown: set[str], mistake: str | None) -> tuple[Play, list[Step]] | None:
+        rng = self._rng
+        stacked: list[str] = []
+        if mistake == "impossible_card":
+            if self.rules.continuous_shuffler:
+                return None
+            face = min((face for face in DECK if face not in unshown), key=pack.count)
+            stacked, pack = [face] * (pack.count(face) + 1), [card for card in pack if card != face]
+        keyed = rng.random() < 0.75 or bool(mistake and MISTAKES[mistake].needs_stakes)
+        try:
+            play = Play(
+                self.rules, chain(stacked, _drawn(pack, rng)), rng, stakes_keyed=keyed, liberty=mistake
+            )
+            steps = MISTAKES[mistake].plant(play, rng) if mistake else play.steps
+        except StopIteration:
+            return None
+        if stacked and steps:
+            copies = [index for index, step in enumerate(steps) if step.card == stacked[0]]
+            if len(copies) < len(stacked):
+                return None
+            steps[copies[-1]] = replace(steps[copies[-1]], planted=True)
+        return (play, steps) if steps else None
+
+    def _shuffle(self, pack: list[str], burnt: list[str]) -> list[Step]:
+        lead = []
+        if not self._number:
+            lead.append(Step("spread"))
+        elif len(self._pack) <= self._cut_at and not self.rules.continuous_shuffler:
+            lead.append(Step("cut"))
+        self._pack, self._unshown = pack[len(burnt) :], set(burnt)
+        self._cut_at = max(30, len(pack) // 4 + self._rng.randint(-10, 10))
+        return [*lead, Step("shuffle"), *(Step("burn", card=card) for card in burnt)]
+
+    def _keep(self, play: Play, steps: list[Step], lead: list[Step], mistake: str | None) -> ScriptedRound:
+        rng = self._rng
+        if rng.random() < 0.02:
+            lead.append(Step("fill"))
+        if rng.random() < 0.08:
+            lead.append(Step("buy_in", rng.randint(1, self.rules.boxes)))
+        for index, step in enumerate(steps):
+            for card in {step.card, step.shoe_says}.intersection(self._pack):
+                self._pack.remove(card)
+                if step.planted:
+                    self._unshown.add(card)
+            if step.verb == "deal" and not mistake and rng.random() < self._unread_share:
+                steps[index] = replace(step, shoe_says="unread")
+        if mistake == "impossible_card":
+            self._cut_at = len(self._pack)
+        self._number += 1
+        due = play.due() if not mistake or MISTAKES[mistake].payable else None
+        return ScriptedRound(self._number, (*lead, *steps), play.hands(), due, play.stakes_keyed, mistake)
+
+
+def _drawn(pack: list[str], rng: Random) -> Iterator[str]:
+    left = list(pack)
+    while left:
+        yield left.pop(rng.randrange(len(left)))
