@@ -103,7 +103,7 @@ class WebServer:
             self._config.load()
         except (OSError, ssl.SSLError) as error:
             raise WebServerError(
-                f"Cannot use the TLS certificate {cert} with the key {key or 'inside it'} ({error.strerror}). "
+                f"Cannot use the TLS certificate {cert} with the key {key or cert} ({error.strerror}). "
                 "Both must be readable PEM files that belong together, and the key must have no password."
             ) from error
 

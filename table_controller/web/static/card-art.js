@@ -1,5 +1,7 @@
 // The pictures on the cards, as SVG in a 100 by 140 frame whose origin is the card's centre.
 
+import { svg } from "./dom.js";
+
 const SUITS = {
   S: "M0-50C10-30 44-12 44 12C44 34 16 40 4 22C5 36 9 44 17 50H-17C-9 44-5 36-4 22C-16 40-44 34-44 12C-44-12-10-30 0-50Z",
   H: "M0 50C-8 30-46 4-46-22C-46-52-8-56 0-26C8-56 46-52 46-22C46 4 8 30 0 50Z",
@@ -52,13 +54,6 @@ const COURTS = {
   ],
 };
 
-function svg(tag, attributes, ...children) {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-  element.append(...children);
-  return element;
-}
-
 function pip(suit, x, y, size) {
   const turn = y > 0 ? 180 : 0;
   return svg("path", { d: SUITS[suit], transform: `translate(${x} ${y}) rotate(${turn}) scale(${size / 100})` });
@@ -77,7 +72,7 @@ function middle(rank, suit) {
   if (rank === "A") return [pip(suit, 0, 0, 40)];
   if (rank in COURTS) return court(rank, suit);
   const few = PIPS[rank].length < 4;
-  return PIPS[rank].map(([column, row]) => pip(suit, column * 10.5, row * 36, few ? 26 : 17));
+  return PIPS[rank].map(([column, row]) => pip(suit, column * 10, row * (few ? 36 : 44), few ? 26 : 16));
 }
 
 /** Everything on a card's face but the ranks in its corners, which are text. */

@@ -1,0 +1,91 @@
+// The dealer's hand, and each box with its hands, stakes and results.
+
+import { fan } from "../cards.js";
+import { el } from "../dom.js";
+import { sign, sum } from "../money.js";
+import { groupBy, sameHand, totalText } from "../round.js";
+
+const TONES = { 1: "gain", 0: "even", "-1": "loss" };
+const SMALLEST_SCALE = 0.35;
+
+export function drawHand(hand, { turn, isFinal }, say) {
+  const inTurn = sameHand(hand, turn);
+  const busted = hand.total > 21 && "bust";
+  // A blackjack that only pushes is labelled with its result.
+  const outcome = hand.void ? "void" : (hand.outcome ?? (hand.blackjack ? "blackjack" : busted));
+  const label = outcome || (inTurn && hand.box > 0 && "to_play");
+  return el(".hand", { class: `${outcome || ""} ${inTurn ? "in-turn" : ""}`, vars: { cards: hand.cards.length } },
+    hand.doubled && el("span.doubled", {}, say.text("doubled")),
+    fan(hand.cards, say.cardName),
+    el("p.score", {},
+      el("b.total", { dir: "ltr" }, totalText(hand, isFinal, say.number)),
+      label && el("span.outcome", {}, say.text(label))));
+}
+
+function betName(row, isSplit, say) {
+  return row.bet === "main" && isSplit ? say.text("hand", { hand: row.hand }) : say.text(row.bet);
+}
+
+const part = (name, value, tone) => el("span.part", {}, name, value && " ", value && el("bdi", { class: tone }, value));
+
+function drawStakes(stakes, say) {
+  const amount = (stake) => stake.amount && say.amount(stake.amount);
+  const main = stakes.find((stake) => stake.bet === "main");
+  return [
+    main?.amount && el("bdi.amount", {}, amount(main)),
+    stakes.filter((stake) => stake !== main).map((stake) => part(say.text(stake.bet), amount(stake))),
+  ];
+}
+
+function drawResult(rows, isSplit, say) {
+  const tone = (row) => TONES[sign(row.net ?? row.odds)];
+  const value = (row) => (row.net === null ? say.resultAtOdds(row.odds) : say.net(row.net));
+  if (rows.length === 1) return el("bdi.amount", { class: tone(rows[0]) }, value(rows[0]));
+  const net = sum(rows.map((row) => row.net));
+  return [
+    net !== null && el("bdi.amount", { class: TONES[sign(net)] }, say.net(net)),
+    rows.map((row) => part(betName(row, isSplit, say), value(row), tone(row))),
+  ];
+}
+
+function drawBettors({ hands, stakes, payouts }, say) {
+  const bettors = groupBy(payouts.length ? payouts : stakes, (row) => row.bettor).sort(([a], [b]) => a - b);
+  return bettors.map(([bettor, rows]) =>
+    el("li", { "aria-label": say.text("bettor", { bettor }) },
+      bettors.length > 1 && el("span.bettor", {}, say.number(bettor)),
+      payouts.length ? drawResult(rows, hands.length > 1, say) : drawStakes(rows, say)));
+}
+
+export function drawBox(box, say) {
+  const hands = box.hands.filter((hand) => hand.cards.length);
+  const inUse = hands.length + box.stakes.length > 0;
+  return el(".content", { class: `${inUse ? "in-use" : ""} ${box.turn ? "in-turn" : ""}`, "data-hands": hands.length },
+    el(".hands", {}, hands.map((hand) => drawHand(hand, box, say))),
+    el(".spot", {}, say.number(box.number)),
+    el("ul.bettors", { "data-many": new Set(box.stakes.map((stake) => stake.bettor)).size > 1 }, drawBettors(box, say)));
+}
+
+/** Shrink what each place holds until it fits. All are measured together, so each pass costs one layout. */
+export function fit(places) {
+  const scales = new Map(places.map((place) => [place, 1]));
+  while (scales.size) {
+    for (const [place, scale] of scales) place.style.setProperty("--scale", scale);
+    for (const [place, scale] of scales) {
+      const content = place.firstElementChild;
+      const room = content ? Math.min(place.clientHeight / content.offsetHeight, place.clientWidth / content.scrollWidth) : 1;
+      if (!(room < 1) || scale <= SMALLEST_SCALE) scales.delete(place);
+      // Wrapped lines close up as they shrink, so a full step would overshoot.
+      else scales.set(place, scale * Math.min(0.97, room ** 0.6));
+    }
+  }
+}
+
+/** Where box `number` of `count` lies: on an arc in landscape, round a horseshoe in portrait. Box 1 is at the dealer's left. */
+export function position(number, count) {
+  const across = count > 1 ? (2 * (number - 1)) / (count - 1) - 1 : 0;
+  return {
+    drop: (1 - across ** 2).toFixed(3),
+    row: Math.min(number, count + 1 - number),
+    columns: across === 0 ? "1 / 3" : across < 0 ? "2" : "1",
+  };
+}

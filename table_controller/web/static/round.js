@@ -1,0 +1,23 @@
+// Readings of a round's result that the display and the console share.
+
+export const sameHand = (a, b) => Boolean(a && b) && a.box === b.box && (a.box === 0 || a.hand === b.hand);
+
+export const dealerHand = (round) => ({ box: 0, hand: 1, ...round.dealer_hand, ...round.dealer });
+
+export const hasCards = (round) => [round.dealer, ...round.hands].some((hand) => hand.cards.length > 0);
+
+/** "17", or "7/17" for a soft hand whose result is still open. */
+export function totalText(hand, isFinal, number = String) {
+  if (hand.total === null) return "?";
+  const both = hand.soft && !isFinal && !hand.blackjack;
+  return both ? `${number(hand.total - 10)}/${number(hand.total)}` : number(hand.total);
+}
+
+/** [[key, rows], …] in the order that the keys first appear. */
+export function groupBy(rows, keyOf) {
+  const groups = new Map();
+  for (const row of rows) groups.set(keyOf(row), [...(groups.get(keyOf(row)) ?? []), row]);
+  return [...groups];
+}
+
+export const upTo = (count) => Array.from({ length: count }, (_, index) => index + 1);
