@@ -98,6 +98,10 @@ class _Stage:
             stack.taken_s = stack.until_s = self.now_s + 3
         self.now_s += 3.5
 
+    def _resume(self, step: Step) -> None:
+        self.now_s += 1
+        self._cue(step)
+
     def _buy_in(self, step: Step) -> None:
         circle = Pose(*self.layout.boxes[step.box - 1].circle_mm)
         note = self._piece("note", "100", circle, self.now_s)

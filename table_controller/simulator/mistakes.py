@@ -158,7 +158,7 @@ def _further_bet(play: Play, rng: Random, index: int, *, on_full_box: bool) -> S
 
 
 def _late_bet(play: Play, rng: Random) -> Steps | None:
-    return _further_bet(play, rng, play.opening_end, on_full_box=False)
+    return _further_bet(play, rng, play.opening_end, on_full_box=False) if play.has_live_hand else None
 
 
 def _too_many_bettors(play: Play, rng: Random) -> Steps | None:

@@ -72,6 +72,10 @@ class Piece:
     taken_s: float = math.inf
     box: int = 0
 
+    def landed_s(self, now_s: float) -> float:
+        """When it last came to rest. A later piece lies on an earlier one."""
+        return max((move.end_s for move in self.path.moves if move.end_s <= now_s), default=self.from_s)
+
     def rests(self) -> list[tuple[float, float, Pose]]:
         """From when, until when and where it lies still."""
         arrivals = [(self.from_s, self.path.origin), *((move.end_s, move.to) for move in self.path.moves)]

@@ -14,6 +14,7 @@ Verb = Literal[
     "burn",
     "cut",  # the cut card comes out of the shoe
     "fill",  # play pauses while chips are brought to the float
+    "resume",  # play begins after a spread or a fill
     "buy_in",  # banknotes are laid out, and chips are pushed into a betting circle
     "bet",
     "pairs",

@@ -113,7 +113,7 @@ class Shift:
     def _shuffle(self, pack: list[str], burnt: list[str]) -> list[Step]:
         lead = []
         if not self._number:
-            lead.append(Step("spread"))
+            lead += [Step("spread"), Step("resume")]
         elif len(self._pack) <= self._cut_at and not self.rules.continuous_shuffler:
             lead.append(Step("cut"))
         self._pack, self._unshown = pack[len(burnt) :], set(burnt)
@@ -123,7 +123,7 @@ class Shift:
     def _keep(self, play: Play, steps: list[Step], lead: list[Step], mistake: str | None) -> ScriptedRound:
         rng = self._rng
         if rng.random() < 0.02:
-            lead.append(Step("fill"))
+            lead += [Step("fill"), Step("resume")]
         if rng.random() < 0.08:
             lead.append(Step("buy_in", rng.randint(1, self.rules.boxes)))
         for index, step in enumerate(steps):

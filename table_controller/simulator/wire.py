@@ -1,0 +1,79 @@
+"""A script as the table gets it: the shoe's bytes and what the dealer keys."""
+
+from collections.abc import Iterator
+from itertools import count
+from typing import Any
+
+from firmware_interface.formats import make_encoder
+from table_controller.bus.command import Command
+from table_controller.simulator.script import ScriptedRound, Step
+
+SHOE_FORMAT = "bee-text"
+Signal = bytes | Command
+
+_MODES = {"spread": "inspecting", "fill": "paused", "resume": "playing"}
+
+
+class Wire:
+    """Under a `camera` the dealer keys only what it cannot see. Without one, every decision too."""
+
+    def __init__(self, *, camera: bool, shoe_format: str = SHOE_FORMAT, id_prefix: str = "sim") -> None:
+        self._camera, self._shoe = camera, make_encoder(shoe_format)
+        self._ids = (f"{id_prefix}-{number}" for number in count(1))
+        self._cards_dealt = 0
+
+    def round(self, script: ScriptedRound) -> Iterator[Signal]:
+        """In order, and with no timing: each must have reached the table before the next is sent."""
+        for step in script.steps:
+            yield from self.step(script, step)
+
+    def step(self, script: ScriptedRound, step: Step) -> list[Signal]:
+        signals: list[Signal] = []
+        if sent := self._shoe_bytes(step):
+            signals.append(sent)
+        if keyed := self._keys(step, script.stakes_keyed):
+            signals.append(self.command(**keyed))
+        if step.verb == "deal":
+            self._cards_dealt += 1
+            if step.shoe_says == "unread" and sent == self._shoe.unread() and not self._camera:
+                signals.append(self.command(do="face", card_number=self._cards_dealt, card=step.card))
+        elif step.verb == "clear":
+            self._cards_dealt = 0
+        return signals
+
+    def command(self, **fields: Any) -> Command:
+        return Command(id=next(self._ids), **fields)
+
+    def _shoe_bytes(self, step: Step) -> bytes:
+        match step.verb, step.shoe_says:
+            case "burn", _:
+                return self._shoe.burn(step.card)
+            case "cut", _:
+                return self._shoe.cut_card()
+            case "deal", "unread":
+                return self._shoe.unread() or self._shoe.card(step.card)
+            case "deal" | "lose", says if says != "nothing":
+                return self._shoe.card(says or step.card)
+        return b""
+
+    def _keys(self, step: Step, stakes_keyed: bool) -> dict[str, Any] | None:
+        without = step.without if stakes_keyed else ()
+        match step.verb:
+            case "spread" | "fill" | "resume":
+                return {"do": "table", "mode": _MODES[step.verb]}
+            case "shuffle":
+                return {"do": "shuffle"}
+            case "bet" if stakes_keyed:
+                return {"do": "bet", "box": step.box, "amount": str(step.amount)}
+            case "bet" if step.bettor == 1 and not self._camera:
+                return {"do": "bet", "box": step.box}
+            case "pairs" | "insure" | "paid" if stakes_keyed:
+                return {"do": step.verb, "box": step.box, "bettor": step.bettor, "amount": str(step.amount)}
+            case "stand" | "double" | "split" if without or not self._camera:
+                return {"do": step.verb, "box": step.box, "hand": step.hand, "without": without}
+            # A forbidden surrender is played on from, so only the key shows it.
+            case "surrender" if step.planted or not self._camera:
+                return {"do": "surrender", "box": step.box}
+            case "clear" if not self._camera:
+                return {"do": "clear"}
+        return None
