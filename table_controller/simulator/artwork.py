@@ -134,7 +134,7 @@ def card(look: str, design: Design, index_mm: float) -> Image.Image:
     canvas.panel(*CARD_MM, (236, 196, 40) if look == "cut" else _WHITE, (176, 176, 170), 3.5)
     if look == "back":
         canvas.panel(55, 80, design.back, design.back, 2)
-        for x, y in np.mgrid[-24:25:6, -36:37:6].reshape(2, -1).tolist():
+        for x, y in np.mgrid[-24:25:6, -36:37:6].reshape(2, -1).T.tolist():
             canvas.shape([(x - 1.8, y), (x, y - 2.2), (x + 1.8, y), (x, y + 2.2)], _WHITE)
     elif look != "cut":
         _face(canvas, look, design, index_mm)

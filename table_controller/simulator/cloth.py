@@ -46,7 +46,7 @@ class _Table:
 
     def furniture(self) -> None:
         cv2.rectangle(self.picture, (0, 0), self.picture.shape[1::-1], (30, 22, 44), cv2.FILLED)
-        for x, y in np.mgrid[-80:1900:70, -60:1100:70].reshape(2, -1).tolist():
+        for x, y in np.mgrid[-80:1900:70, -60:1100:70].reshape(2, -1).T.tolist():
             if math.dist((x, y), _CENTRE) > 940:
                 self._fill([(x - 16, y), (x, y - 16), (x + 16, y), (x, y + 16)], (62, 34, 38))
         # A padded rail catches the light along its crown.
