@@ -128,7 +128,12 @@ def _find_columns(rows: list[_Row]) -> tuple[dict[str, int], list[_Row]]:
         faces = [column for column in filled if parse_face(cells[column])]
         if faces and len(filled) == 2:
             card = faces[-1]
-            return {"code": sum(filled) - card, "card": card}, rows[place:]
+            code = sum(filled) - card
+            # A row above that holds a code is a mistyped card, not a title.
+            above = [
+                row for row in rows[:place] if re.fullmatch(r"\S*\d\S*", "".join(row[1][code : code + 1]))
+            ]
+            return {"code": code, "card": card}, above + rows[place:]
         if faces:
             raise ShoeSetupError(f"line {line}: cannot tell which column holds the code. {_ADVICE}")
     return {}, []

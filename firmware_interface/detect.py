@@ -4,7 +4,14 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from firmware_interface.diagnosis import PARITY_PROBLEM, Guess, guess_format, has_parity_bit, is_garbled
+from firmware_interface.diagnosis import (
+    PARITY_PROBLEM,
+    Guess,
+    guess_format,
+    has_parity_bit,
+    is_garbled,
+    is_text,
+)
 from firmware_interface.errors import ShoeSetupError
 from firmware_interface.port import Port
 
@@ -13,6 +20,7 @@ BAUDS = (9600, 4800, 115200, 19200, 38400, 57600, 2400, 1200)
 _CARDS_AT_ONE_BAUD = 4
 _MAX_BURST_BYTES = 512
 _LEAST_TEXT_BYTES = 12
+_TERMINATORS = frozenset(b"\r\n\t\x03 ")
 _RECORD_IT = "Record it with `table-controller shoe listen --record FILE`"
 
 
@@ -40,7 +48,7 @@ def detect(port: Port, ask_for_card: Callable[[int | None], object], wait_s: flo
                 raise ShoeSetupError(PARITY_PROBLEM)
             if guess is None and has_baud and is_garbled(data):
                 break
-        if len(data) >= _LEAST_TEXT_BYTES and not is_garbled(data):
+        if len(data) >= _LEAST_TEXT_BYTES and is_text(data) and not _TERMINATORS.isdisjoint(data):
             speed = f" at {baud} baud" if baud else ""
             raise ShoeSetupError(
                 f"The shoe sends clean text{speed}, in no known format. It may be barcodes that need "

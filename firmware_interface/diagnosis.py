@@ -40,6 +40,10 @@ def is_garbled(data: bytes) -> bool:
     return 4 * sum(byte not in _TEXT_BYTES for byte in data) > len(data)
 
 
+def is_text(data: bytes) -> bool:
+    return _TEXT_BYTES.issuperset(data)
+
+
 def has_parity_bit(data: bytes) -> bool:
     """Whether `data` is a known format sent with 7 data bits, so that its parity shows as the eighth."""
     one_parity = len({byte.bit_count() % 2 for byte in data}) == 1

@@ -28,6 +28,7 @@ class Learning:
         self.table = {parse_tag(code) or code: face for code, face in known.items()}
         self._order = [rank + suit for suit in suits.upper() for rank in RANKS]
         self._deck: dict[str, str] = {}
+        self._last_tag = ""
 
     @property
     def decks(self) -> int:
@@ -48,8 +49,10 @@ class Learning:
 
     def take(self, tag: str) -> str | None:
         """Take the tag as the wanted card's. If it cannot be, say why."""
-        if self._deck and tag == next(reversed(self._deck)):
+        # A card resting on the antenna is read again and again.
+        if tag == self._last_tag:
             return None
+        self._last_tag = tag
         if self.checking:
             matches = self._deck.get(tag) == self.wanted
             deck, self._deck = self._deck, {}

@@ -154,8 +154,12 @@ class _Game:
     def _never_arrived(self, position: int) -> Iterator[ShoeEvent]:
         if self.missed:
             self.missed -= 1
-            self._positions[position] = _Drawn("unknown", None)
-            yield _MISSING_CARD
+            if self._surplus and position == _OPENING_POSITIONS[0]:
+                # What was missed only said that the surplus card opens this game.
+                self._positions[position] = self._surplus.pop()
+            else:
+                self._positions[position] = _Drawn("unknown", None)
+                yield _MISSING_CARD
 
     def _name(self, drawn: _Drawn, card: int) -> Iterator[ShoeEvent]:
         face = _FACES.get(card)

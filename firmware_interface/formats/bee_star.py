@@ -6,6 +6,7 @@ from firmware_interface.codec import DAMAGED_CARD, DAMAGED_MESSAGE, Decoder, Enc
 from firmware_interface.events import FACES, RANKS, Card, PossibleGap
 
 _CARD_TYPE = b"*0D"
+_MESSAGE_REMAINS = re.compile(rb".?[0-9A-F]{3,6}", re.DOTALL)
 _MESSAGE = re.compile(rb"\*([ -~]{2,})([0-9A-F]{2})")
 
 
@@ -46,7 +47,7 @@ class BeeStarDecoder(Decoder):
                 self._emit(PossibleGap("A card's message named no card", card_lost=True))
         elif text.startswith(_CARD_TYPE) or text.endswith(_ENDINGS):
             self._emit(DAMAGED_CARD)
-        elif text.startswith(b"*") or (junk.endswith(b"\r\n") and len(text) == _FRAME_BYTES):
+        elif text.startswith(b"*") or _MESSAGE_REMAINS.fullmatch(text):
             self._emit(DAMAGED_MESSAGE)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import zlib
 from collections import Counter
 
 from firmware_interface.codec import DAMAGED_CARD, DAMAGED_MESSAGE, Decoder, Encoder, Format
@@ -23,7 +24,7 @@ _RUN_TOGETHER = re.compile(r"(?:0X)?([0-9A-F]{4,16})")
 _LABEL = re.compile(r".*[:=](?=\s)|.*(?:UID|TAG|CARD|VALUE)\s*[:=]|.*UID\s")
 _TAG_LABEL = re.compile(r"UID|\bTAG\b|\bCARD\b|\bID\b|READER")
 _UID_LABEL = re.compile(r"UID(?!\s*(?:LENGTH|SIZE))[A-Z ]*[:=]")
-_TAG_REMAINS = re.compile(r"(?:(?:0X)?[0-9A-F]{2}[ :]){3}|[0-9A-F]{7}")
+_TAG_REMAINS = re.compile(r"(?:(?:0X)?[0-9A-F]{2} ){2}(?:0X)?[0-9A-F]{2}|(?:[0-9A-F]{2}:){3}|[0-9A-F]{7}")
 _LEADING_NOISE = re.compile(rb"[^ -~\t]*")
 _RECENT_TAGS = 16
 _EMULATED_DECKS = 64
@@ -34,7 +35,9 @@ def parse_tag(text: str) -> str | None:
     text = text.strip().upper()
     if _SPACED.fullmatch(text):
         parts = re.findall(r"[0-9A-F]+", text.replace("0X", ""))
-        return "".join(part.zfill(2) for part in parts) if len(parts) in _TAG_BYTES else None
+        # Firmware pads every byte or none, so a mixture has lost a digit.
+        mixed = any(len(part) == 1 for part in parts) and any(part[0] == "0" != part for part in parts)
+        return "".join(part.zfill(2) for part in parts) if len(parts) in _TAG_BYTES and not mixed else None
     run = _RUN_TOGETHER.fullmatch(text)
     return run[1] if run else None
 
@@ -157,14 +160,28 @@ class RfidDecoder(Decoder):
     def _give_up(self, junk: bytes) -> None:
         self._skip(junk)
         text = junk.decode("latin-1").upper()
-        if lost := max(len(_UID_LABEL.findall(text)), text.count("CARD_UID"), text.count('"CARD"')):
+        if lost := self._cards_in(text):
             self._emit(*[DAMAGED_CARD] * lost)
         elif _TAG_REMAINS.search(text) or '"SEQ"' in text:
             self._emit(DAMAGED_MESSAGE)
 
+    def _cards_in(self, text: str) -> int:
+        """How many cards a line that could not be read must have been. Lines may have run together."""
+        if labels := max(len(_UID_LABEL.findall(text)), text.count("CARD_UID"), text.count('"CARD"')):
+            return labels
+        if not _TAG_REMAINS.search(text):
+            return 0
+        digits = re.sub(r"0X|[^0-9A-F]", "", text)
+        parts = (digits[at : at + 2 * size] for at in range(len(digits)) for size in _TAG_BYTES)
+        if known := self._faces.keys() & parts:
+            return len(known)
+        is_bare = not text.isdigit() and len(re.sub(r"0X|[0-9A-F :]", "", text)) <= 1
+        return is_bare or "UID" in text
+
 
 def _emulated_tag(face: str, deck: int) -> str:
-    return f"04E0{deck:02X}{FACES.index(face):02X}5A6B80"
+    # Far apart, as real UIDs are, so that one damaged byte does not spell another card.
+    return f"04E0{deck:02X}{zlib.crc32(f'{face}{deck}'.encode()):08X}"
 
 
 class RfidEncoder(Encoder):

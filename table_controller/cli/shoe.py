@@ -83,9 +83,7 @@ def decode(
         with file.open("rb") as recording:
             data = recording.read(_MAX_RECORDING_BYTES + 1)
     if len(data) > _MAX_RECORDING_BYTES:
-        fail(
-            f"{file} is over {_MAX_RECORDING_BYTES // 1_000_000} MB. Split it, or check that it is a recording."
-        )
+        fail(f"{file} is over {_MAX_RECORDING_BYTES // 1_000_000} MB. Split it into smaller files.")
     for event in decoder.feed(data) + decoder.finish():
         print(json.dumps(to_json(event)) if as_json else _describe(event))
     if data and not decoder.understood:
@@ -176,7 +174,7 @@ def detect_command(
         "format": found.guess.format,
         "port": port,
         "baud": found.baud,
-        "card_table": found.guess.table,
+        "table": found.guess.table,
     }
     typer.echo(f"This is {found.guess}. Put this in the table's configuration:\n\n[shoe]")
     for key, value in settings.items():
@@ -257,7 +255,7 @@ def learn(
         if not out.parent.is_dir():
             fail(f"The folder {out.parent} does not exist. Make it, or give another --out.")
         learning = Learning(load_table(out) if out.exists() else {}, suits)
-        decoder = TagDecoder(None, rfid.repeat_window_s)
+        decoder = TagDecoder()
         bar = Progress(TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), transient=True)
         with _open(port, rfid.baud if baud is None else baud) as line, bar:
             task, asked = bar.add_task("", total=decks * len(FACES)), ""
@@ -272,6 +270,6 @@ def learn(
                         bar.console.print(objection, soft_wrap=True, highlight=False)
                 if learning.decks > learnt:
                     learning.save(out)
-        typer.echo(f'{out} holds {len(learning.table)} cards. Set card_table = "{out}" under [shoe].')
+        typer.echo(f'{out} holds {len(learning.table)} cards. Set table = "{out}" under [shoe].')
         return
     fail(f"Stopped. Whole decks are kept in {out}; the same command goes on with the next one.", 1)
