@@ -4,6 +4,7 @@ import contextlib
 import logging
 import socket
 import ssl
+import threading
 import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -12,13 +13,19 @@ from typing import Any, Self
 from urllib.parse import unquote, urlsplit
 
 import paho.mqtt.client as mqtt
-from paho.mqtt.enums import CallbackAPIVersion, MQTTErrorCode
+from paho.mqtt.enums import CallbackAPIVersion, MQTTErrorCode, MQTTProtocolVersion
+from paho.mqtt.packettypes import PacketTypes
+from paho.mqtt.properties import Properties
 from paho.mqtt.reasoncodes import ReasonCode
+from paho.mqtt.subscribeoptions import SubscribeOptions
 
 log = logging.getLogger(__name__)
+_paho_log = log.getChild("paho")
+_paho_log.setLevel(logging.WARNING)
 
 KEEPALIVE_S = 5
 MAX_UNACKNOWLEDGED = 2000
+MAX_PACKET_BYTES = 32 * 2**20
 
 
 class BrokerError(ValueError):
@@ -35,6 +42,7 @@ class Broker:
     ca_file: Path | None = None
     certificate_file: Path | None = None
     key_file: Path | None = None
+    only_mqtt_3: bool = False
 
     @classmethod
     def from_url(cls, url: str) -> Self:
@@ -81,7 +89,11 @@ class Connection:
 
 
 class Client:
-    """The callbacks run on the network thread, and should only enqueue."""
+    """The callbacks run on the network thread, and should only enqueue.
+
+    It speaks MQTT 5 where the broker does, since only there can a subscriber tell that a message was
+    published as retained, or cap the size of what it is sent. Elsewhere it speaks 3.1.1.
+    """
 
     def __init__(
         self,
@@ -91,39 +103,69 @@ class Client:
         on_connection: Callable[[Connection], object] = lambda _: None,
         on_acknowledged: Callable[[int], object] = lambda _: None,
         will: Message | None = None,
+        retain_as_published: bool = False,
     ) -> None:
+        """Raises BrokerError if the certificates cannot be loaded."""
+        self._sees_retain_flag = retain_as_published
         self._broker = broker
+        self._tls = broker.tls_context() if broker.tls else None
         self._subscriptions = subscriptions
+        self._on_message = on_message
         self._on_connection = on_connection
+        self._on_acknowledged = on_acknowledged
+        self._will = will
         self._connection: Connection | None = None
-        paho = self._paho = mqtt.Client(CallbackAPIVersion.VERSION2, f"tc{uuid.uuid4().hex[:20]}")
+        self._stopping = threading.Event()
+        self._attempt_over = threading.Event()
+        self._accepted = False
+        self._paho = self._new_paho(mqtt.MQTTv311 if broker.only_mqtt_3 else mqtt.MQTTv5)
+        self._thread = threading.Thread(target=self._find_protocol, name="mqtt", daemon=True)
+
+    def _new_paho(self, protocol: MQTTProtocolVersion) -> mqtt.Client:
+        paho = mqtt.Client(CallbackAPIVersion.VERSION2, f"tc{uuid.uuid4().hex[:20]}", protocol=protocol)
         # An exception in a callback would otherwise end the network thread in silence.
         paho.suppress_exceptions = True
-        paho.enable_logger(log.getChild("paho"))
-        log.getChild("paho").setLevel(logging.WARNING)
+        paho.enable_logger(_paho_log)
+        paho.connect_timeout = 3
         paho.reconnect_delay_set(1, 2)
-        paho.max_inflight_messages_set(200)
         paho.max_queued_messages_set(MAX_UNACKNOWLEDGED)
-        if broker.username:
-            paho.username_pw_set(broker.username, broker.password)
-        if broker.tls:
-            paho.tls_set_context(broker.tls_context())
-        if will:
-            paho.will_set(will.topic, will.payload, qos=1, retain=will.retain)
+        if self._broker.username:
+            paho.username_pw_set(self._broker.username, self._broker.password)
+        if self._tls:
+            paho.tls_set_context(self._tls)
+        if self._will:
+            paho.will_set(self._will.topic, self._will.payload, qos=1, retain=self._will.retain)
         paho.on_connect = self._connected
         paho.on_subscribe = self._subscribed
         paho.on_connect_fail = lambda *_: self._unreachable()
         paho.on_disconnect = lambda *_: self._disconnected()
-        paho.on_message = lambda _c, _u, m: on_message(Message(m.topic, m.payload, bool(m.retain)))
-        paho.on_publish = lambda _c, _u, ticket, _r, _p: on_acknowledged(ticket)
+        paho.on_message = lambda _c, _u, m: self._on_message(Message(m.topic, m.payload, bool(m.retain)))
+        paho.on_publish = lambda _c, _u, ticket, _r, _p: self._on_acknowledged(ticket)
+        return paho
+
+    def _find_protocol(self) -> None:
+        """Tries each protocol in turn until the broker accepts one; paho reconnects from then on."""
+        while not self._stopping.is_set():
+            limits = None
+            if self._paho.protocol == mqtt.MQTTv5:
+                limits = Properties(PacketTypes.CONNECT)  # type: ignore[no-untyped-call]
+                limits.MaximumPacketSize = MAX_PACKET_BYTES
+            self._paho.connect_async(self._broker.host, self._broker.port, KEEPALIVE_S, properties=limits)
+            self._paho.loop_start()
+            self._attempt_over.wait()
+            if self._accepted or self._stopping.is_set():
+                return
+            self._paho.disconnect()
+            self._paho.loop_stop()
+            self._attempt_over.clear()
+            self._paho = self._new_paho(mqtt.MQTTv311 if self._paho.protocol == mqtt.MQTTv5 else mqtt.MQTTv5)
 
     @property
     def connected(self) -> bool:
         return self._connection is not None and self._connection.up
 
     def start(self) -> None:
-        self._paho.connect_async(self._broker.host, self._broker.port, KEEPALIVE_S)
-        self._paho.loop_start()
+        self._thread.start()
 
     def stop(self, farewell: Message | None = None) -> None:
         """A clean goodbye sends no will, so `farewell` goes in its place."""
@@ -131,7 +173,10 @@ class Client:
             sent = self._paho.publish(farewell.topic, farewell.payload, 1, farewell.retain)
             with contextlib.suppress(RuntimeError, ValueError):
                 sent.wait_for_publish(1)
-        self._on_connection = lambda _: None
+        self._stopping.set()
+        self._attempt_over.set()
+        if self._thread.is_alive():
+            self._thread.join()
         self._paho.disconnect()
         self._paho.loop_stop()
 
@@ -147,12 +192,18 @@ class Client:
 
     def _connected(self, paho: mqtt.Client, _user: Any, _flags: Any, reason: ReasonCode, _: Any) -> None:
         if reason.is_failure:
-            self._report(False, f"refused the sign-in ({reason}); check the username and password")
+            if reason != "Unsupported protocol version":
+                self._report(False, f"refused the sign-in ({reason}); check the username and password")
             return
+        self._accepted = True
+        self._attempt_over.set()
         if isinstance(link := paho.socket(), socket.socket):
             link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         if self._subscriptions:
-            paho.subscribe([(topic, 1) for topic in self._subscriptions])
+            how = SubscribeOptions(qos=1, retainAsPublished=self._sees_retain_flag)
+            paho.subscribe(
+                [(topic, how if paho.protocol == mqtt.MQTTv5 else 1) for topic in self._subscriptions]
+            )  # type: ignore[arg-type]
         else:
             self._report(True)
 
@@ -167,11 +218,18 @@ class Client:
         self._report(False, f"cannot be reached; check that it is running, and its address{also}")
 
     def _disconnected(self) -> None:
-        if self._connection is None or self._connection.up:
+        refused = self._connection is not None and "refused" in self._connection.message
+        # A broker that knows only 3.1.1 may hang up on MQTT 5 without a word.
+        if not self._accepted and not refused:
+            self._attempt_over.set()
+            if self._paho.protocol == mqtt.MQTTv5:
+                return
+            self._stopping.wait(1)
+        if not refused:
             self._unreachable()
 
     def _report(self, up: bool, trouble: str = "") -> None:
         connection = Connection(up, "" if up else f"The broker at {self._broker} {trouble}. Trying again.")
-        if connection != self._connection:
+        if connection != self._connection and not self._stopping.is_set():
             self._connection = connection
             self._on_connection(connection)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, StrictInt, StrictStr, ValidationError
@@ -101,7 +102,11 @@ class MalformedCommandError(ValueError):
 
 def parse_command(payload: bytes) -> Command:
     if len(payload) > MAX_COMMAND_BYTES:
-        raise MalformedCommandError(None, f"A command is at most {MAX_COMMAND_BYTES} bytes.")
+        # Too long to parse, but its sender should still learn which command was refused.
+        named = re.search(rb'"id"\s*:\s*"([ !#-\[\]-~]{1,128})"', payload[:1024])
+        raise MalformedCommandError(
+            named[1].decode() if named else None, f"A command is at most {MAX_COMMAND_BYTES} bytes."
+        )
     payload = payload.removeprefix(b"\xef\xbb\xbf")
     try:
         return Command.model_validate_json(payload)

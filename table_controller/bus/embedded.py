@@ -31,7 +31,7 @@ class EmbeddedBroker:
     """Listens on `port` if that is free (0: any), and is started again if it ends."""
 
     def __init__(self, port: int = USUAL_PORT) -> None:
-        self.broker = Broker("127.0.0.1", _free_port(port))
+        self.broker = Broker("127.0.0.1", _free_port(port), only_mqtt_3=True)
         self._stopping = threading.Event()
         self._supervisor = threading.Thread(target=self._supervise, name="embedded broker", daemon=True)
 

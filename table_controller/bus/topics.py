@@ -7,8 +7,8 @@ from typing import Literal
 DEFAULT_PREFIX = "casino"
 
 # An id is a topic level and part of a URL, so it may hold no separator or wildcard.
-TABLE_ID = r"^\w[\w.\-]{0,63}$"
-PREFIX = r"^[\w.\-]{1,64}(/[\w.\-]{1,64}){0,3}$"
+TABLE_ID = r"^\w[\w.\-]{0,63}\Z"
+PREFIX = r"^[\w.\-]{1,64}(/[\w.\-]{1,64}){0,3}\Z"
 
 TableLeaf = Literal["state", "status", "results", "flags", "command", "reply"]
 # The table writes all of these but `request`, which is the floor's.

@@ -21,7 +21,7 @@ class Kind(StrEnum):
 
     START = "start"  # version, table (as in the status payload), rules
     STOP = "stop"
-    EPOCH = "epoch"  # after_seq, why: a restored backup; the one place where `seq` may jump
+    EPOCH = "epoch"  # after_seq, why, round: a restored backup; the one place where `seq` may jump
     CHECKPOINT = "checkpoint"  # all that a restart needs; it shows which cards are out
     SHOE = "shoe"  # a shoe event; it may hold a burn card
     SIGHTING = "sighting"  # a camera sighting

@@ -48,6 +48,12 @@ class JournalReader:
         found = self._first("WHERE kind = 'result' AND round = ? ORDER BY seq DESC", round_number)
         return Entry.parse(found.body) if found else None
 
+    def finished_rounds(self) -> Iterator[int]:
+        rows = self.connection.execute(
+            "SELECT DISTINCT round FROM entries WHERE kind = 'result' ORDER BY round"
+        )
+        return (row[0] for row in rows)
+
     def command(self, command_id: str) -> Entry | None:
         found = self._first("WHERE key = ?", command_id)
         return Entry.parse(found.body) if found else None

@@ -15,6 +15,7 @@ from table_controller.journal.writer import HEAD_CURSOR, key_of
 @dataclass
 class Verdict:
     entries: int = 0
+    highest_round: int = 0
     last: Stored = field(default_factory=lambda: Stored(0, "", FIRST_HASH))
     # A picture's name, to the entry that records it and its hash.
     pictures: dict[str, tuple[int, str]] = field(default_factory=dict)
@@ -58,6 +59,7 @@ def _chain_fault(journal: JournalReader, verdict: Verdict) -> str | None:
             for name in entry.data["names"]:
                 verdict.pictures.pop(name, None)
         verdict.entries += 1
+        verdict.highest_round = max(verdict.highest_round, entry.round)
         verdict.last = stored
     if (reached := journal.cursor(HEAD_CURSOR)) > verdict.last.seq:
         return f"entry {verdict.last.seq + 1} is missing: the journal once reached entry {reached}"

@@ -55,7 +55,9 @@ _AN_AMOUNT = "an amount over 0, as 10 or 2.50, with no thousands mark"
 class _Section(BaseModel):
     """Each field's description says what it allows, and ends up in the error for a bad value."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, coerce_numbers_to_str=True, regex_engine="python-re"
+    )
 
 
 class TableSection(_Section):
@@ -68,7 +70,7 @@ class TableSection(_Section):
     rules: str = Field("mkd", description=f"{', '.join(PRESETS)} or the path of a rules file")
     data: File | None = None
     staff: File | None = None
-    currency: str = Field("", pattern=r"^([A-Z]{3})?$", description='an ISO 4217 code, as "EUR"')
+    currency: str = Field("", pattern=r"^([A-Z]{3})?\Z", description='an ISO 4217 code, as "EUR"')
     chips: tuple[Money, ...] = Field(
         tuple(map(Decimal, (1, 5, 25, 100, 500))), max_length=12, description="a list of up to 12 amounts"
     )
@@ -155,7 +157,7 @@ class WebSection(_Section):
 
 class DisplaySection(_Section):
     locale: str = Field(
-        "en", pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8}){0,6}$", description='a language tag, as "de-AT"'
+        "en", pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8}){0,6}\Z", description='a language tag, as "de-AT"'
     )
     texts: File | None = None
 

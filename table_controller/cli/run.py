@@ -1,0 +1,105 @@
+"""`table-controller run`: one live table."""
+
+import contextlib
+import gc
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from firmware_interface.errors import ShoeSetupError
+from firmware_interface.formats import split_shoe
+from table_controller.bus import watchdog
+from table_controller.cli.logs import start_logging
+from table_controller.cli.messages import fail
+from table_controller.game.errors import SettingsError
+from table_controller.journal.database import JournalError
+from table_controller.table.config import TableConfig, load_config
+from table_controller.table.service import TableService
+from table_controller.web.server import WebServer, WebServerError
+from table_controller.web.table_app import create_app
+
+USUAL_PORT = 8080
+
+
+def run(
+    config: Annotated[
+        Path | None, typer.Option(help="A TOML file; `init` writes one. Flags override it.")
+    ] = None,
+    table: Annotated[str | None, typer.Option(metavar="ID", help="The table's id in MQTT topics.")] = None,
+    rules: Annotated[
+        str | None, typer.Option(metavar="NAME_OR_FILE", help="mkd, european or a file.")
+    ] = None,
+    shoe: Annotated[str | None, typer.Option(metavar="FORMAT:PORT", help="As bee-star:/dev/ttyUSB0.")] = None,
+    camera: Annotated[str | None, typer.Option(metavar="SOURCE", help="A device, RTSP URL or film.")] = None,
+    layout: Annotated[Path | None, typer.Option(help="Where the boxes lie in the camera's picture.")] = None,
+    broker: Annotated[
+        str | None, typer.Option(metavar="URL", help="Without it, one starts on loopback.")
+    ] = None,
+    data: Annotated[Path | None, typer.Option(metavar="DIR", help="For the journal and pictures.")] = None,
+    port: Annotated[int | None, typer.Option(help="The HTTP port of the display and the console.")] = None,
+) -> None:
+    """Run one live table."""
+    start_logging()
+    try:
+        shoe_format, shoe_port = split_shoe(shoe) if shoe else (None, None)
+        flags = {
+            "table.id": table,
+            "table.rules": rules,
+            "table.data": data,
+            "shoe.format": shoe_format,
+            "shoe.port": shoe_port,
+            "camera.source": camera,
+            "camera.layout": layout,
+            "broker.url": broker,
+            "web.port": port,
+        }
+        settings = load_config(config, flags)
+        if settings.shoe is None and not settings.has_camera:
+            fail(
+                "a table needs a shoe or a camera: give --shoe FORMAT:PORT, --camera SOURCE or --config FILE."
+            )
+        _serve(settings)
+    except (SettingsError, ShoeSetupError, JournalError, WebServerError) as error:
+        fail(error)
+
+
+def _serve(config: TableConfig) -> None:
+    # The default of 5 ms would let a busy page hold up a card.
+    sys.setswitchinterval(0.0005)
+    with contextlib.ExitStack() as running:
+        table = TableService(config)
+        running.callback(table.stop)
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, lambda *_: table.stopped.set())
+        url = _start_screens(table, running)
+        table.start()
+        # What is loaded by now lives for good; a full collection that walked it would stall a card.
+        gc.freeze()
+        typer.echo(f"Table {config.table.id}, rules {table.ask(lambda c: c.referee.rules.name)}")
+        typer.echo(f"Display  {url}/display\nConsole  {url}/console\nBroker   {table.broker}")
+        watchdog.notify("READY=1")
+        table.stopped.wait()
+        watchdog.notify("STOPPING=1")
+    if table.failure:
+        raise table.failure
+
+
+def _start_screens(table: TableService, running: contextlib.ExitStack) -> str:
+    web, app = table.config.web, create_app(table)
+
+    def listen(port: int) -> str:
+        return running.enter_context(WebServer(app, web.host, port, web.tls_cert, web.tls_key)).url
+
+    if web.port is not None:
+        return listen(web.port)
+    try:
+        return listen(USUAL_PORT)
+    except WebServerError:
+        return listen(0)
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(run)

@@ -1,0 +1,132 @@
+"""The referee and the journal, kept in step: whatever one accepts, the other records."""
+
+from collections.abc import Callable
+from typing import Any
+
+from table_controller.game import events
+from table_controller.game.errors import NotationError, Refused
+from table_controller.game.events import Event
+from table_controller.game.notation import format_event, parse_line
+from table_controller.game.referee import Referee
+from table_controller.game.results import Change, Flag, RoundResult, ruling_json
+from table_controller.game.rules import HouseRules
+from table_controller.journal.database import JournalError
+from table_controller.journal.entry import Entry, Json, Kind
+from table_controller.journal.reader import JournalReader
+from table_controller.journal.writer import Journal, Now
+
+PAST_ROUNDS = 8
+
+
+class Standing:
+    """Where a table stands. It follows from a checkpoint and the entries after it, and from nothing else."""
+
+    def __init__(self, rules: HouseRules) -> None:
+        self.referee = Referee(rules)
+        self.shoe = 1
+        self.past: list[Json] = []
+        self.last_stakes: list[Json] = []
+        # The configuration last put in force, so that a restart keeps what a supervisor keyed since.
+        self.configured: dict[str, str] = {}
+        self.fusion_memory: Json = {}
+
+    def checkpoint(self) -> Json:
+        return vars(self) | {"referee": self.referee.checkpoint()}
+
+    def restore(self, checkpoint: Json) -> None:
+        vars(self).update({name: checkpoint[name] for name in vars(self) if name in checkpoint})
+        self.referee = Referee.restore(checkpoint["referee"])
+
+    def apply(self, event: Event) -> Change:
+        change = self.referee.apply(event)
+        for result in change.results:
+            self._remember(result)
+        self.shoe += isinstance(event, events.Shuffle)
+        return change
+
+    def follow(self, entry: Entry) -> Change | None:
+        """Take in a recorded entry. Raises Refused or NotationError if this version cannot."""
+        if entry.kind == Kind.EPOCH:
+            self.referee.skip_to_round(entry.data["round"])
+            self.shoe = entry.shoe
+        elif entry.kind == Kind.EVENT and (event := parse_line(entry.data["line"])):
+            if setting := entry.data.get("setting"):
+                self.configured[setting] = entry.data["line"]
+            return self.apply(event)
+        return None
+
+    def catch_up(self, journal: JournalReader) -> int:
+        """Load the last checkpoint and what was concluded after it. Returns how many entries that was."""
+        checkpoint = journal.last_of(Kind.CHECKPOINT)
+        seq = first = checkpoint.seq if checkpoint else 0
+        try:
+            if checkpoint:
+                self.restore(Entry.parse(checkpoint.body).data)
+            for entry in journal.entries(first):
+                seq = entry.seq
+                self.follow(entry)
+        except (Refused, NotationError):
+            raise JournalError(
+                f"this version cannot follow entry {seq} of {journal.path}. Start the version that wrote it, "
+                "stop it cleanly between rounds, and then upgrade."
+            ) from None
+        return seq - first
+
+    def _remember(self, result: RoundResult) -> None:
+        summary = {
+            "round": result.round,
+            "status": result.status,
+            "dealer_total": result.dealer.total,
+            "dealer_blackjack": result.dealer.blackjack,
+            "outcomes": [[hand.box, hand.outcome] for hand in result.hands],
+        }
+        others = [past for past in self.past if past["round"] != result.round]
+        self.past = sorted([*others, summary], key=lambda past: int(past["round"]))[-PAST_ROUNDS:]
+        if self.past[-1] is summary:
+            self.last_stakes = [stake.to_json() for stake in result.stakes if stake.bet != "insurance"]
+
+
+class Books:
+    def __init__(self, journal: Journal, rules: HouseRules, now: Now) -> None:
+        self.journal = journal
+        self.now = now
+        self.standing = Standing(rules)
+        self.since_checkpoint = self.standing.catch_up(journal)
+        self.track_of: Callable[[Flag], int | None] = lambda _: None
+
+    def note(self, kind: Kind, data: Json, round_number: int | None = None) -> None:
+        about = self.standing.referee.round if round_number is None else round_number
+        self.journal.append(kind, data, self.now, self.standing.shoe, about)
+        self.since_checkpoint += 1
+
+    def record(self, event: Event, **extra: Any) -> Change:
+        """Referee an event, and stage it with all that follows from it. Raises Refused, staging nothing."""
+        standing, referee = self.standing, self.standing.referee
+        line, shoe, before = format_event(event), standing.shoe, referee.round
+        change = standing.apply(event)
+        # The round that a shuffle ends was dealt from the shoe that it ends.
+        standing.shoe, next_shoe = shoe, standing.shoe
+        about = getattr(event, "round", None) or (before if isinstance(event, events.Clear) else None)
+        self.note(Kind.EVENT, {"line": line, **extra}, about)
+        for kind, flags in (("withdrawn", change.withdrawn), ("flag", change.flags)):
+            for flag in flags:
+                self._note_flag(flag.round, {"type": kind, **flag.to_json(), "track": self.track_of(flag)})
+        for ruling in change.rulings:
+            self._note_flag(ruling.round or before, {"type": "ruling", "ruling": ruling_json(ruling)})
+        for result in change.results:
+            recorded = {"result": result.to_json(), "notation": referee.export(result.round)}
+            self.note(Kind.RESULT, recorded, result.round)
+        if next_shoe != shoe:
+            self.note(Kind.SHUFFLE, {"ended": shoe})
+            standing.shoe = next_shoe
+        return change
+
+    def checkpoint(self) -> None:
+        self.note(Kind.CHECKPOINT, self.standing.checkpoint())
+        self.since_checkpoint = 0
+
+    def _note_flag(self, round_number: int, notice: Json) -> None:
+        referee = self.standing.referee
+        kept = round_number in (*referee.recent, *referee.held)
+        dealer = referee.result(round_number).dealer_id if kept else referee.dealer or None
+        self.note(Kind.FLAG, {**notice, "dealer_id": dealer}, round_number)

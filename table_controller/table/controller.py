@@ -1,0 +1,260 @@
+"""One table's loop, as `step(input, now)`: no thread, socket or clock.
+
+What was observed and what was concluded from it are committed together. Only then does a step
+give out a state or a reply, so nothing that the journal lacks is ever published.
+"""
+
+import contextlib
+from dataclasses import asdict, dataclass, field
+from importlib.metadata import version
+
+from firmware_interface import events as shoe_events
+from firmware_interface.line import LineHealth
+from table_controller.bus.payloads import Health, Reply, State
+from table_controller.fusion.fusion import Fusion
+from table_controller.fusion.settings import FusionSettings
+from table_controller.game import events
+from table_controller.game.errors import Refused
+from table_controller.game.notation import format_event
+from table_controller.game.referee import Referee
+from table_controller.journal.entry import Entry, Kind
+from table_controller.journal.writer import CommitError, Journal, Now
+from table_controller.table import gate, views
+from table_controller.table.books import Books
+from table_controller.table.inputs import Input, Order, PicturesKept, PicturesPruned, Tick
+from table_controller.table.keyed import events_of
+from table_controller.table.setup import Setup
+from table_controller.vision import sightings
+from table_controller.vision.layout import Layout
+
+CHECKPOINT_EVERY = 1000  # Entries: about 25 rounds, which a restart follows in a few milliseconds.
+HEALTHY = Health(ok=True, state="ok")
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """What a step made durable. `state` is None if it did not change."""
+
+    entries: list[Entry] = field(default_factory=list)
+    state: State | None = None
+    answers: list[tuple[Order, Reply]] = field(default_factory=list)
+
+    @property
+    def replies(self) -> list[Reply]:
+        return [reply for _, reply in self.answers]
+
+
+class Controller:
+    def __init__(self, setup: Setup, journal: Journal, now: Now) -> None:
+        """Resumes from the journal. The first step commits the start and gives the state."""
+        self.setup = setup
+        self.journal = journal
+        self.supervisor_called = False
+        self.health = {
+            "shoe": _not_heard_yet(setup.config.shoe is not None),
+            "camera": _not_heard_yet(setup.layout is not None),
+            "journal": HEALTHY,
+        }
+        self.state: State | None = None
+        self._layout = setup.layout
+        self._awaiting_commit: list[tuple[Order, Reply]] = []
+        self._turned_away: list[tuple[Order, Reply]] = []
+        self._question_id: str | None = None
+        self._resume(now)
+
+    @property
+    def referee(self) -> Referee:
+        return self.books.standing.referee
+
+    def step(self, item: Input, now: Now) -> Outcome:
+        self.take(item, now)
+        return self.commit()
+
+    def take(self, item: Input, now: Now) -> None:
+        """Stage an input. Several may share a commit."""
+        books, now_s = self.books, now.monotonic_s
+        books.now = now
+        if isinstance(item, Tick):
+            self._tick(now_s)
+        elif isinstance(item, Order):
+            self._order(item, now_s)
+        elif isinstance(item, shoe_events.ShoeEvent):
+            books.note(Kind.SHOE, shoe_events.to_json(item))
+            self.fusion.shoe(item, now_s)
+        elif isinstance(item, sightings.Sighting):
+            books.note(Kind.SIGHTING, sightings.to_json(item))
+            if isinstance(item, sightings.CameraHealth):
+                self._set_health(
+                    "camera", Health(ok=item.state == "ok", state=item.state, message=item.message)
+                )
+            self.fusion.sighting(item, now_s)
+        elif isinstance(item, LineHealth):
+            state = "ok" if item.ok else "garbled" if item.port_open else "unplugged"
+            self._set_health("shoe", Health(ok=item.ok, state=state, message=item.message))
+            self.fusion.shoe_health(item.ok, now_s)
+        elif isinstance(item, Layout):
+            self._layout = item
+            self.fusion.set_layout(item)
+        elif isinstance(item, PicturesKept):
+            pictures = [asdict(picture) for picture in item.pictures]
+            books.note(Kind.EVIDENCE, {"round": item.round, "pictures": pictures}, item.round)
+        elif isinstance(item, PicturesPruned):
+            books.note(Kind.PRUNED, {"names": item.names})
+        self._note_question()
+
+    def commit(self) -> Outcome:
+        turned_away, self._turned_away = self._turned_away, []
+        try:
+            entries = self.journal.commit()
+        except CommitError as error:
+            self._set_health("journal", Health(ok=False, state="failing", message=str(error)))
+            return Outcome(answers=turned_away)
+        self._set_health("journal", HEALTHY)
+        answers, self._awaiting_commit = [*turned_away, *self._awaiting_commit], []
+        return Outcome(entries, self._new_state(entries), answers)
+
+    def stop(self, now: Now) -> Outcome:
+        """With a checkpoint last, a later version need not follow this one's entries."""
+        self.books.now = now
+        self.books.note(Kind.STOP, {})
+        self._checkpoint()
+        return self.commit()
+
+    def recover(self, now: Now) -> Outcome:
+        """After a fault of our own in `take`: trust only the journal, and have the dealer confirm the round."""
+        entries = self.journal.commit()
+        self._resume(now)
+        self._doubt_round()
+        outcome = self.commit()
+        return Outcome([*entries, *outcome.entries], outcome.state, outcome.answers)
+
+    def _resume(self, now: Now) -> None:
+        setup, restarted = self.setup, self.journal.head.seq > 0
+        books = self.books = Books(self.journal, setup.rules, now)
+        table = views.table_info(setup, self.referee).model_dump()
+        books.note(Kind.START, {"version": version("table-controller"), "table": table})
+        self._unapplied = {
+            name: event
+            for name, event in setup.settings().items()
+            if books.standing.configured.get(name) != format_event(event)
+        }
+        self._apply_settings()
+        settings = FusionSettings(
+            layout=self._layout,
+            has_shoe=setup.config.shoe is not None,
+            shadow=setup.config.table.shadow,
+            sideways_is_double=setup.config.camera.sideways_is_double,
+            memory=books.standing.fusion_memory,
+        )
+        self.fusion = Fusion(self.referee, books.record, settings)
+        books.track_of = self.fusion.track_of
+        if restarted:
+            self.fusion.resumed(now.monotonic_s)
+
+    def _apply_settings(self) -> None:
+        """A round in play finishes under the settings that it began with."""
+        for name, event in list(self._unapplied.items()):
+            with contextlib.suppress(Refused):
+                self.books.record(event, setting=name)
+                self.books.standing.configured[name] = format_event(self._unapplied.pop(name))
+
+    def _tick(self, now_s: float) -> None:
+        self.fusion.tick(now_s)
+        if self._unapplied:
+            self._apply_settings()
+        if self.books.since_checkpoint >= CHECKPOINT_EVERY:
+            self._checkpoint()
+
+    def _checkpoint(self) -> None:
+        self.books.standing.fusion_memory = self.fusion.memory()
+        self.books.checkpoint()
+
+    def _order(self, order: Order, now_s: float) -> None:
+        command, person = order.command, order.person
+        if not self.health["journal"].ok:
+            # The game may go on without this key, so the round cannot be taken as read.
+            self._doubt_round()
+            self._turned_away.append(
+                (order, Reply(id=command.id, ok=False, error=self.health["journal"].message))
+            )
+            return
+        digest = command.digest()
+        if earlier := self.journal.command(str(command.id)):
+            reused = {"ok": False, "error": "That id was used for another command. Give each its own."}
+            first_reply = earlier.data["reply"] if earlier.data["digest"] == digest else reused
+            self._awaiting_commit.append((order, Reply(id=command.id, **first_reply)))
+            return
+        about = self.referee.round
+        try:
+            gate.admit(order, self.referee)
+            self._obey(order, now_s)
+            reply = Reply(id=command.id, ok=True)
+        except Refused as refusal:
+            reply = Reply(id=command.id, ok=False, error=str(refusal))
+        record = {
+            "id": command.id,
+            "digest": digest,
+            "command": command.recorded(),
+            "source": order.source,
+            "by": person and person.id,
+            "role": person and person.role,
+            "reply": {"ok": reply.ok, "error": reply.error},
+        }
+        if order.denied:
+            # Someone who mistypes may have put their PIN in place of their id.
+            record["command"] = command.model_copy(update={"by": None}).recorded()
+        if reply.ok and command.do in ("ruling", "clear"):
+            about = command.round or about
+        else:
+            about = self.referee.round
+        self.books.note(Kind.COMMAND, record, about)
+        self._awaiting_commit.append((order, reply))
+
+    def _obey(self, order: Order, now_s: float) -> None:
+        command = order.command
+        if command.do in ("call", "cancel_call"):
+            self.supervisor_called = command.do == "call"
+        elif command.do == "answer":
+            if command.question is None or command.choice is None:
+                raise Refused("An answer needs `question` and `choice`.")
+            self.fusion.answer(str(command.question), command.choice, now_s)
+        else:
+            keyed = events_of(command, order.person.id if order.person else "")
+            if len(keyed) > 1:
+                # All or nothing: a refusal must not leave half of the stakes down.
+                trial = Referee.restore(self.referee.checkpoint())
+                for event in keyed:
+                    trial.apply(event)
+            for event in keyed:
+                self.fusion.keyed(event, now_s)
+            self.supervisor_called &= command.do != "ruling"
+
+    def _doubt_round(self) -> None:
+        if self.referee.cards_dealt and "needs_confirmation" not in self.referee.result().marks:
+            with contextlib.suppress(Refused):
+                self.books.record(events.Mark("needs_confirmation"))
+
+    def _set_health(self, device: str, health: Health) -> None:
+        if health != self.health[device]:
+            self.health[device] = health
+            self.books.note(Kind.HEALTH, {"device": device, **health.model_dump()})
+
+    def _note_question(self) -> None:
+        question = self.fusion.question
+        if question and question.id != self._question_id:
+            self._question_id = question.id
+            self.books.note(Kind.QUESTION, asdict(question), question.round)
+
+    def _new_state(self, entries: list[Entry]) -> State | None:
+        if not any(entry.kind in (Kind.EVENT, Kind.START) for entry in entries):
+            return None
+        state = views.state(self.setup, self.books.standing, entries[-1])
+        # A state that differed only in `seq` would tell that a hidden card had moved.
+        if self.state and self.state.model_copy(update={"seq": state.seq, "wall_s": state.wall_s}) == state:
+            return None
+        self.state = state
+        return state
+
+
+def _not_heard_yet(fitted: bool) -> Health:
+    return Health(ok=False, state="starting" if fitted else "none")

@@ -1,0 +1,43 @@
+"""What a table's loop takes in."""
+
+from concurrent.futures import Future
+from dataclasses import dataclass
+
+from firmware_interface.events import ShoeEvent
+from firmware_interface.line import LineHealth
+from table_controller.access.staff import Person
+from table_controller.bus.command import Command
+from table_controller.bus.payloads import Reply
+from table_controller.journal.evidence import Picture
+from table_controller.vision.layout import Layout
+from table_controller.vision.sightings import Sighting
+
+
+@dataclass(frozen=True, slots=True)
+class Order:
+    """A command at the gate. `person` has been proved; `denied` says why a proof failed."""
+
+    command: Command
+    person: Person | None = None
+    source: str = "mqtt"
+    denied: str | None = None
+    waiter: Future[Reply] | None = None  # Gets the reply in place of the `reply` topic.
+
+
+@dataclass(frozen=True, slots=True)
+class Tick:
+    """Time has passed. Due at least ten times a second."""
+
+
+@dataclass(frozen=True, slots=True)
+class PicturesKept:
+    round: int
+    pictures: tuple[Picture, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class PicturesPruned:
+    names: tuple[str, ...]
+
+
+Input = ShoeEvent | LineHealth | Sighting | Layout | Order | Tick | PicturesKept | PicturesPruned

@@ -1,0 +1,61 @@
+"""Referees a journal's history again, and compares. It changes nothing."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from table_controller.game.errors import NotationError, Refused
+from table_controller.game.rules import PRESETS, preset
+from table_controller.journal.entry import Json, Kind
+from table_controller.journal.reader import JournalReader
+from table_controller.table.books import Standing
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One recorded result, or one event that can no longer be followed."""
+
+    seq: int
+    round: int
+    difference: str | None
+
+
+def _essentials(result: Json) -> Json:
+    """What the game decided, without wording and fields that a later version may add."""
+
+    def rows(name: str, *keys: str) -> list[list[object]]:
+        return [[row[key] for key in keys] for row in result[name]]
+
+    return {
+        "status": result["status"],
+        "dealer": result["dealer"]["cards"],
+        "hands": rows("hands", "box", "hand", "cards", "total", "outcome"),
+        "payouts": rows("payouts", "box", "bettor", "hand", "bet", "stake", "odds", "net"),
+        "flags": rows("flags", "code"),
+    }
+
+
+def replay(journal: JournalReader) -> Iterator[Comparison]:
+    # The journal's first events set the rules that were in force.
+    standing = Standing(preset(PRESETS[0]))
+    fresh: list[Json] = []
+    for entry in journal.entries():
+        if entry.kind in (Kind.EVENT, Kind.EPOCH):
+            for extra in fresh:
+                yield Comparison(
+                    entry.seq, extra["round"], f"a result ({extra['status']}) was never recorded"
+                )
+            fresh = []
+            try:
+                change = standing.follow(entry)
+            except (Refused, NotationError):
+                # The line is not shown: it may name a burn card of the shoe in play.
+                yield Comparison(entry.seq, entry.round, "this version refuses the event")
+                continue
+            fresh = [result.to_json() for result in change.results] if change else []
+        elif entry.kind == Kind.RESULT:
+            then = _essentials(entry.data["result"])
+            now = _essentials(fresh.pop(0)) if fresh else dict.fromkeys(then)
+            changes = [
+                f"{key}: recorded {then[key]}, now {now[key]}" for key in then if then[key] != now[key]
+            ]
+            yield Comparison(entry.seq, entry.round, "; ".join(changes) or None)

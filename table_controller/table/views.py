@@ -1,0 +1,114 @@
+"""A table as its subscribers and its console see it."""
+
+import contextlib
+from collections.abc import Mapping
+from dataclasses import asdict
+
+from table_controller.access.staff import AccessError
+from table_controller.bus.payloads import Health, LimitRange, OnDuty, State, TableInfo
+from table_controller.fusion.fusion import Fusion
+from table_controller.game.events import Limits
+from table_controller.game.money import format_amount
+from table_controller.game.referee import Referee
+from table_controller.journal.entry import Entry, Json
+from table_controller.table.books import Standing
+from table_controller.table.setup import Setup
+
+
+def state(setup: Setup, standing: Standing, last: Entry) -> State:
+    referee, table = standing.referee, setup.config.table
+    return State(
+        **referee.result().to_json(public=True),
+        table=table.id,
+        seq=last.seq,
+        wall_s=last.wall_s,
+        held=list(referee.held),
+        mode=referee.mode,
+        insurance_open=referee.next_step().kind == "insurance",
+        recent=standing.past,  # type: ignore[arg-type]
+        shadow=table.shadow,
+    )
+
+
+def _range(limits: Limits) -> LimitRange:
+    low, high = (None if each is None else format_amount(each) for each in (limits.minimum, limits.maximum))
+    return LimitRange(minimum=low, maximum=high)
+
+
+def table_info(setup: Setup, referee: Referee) -> TableInfo:
+    table = setup.config.table
+    return TableInfo(
+        id=table.id,
+        name=table.name or table.id,
+        pit=table.pit,
+        cctv=table.cctv,
+        currency=table.currency,
+        locale=setup.config.display.locale,
+        chips=[format_amount(chip) for chip in sorted(table.chips)],
+        limits=_range(referee.limits),
+        pairs_limits=_range(referee.pairs_limits),
+        rules=referee.rules.to_dict(),
+        shadow=table.shadow,
+    )
+
+
+def on_duty(setup: Setup, referee: Referee) -> OnDuty | None:
+    if not referee.dealer:
+        return None
+    person = None
+    with contextlib.suppress(AccessError):
+        person = setup.staff.person(referee.dealer)
+    return OnDuty(id=referee.dealer, name=person.name if person else referee.dealer)
+
+
+def kept_rounds(referee: Referee) -> list[Json]:
+    """The held and the recent rounds in brief, oldest first."""
+    results = (referee.result(number) for number in sorted({*referee.held, *referee.recent}))
+    return [
+        {
+            "round": result.round,
+            "revision": result.revision,
+            "status": result.status,
+            "error": next((flag.message for flag in result.flags if flag.holds), None),
+        }
+        for result in results
+    ]
+
+
+def trouble(health: Mapping[str, Health]) -> list[str]:
+    return [each.message for each in health.values() if not each.ok and each.message]
+
+
+def prompts(fusion: Fusion, health: Mapping[str, Health]) -> Json:
+    """The part of the console's view that can change with no journal entry."""
+    return {
+        "question": fusion.question and asdict(fusion.question),
+        "warnings": list(fusion.warnings),
+        "trouble": trouble(health),
+        "sources": fusion.mode,
+        "chips": sorted(fusion.chips),
+    }
+
+
+def console_view(
+    setup: Setup, standing: Standing, fusion: Fusion, health: Mapping[str, Health], supervisor_called: bool
+) -> Json:
+    """Nothing in it is hidden from the players, and no silent flag shows."""
+    referee = standing.referee
+    dealer = on_duty(setup, referee)
+    return {
+        "round": referee.result().without_silent_flags().to_json(),
+        "round_number": referee.round,
+        "step": referee.next_step().to_json(),
+        "mode": referee.mode,
+        "held": list(referee.held),
+        "rounds": kept_rounds(referee),
+        "last_stakes": standing.last_stakes,
+        "dealer": dealer and dealer.model_dump(),
+        "supervisor_called": supervisor_called,
+        "shadow": setup.config.table.shadow,
+        "burns_due": referee.burns_due,
+        "shuffle_due": referee.shuffle_due,
+        "undo": referee.undoable,
+        **prompts(fusion, health),
+    }
