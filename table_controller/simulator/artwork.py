@@ -56,7 +56,8 @@ def lettering(text: str, font: str = "opencv") -> Image.Image:
     """Text as a mask, cut to its ink."""
     if font == "opencv":
         canvas = np.zeros((200, 130 * len(text) + 60), np.uint8)
-        cv2.putText(canvas, text, (20, 140), (255,), cv2.FontFace("sans"), 110, 560)
+        # This font's zero is slashed, as no card's is.
+        cv2.putText(canvas, text.replace("0", "O"), (20, 140), (255,), cv2.FontFace("sans"), 110, 560)
         mask = Image.fromarray(canvas)
     else:
         mask = Image.new("L", (130 * len(text) + 60, 200))
