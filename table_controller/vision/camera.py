@@ -1,6 +1,7 @@
 """Frames from a USB camera, a network stream, or a video file played at its own pace."""
 
 import contextlib
+import os
 import time
 from typing import Self
 
@@ -11,7 +12,7 @@ from table_controller.vision.source import CameraError, Source
 
 _OPEN_TIMEOUT_MS = 5000
 _READ_TIMEOUT_MS = 1500
-_MAX_PIXELS = 7680 * 4320
+MAX_PIXELS = 7680 * 4320
 # A camera's first frames are dark or green while its exposure settles.
 _WARM_UP_FRAMES = 10
 
@@ -95,8 +96,15 @@ def frame_rate(capture: cv2.VideoCapture) -> float:
     return reported if 0.5 <= reported <= 500 else 25.0
 
 
+def quieten_decoders() -> None:
+    """Call before a capture opens. FFmpeg would print a stream's address, password and all."""
+    os.environ["OPENCV_FFMPEG_LOGLEVEL"] = "-8"
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+
+
 def _open(source: Source, size: tuple[int, int]) -> cv2.VideoCapture:
     source.check_present()
+    quieten_decoders()
     if source.kind == "usb":
         capture = cv2.VideoCapture(int(source.address) if source.address.isdigit() else source.address)
         # Left alone, most USB cameras send raw 640x480 at a few frames a second.
@@ -115,7 +123,7 @@ def _open(source: Source, size: tuple[int, int]) -> cv2.VideoCapture:
         capture = cv2.VideoCapture(source.address, cv2.CAP_FFMPEG, settings)
     if not capture.isOpened():
         raise CameraError(f"Cannot open the camera {source.name}. {source.advice}")
-    if capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT) > _MAX_PIXELS:
+    if capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT) > MAX_PIXELS:
         capture.release()
         raise CameraError(f"The camera {source.name} sends more than 8K. Set it to 4K or less.")
     return capture

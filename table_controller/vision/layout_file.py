@@ -3,15 +3,15 @@
 import json
 import os
 import shutil
-import tomllib
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
+from table_controller.game.errors import SettingsError
+from table_controller.game.textfile import load_toml
 from table_controller.vision.layout import Layout
 
-MAX_FILE_BYTES = 256 * 1024
 _MAX_PROBLEMS_SHOWN = 5
 _HEADING = """\
 # A table's layout. Millimetres on the felt, seen from above with the dealer at the top.
@@ -25,21 +25,14 @@ class LayoutError(ValueError):
 
 def load_layout(path: Path | str) -> Layout:
     try:
-        with Path(path).open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise LayoutError(
-            f"Cannot read the layout {path}: {error.strerror}. "
-            "Check the path, or run without a layout and make one at /calibrate."
-        ) from error
-    if len(data) > MAX_FILE_BYTES:
-        raise LayoutError(f"{path} is over {MAX_FILE_BYTES // 1024} kB, so it is no layout. Check the path.")
+        values = load_toml(Path(path))
+    except SettingsError as error:
+        raise LayoutError(f"The layout {error}") from error
     try:
-        values = tomllib.loads(_decode(data))
         if "version" not in values:
             raise LayoutError("it has no `version = 1` line at the top")
         return parse_layout(values)
-    except (ValueError, RecursionError) as error:
+    except LayoutError as error:
         raise LayoutError(
             f"The layout {path} cannot be used: {error}. Mend it, or make a new one at /calibrate."
         ) from error
@@ -73,15 +66,6 @@ def save_layout(layout: Layout, path: Path) -> None:
         raise LayoutError(
             f"Cannot write the layout {path}: {error.strerror}. Check the folder's owner and free space."
         ) from error
-
-
-def _decode(data: bytes) -> str:
-    for encoding in ("utf-16" if b"\0" in data else "utf-8-sig", "cp1252"):
-        try:
-            return "\n".join(data.decode(encoding).splitlines())
-        except UnicodeError:
-            continue
-    raise LayoutError("it is not text")
 
 
 def _describe(problem: Any) -> str:

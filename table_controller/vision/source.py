@@ -58,9 +58,3 @@ class Source:
         if not os.access(self.address, os.R_OK):
             advice = "Add this user to the video group." if self.kind == "usb" else "Check who owns it."
             raise CameraError(f"This user may not read {self.name}. {advice}")
-
-
-def quieten_decoders() -> None:
-    """Call before the first capture opens. FFmpeg prints stream addresses, passwords and all."""
-    os.environ["OPENCV_FFMPEG_LOGLEVEL"] = "-8"
-    os.environ["OPENCV_LOG_LEVEL"] = "SILENT"

@@ -1,0 +1,50 @@
+"""Fills the evidence buffer: four frames a second, and a full-resolution crop of each card at rest."""
+
+import math
+
+from table_controller.vision.buffer import PictureBuffer, Shot
+from table_controller.vision.frames import Frame, to_jpeg
+from table_controller.vision.sightings import CardMoved, CardRead, CardRested, ChipsChanged, Sighting
+from table_controller.vision.tracking.plane import window_round
+from table_controller.vision.watcher import Watcher
+
+_FRAME_EVERY_S = 0.25
+# An empty table must not push the last rounds out of the buffer.
+_IDLE_AFTER_S = 30.0
+_IDLE_FRAME_EVERY_S = 5.0
+_CROP_SCALE = 1.4
+_CROP_QUALITY = 95
+
+
+class Recorder:
+    def __init__(self, buffer: PictureBuffer) -> None:
+        self._buffer = buffer
+        self._due_s = -math.inf
+        self._recorded_s = -math.inf
+        self._busy_s: float | None = None
+
+    def record(
+        self, frame: Frame, at_s: float, wall_s: float, watcher: Watcher, seen: list[Sighting]
+    ) -> None:
+        height, width = frame.shape[:2]
+        for track in {s.track for s in seen if isinstance(s, CardRested | CardRead | CardMoved)}:
+            pose = watcher.cards[track].pose
+            window = window_round(watcher.to_frame(pose.outline(_CROP_SCALE)), 0, (width, height))
+            outline = tuple((x / width, y / height) for x, y in watcher.to_frame(pose.outline()))
+            if window.area:
+                jpeg = to_jpeg(frame[window.slices], _CROP_QUALITY)
+                self._buffer.add(Shot(wall_s, track=track, outline=outline), jpeg)
+        if (
+            self._busy_s is None
+            or not watcher.is_felt_empty
+            or any(isinstance(s, ChipsChanged) for s in seen)
+        ):
+            self._busy_s = at_s
+        is_idle = at_s - self._busy_s > _IDLE_AFTER_S
+        if at_s < self._due_s or (is_idle and at_s - self._recorded_s < _IDLE_FRAME_EVERY_S):
+            return
+        self._due_s = max(self._due_s, at_s - _FRAME_EVERY_S / 2) + _FRAME_EVERY_S
+        self._recorded_s = at_s
+        # One card fewer is counted under a hand, so that a round's final picture is one that shows them all.
+        cards_down = max(0, len(watcher.cards) - (not watcher.is_undisturbed))
+        self._buffer.add(Shot(wall_s, cards_down), to_jpeg(frame))

@@ -1,0 +1,178 @@
+"""One physical card: what it has been read as, where it lies, and whether it is still to be seen there."""
+
+from collections import Counter, deque
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from table_controller.vision.frames import Array
+from table_controller.vision.tracking.deck import Corner, Glimpse, Pose
+from table_controller.vision.tracking.plane import Plane, Window
+from table_controller.vision.tracking.scene import Scene, alike
+
+_REMEMBERED_READINGS = 12
+_STEADY_READINGS = 3
+_STEADY_SHARE = 0.8
+# One corner alone may be half under a finger, so it must outlast the hand that laid the card.
+_ONE_CORNER_STEADY_S = 0.5
+_PROBED_SCALE = 0.84
+_LEAST_LIKENESS = 0.75
+# Felt over this share of a card's place shows that it has left, if none of its indices is still there.
+_LEFT_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A corner as it looked in the sketch, by which it is known again without being read."""
+
+    corner: Corner
+    window: Window
+    look: Array
+
+    def shows_in(self, scene: Scene) -> bool:
+        now = scene.grey[self.window.slices]
+        if not now.size or now.std() < 0.35 * self.look.std():
+            return False
+        return float(cv2.matchTemplate(now, self.look, cv2.TM_CCOEFF_NORMED)[0, 0]) > _LEAST_LIKENESS
+
+
+def index_window(corner: Corner, plane: Plane, glyphs: float = 0.6) -> Window:
+    return plane.window([corner.at], max(1.5, plane.sketch_px(glyphs * corner.glyph, corner.at)))
+
+
+class Track:
+    def __init__(self, glimpse: Glimpse, scene: Scene, plane: Plane) -> None:
+        self.number: int | None = None  # given when it is announced
+        self.face = glimpse.face
+        self.confidence = 0.0
+        self.is_steady = False
+        self.was_sure = False
+        self.readings: deque[tuple[Corner, ...]] = deque(maxlen=_REMEMBERED_READINGS)
+        self.first_read_s = scene.now_s
+        self.tries = 0
+        self.tried_s = scene.now_s
+        self._scene, self._plane = scene, plane
+        self.marks: list[Mark] = []
+        self.see(glimpse)
+
+    def see(self, glimpse: Glimpse) -> None:
+        scene = self._scene
+        self.read_s = self._examined_s = scene.now_s
+        if not self.has_mark_of(glimpse) and not self._is_further_corner(glimpse):
+            self.marks = []
+            windows = (index_window(corner, self._plane) for corner in glimpse.corners)
+            self.still_since_s = max(float(np.quantile(scene.changed_s[w.slices], 0.8)) for w in windows)
+            self._lay(glimpse)
+        elif len(glimpse.corners) >= self._corners_in_pose:
+            self._lay(glimpse)
+        kept = [mark for mark in self.marks if not any(map(mark.corner.is_at, glimpse.corners))]
+        self.marks = [*kept[-3:], *map(self._mark, glimpse.corners)]
+        self.is_showing, self.bare_share = True, 0.0
+        self.left_s: float | None = None
+        self._vote(glimpse)
+
+    def move_to(self, newcomer: "Track") -> None:
+        """The newcomer is this card in its new place."""
+        readings = self.readings
+        told = {
+            name: getattr(self, name) for name in ("number", "face", "confidence", "is_steady", "was_sure")
+        }
+        vars(self).update(vars(newcomer), **told)
+        self.readings = deque([*readings, *newcomer.readings], _REMEMBERED_READINGS)
+
+    def has_mark_of(self, glimpse: Glimpse) -> bool:
+        return any(mark.corner.is_at(corner) for mark in self.marks for corner in glimpse.corners)
+
+    @property
+    def has_left(self) -> bool:
+        return self.left_s is not None
+
+    def examine(self) -> None:
+        """Looks, without reading, at whether the card is still there."""
+        scene = self._scene
+        if (
+            not self.window.area
+            or scene.changed_s[self.window.slices].max() < self._examined_s - scene.rest_s
+        ):
+            return
+        self._examined_s = scene.now_s
+        self.is_showing = any(mark.shows_in(scene) for mark in self.marks)
+        bare = scene.is_bare(self.probes)
+        self.bare_share = float(bare.mean()) if bare.size else 1.0
+        if self.is_showing and self.bare_share < 0.5:
+            self.left_s, self.bare_share = None, 0.0
+        elif self.left_s is None and (
+            not bare.size or (bare & scene.is_still(self.probes)).mean() > _LEFT_SHARE
+        ):
+            self.left_s, self.is_showing = scene.now_s, False
+
+    def is_in_plain_view(self, mark: Mark) -> bool:
+        """Whether paper or felt lies still where the index was, and so no hand."""
+        scene, part = self._scene, mark.window.slices
+        if not mark.window.area or not scene.is_still(part, 0.2).all():
+            return False
+        return bool((alike(scene.sketch[part], self._paper, (0.8, 1.25)) | scene.is_bare(part)).mean() > 0.4)
+
+    def _is_further_corner(self, glimpse: Glimpse) -> bool:
+        """Whether the card has not moved, and another of its corners has come into view."""
+        known = [mark.corner for mark in self.marks]
+        is_new = not any(old.shares_corner_with(corner) for old in known for corner in glimpse.corners)
+        return bool(known) and is_new and any(mark.shows_in(self._scene) for mark in self.marks)
+
+    def _lay(self, glimpse: Glimpse) -> None:
+        """Picks the pixels that will turn to felt when the card goes."""
+        scene = self._scene
+        self.pose: Pose = glimpse.pose
+        self._corners_in_pose: int = len(glimpse.corners)
+        self.window = self._plane.window(self.pose.outline())
+        rows, columns = np.nonzero(self._plane.fill([self.pose.outline(_PROBED_SCALE)], self.window))
+        pixels = rows + self.window.top, columns + self.window.left
+        on_card = ~scene.is_felt_coloured(pixels)
+        self.felt_share = 1 - float(on_card.mean()) if on_card.size else 1.0
+        self.is_in_first_frame = bool(on_card.any() and scene.is_bare(pixels)[on_card].mean() > 0.7)
+        if not self.is_in_first_frame:
+            # White print under white paper would look bare with the card still on it.
+            telling = on_card & scene.is_unprinted(pixels)
+            on_card = telling if telling.sum() > 0.3 * on_card.sum() else on_card & ~scene.is_bare(pixels)
+        self.probes = pixels[0][on_card], pixels[1][on_card]
+        colours = scene.sketch[self.probes] if on_card.any() else np.full((1, 3), 255)
+        self._paper = colours[np.argsort(colours.sum(axis=1))[int(0.8 * len(colours))]]
+
+    def _mark(self, corner: Corner) -> Mark:
+        window = index_window(corner, self._plane, 0.7)
+        return Mark(corner, window, self._scene.grey[window.slices].copy())
+
+    def _vote(self, glimpse: Glimpse) -> None:
+        if self.is_steady:
+            # Part of an index under a chip or the next card can read, time after time, as another face.
+            if glimpse.face == self.face or not glimpse.is_sure:
+                self.was_sure |= glimpse.is_sure
+                if glimpse.is_sure:
+                    self.confidence = max(self.confidence, *(c.confidence for c in glimpse.corners))
+                return
+            self.is_steady = False
+            self.tries = 0
+        if glimpse.is_sure and glimpse.face != self.face:
+            self.readings.clear()
+            self.was_sure = False
+        self.readings.append(glimpse.corners)
+        corners = [corner for reading in self.readings for corner in reading]
+        weights = Counter[str]()
+        for corner in corners:
+            weights[corner.face] += round(100 / (1.05 - corner.confidence))
+        self.face, weight = weights.most_common(1)[0]
+        self.was_sure |= glimpse.is_sure and glimpse.face == self.face
+        share = weight / weights.total()
+        best = [
+            max((c.confidence for c in reading if c.face == self.face), default=0)
+            for reading in self.readings
+        ]
+        self.agreeing = sum(confidence > 0 for confidence in best)
+        self.confidence = share * sum(best) / self.agreeing
+        is_settled = self.was_sure or self._is_left_alone()
+        self.is_steady = self.agreeing >= _STEADY_READINGS and share >= _STEADY_SHARE and is_settled
+
+    def _is_left_alone(self) -> bool:
+        around = self._plane.window(self.pose.outline(1.2))
+        return bool(around.area and self._scene.is_still(around.slices, _ONE_CORNER_STEADY_S).mean() > 0.98)

@@ -1,0 +1,228 @@
+"""Keeps one track for each physical card.
+
+Only what has changed and come to rest is read. A card read where a track lies is that track. Any other is a
+*newcomer*, which is announced once its face is believable and one doubt is settled: whether it is an equal
+card or a known card that has moved. The old place decides that. If the old card's index still shows, there
+are two cards; if felt shows, there is one; and while a hand hides the place, the newcomer waits.
+
+A track ends only when its place is seen bare, so arms, chips and later cards can hide it for any length of
+time.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from table_controller.vision.frames import Array, Frame
+from table_controller.vision.tracking.deck import Deck, Glimpse
+from table_controller.vision.tracking.looking import IndexReader, Looker
+from table_controller.vision.tracking.plane import Plane
+from table_controller.vision.tracking.scene import Scene
+from table_controller.vision.tracking.track import Track
+
+# Two fanned decks. Past this, newcomers wait for a sweep.
+MOST_TRACKS = 200
+_QUICK_TRIES = 4
+_MOST_TRIES = 12
+_SLOW_TRY_S = 0.15
+_GONE_S = 0.25
+# A card that has left may be sliding to its new place under a hand.
+_GONE_UNDER_A_HAND_S = 1.2
+_GONE_IN_SHADOW_S = 2.5
+
+
+@dataclass(frozen=True)
+class Patience:
+    """A table must answer at once, where a film can wait to be sure."""
+
+    rest_s: float
+    # How long a newcomer waits to see an equal card's place, and how many reaches away that may be.
+    hidden_s: float
+    hidden_reaches: float
+
+
+LIVE = Patience(rest_s=0.06, hidden_s=2.0, hidden_reaches=4.5)
+FILM = Patience(rest_s=0.09, hidden_s=6.0, hidden_reaches=math.inf)
+
+
+@dataclass
+class Changes:
+    arrived: list[Track] = field(default_factory=list)
+    gone: list[Track] = field(default_factory=list)
+
+
+class Tracker:
+    def __init__(
+        self,
+        reader: IndexReader,
+        plane: Plane,
+        scene: Scene,
+        patience: Patience,
+        next_number: Callable[[], int],
+    ) -> None:
+        self.cards: list[Track] = []  # in the order in which they came to lie, so later ones are on top
+        self.newcomers: list[Track] = []
+        self.deck = Deck(plane.is_true_to_scale)
+        self._plane, self._scene, self._patience, self._next_number = plane, scene, patience, next_number
+        self._looker = Looker(reader, plane, scene, self.deck)
+
+    @property
+    def is_felt_empty(self) -> bool:
+        return self._looker.has_seen_everything and not self.cards and not self.newcomers
+
+    def step(self, frame: Frame) -> Changes:
+        """Call after the scene has advanced to this frame."""
+        tracks = [*self.cards, *self.newcomers]
+        for track in tracks:
+            track.examine()
+        wanted = [track for track in tracks if self._wants_reading(track)]
+        for track in wanted:
+            track.tries, track.tried_s = track.tries + 1, self._scene.now_s
+        corners = self._looker.look(frame, [track.window for track in wanted])
+        self._match(self.deck.glimpses(corners))
+        return Changes(self._admit_newcomers(), self._end_tracks())
+
+    def occupied(self) -> Array:
+        return self._plane.fill(track.pose.outline(1.25) for track in (*self.cards, *self.newcomers))
+
+    def _wants_reading(self, track: Track) -> bool:
+        if track.is_steady or not track.is_showing or track.tries >= _MOST_TRIES:
+            return False
+        pause_s = 0.03 if track.tries < _QUICK_TRIES else _SLOW_TRY_S
+        return self._scene.now_s - track.tried_s >= pause_s
+
+    def _match(self, glimpses: list[Glimpse]) -> None:
+        free = [*self.cards, *self.newcomers]
+        pairs = [
+            (_mismatch(track, glimpse), g, t)
+            for g, glimpse in enumerate(glimpses)
+            for t, track in enumerate(free)
+            if glimpse.lies_as(track.pose) or track.has_mark_of(glimpse)
+        ]
+        matched: dict[int, int] = {}
+        for _, g, t in sorted(pairs):
+            if g not in matched and t not in matched.values() and self._could_be(free[t], glimpses[g]):
+                matched[g] = t
+                if glimpses[g].face == free[t].face or glimpses[g].is_sure or not free[t].is_steady:
+                    free[t].see(glimpses[g])
+        for g, glimpse in enumerate(glimpses):
+            if g not in matched and self._could_be_new(glimpse):
+                self.newcomers.append(Track(glimpse, self._scene, self._plane))
+
+    def _could_be(self, track: Track, glimpse: Glimpse) -> bool:
+        """Another face in a card's place is a misreading, unless that card has left or both were sure."""
+        if glimpse.face == track.face:
+            return True
+        if track.has_left or (glimpse.is_sure and track.was_sure):
+            return False
+        # In a cascade that is pushed along, each index comes to lie near the next one's old place.
+        return track.has_mark_of(glimpse) or track.is_showing
+
+    def _could_be_new(self, glimpse: Glimpse) -> bool:
+        if len(self.cards) + len(self.newcomers) >= MOST_TRACKS:
+            return False
+        if glimpse.is_sure:
+            return True
+        return not any(corner.is_odd_size for corner in glimpse.corners)
+
+    def _admit_newcomers(self) -> list[Track]:
+        arrived = []
+        for newcomer in sorted(self.newcomers, key=lambda track: track.still_since_s):
+            if newcomer.has_left or self._scene.now_s - newcomer.read_s > self._patience.hidden_s + 1:
+                self.newcomers.remove(newcomer)
+                continue
+            origin = self._origin(newcomer) if _is_believable(newcomer) else "unknown"
+            if origin == "unknown":
+                continue
+            self.newcomers.remove(newcomer)
+            if newcomer.is_in_first_frame:
+                self._scene.doubt_felt(self._plane.fill([newcomer.pose.outline(1.15)]))
+            if origin == "new":
+                newcomer.number = self._next_number()
+                arrived.append(newcomer)
+                self.cards.append(newcomer)
+            else:
+                self._scene.forget(origin.window)
+                # What it lay on may never have been read.
+                self._looker.look_again(origin.window)
+                origin.move_to(newcomer)
+                self.cards.remove(origin)
+                self.cards.append(origin)
+        return arrived
+
+    def _origin(self, newcomer: Track) -> Track | Literal["new", "unknown"]:
+        equals = [card for card in self.cards if card.face == newcomer.face and not card.is_showing]
+        equals.sort(key=lambda card: newcomer.pose.reaches_from(card.pose))
+        verdicts = [(card, self._has_moved(card, newcomer)) for card in equals]
+        for card, verdict in verdicts:
+            if verdict:
+                return card
+        is_patient = self._scene.now_s - newcomer.first_read_s < self._patience.hidden_s
+        return "unknown" if is_patient and any(verdict is None for _, verdict in verdicts) else "new"
+
+    def _has_moved(self, card: Track, newcomer: Track) -> bool | None:
+        """Whether a card whose indices no longer show has become the newcomer; None if a hand hides it."""
+        if card.read_s >= newcomer.first_read_s:
+            return False
+        if card.has_left:
+            return True
+        reaches = newcomer.pose.reaches_from(card.pose)
+        above = [other for other in self.cards[self.cards.index(card) + 1 :] if not other.has_left]
+        margin = 0.5 * card.marks[0].corner.glyph
+        uncovered = [m for m in card.marks if not any(c.pose.covers(m.corner.at, margin) for c in above)]
+        if reaches > self._patience.hidden_reaches or (not uncovered and any(c.is_showing for c in above)):
+            return False
+        exposed = [mark for mark in uncovered if not newcomer.pose.covers(mark.corner.at, margin)]
+        if card.bare_share > 0.1 or not uncovered or not all(map(card.is_in_plain_view, exposed)):
+            return None
+        if exposed:
+            return True
+        if not self._scene.is_still(card.probes, 0.2).all():
+            return None
+        # It lies over the old indices. Nobody deals a card so squarely, so close up it is a nudge.
+        return reaches < 0.45
+
+    def _end_tracks(self) -> list[Track]:
+        gone = [card for card in self.cards if self._is_gone(card)]
+        for card in gone:
+            self.cards.remove(card)
+            self._scene.forget(card.window)
+        return gone
+
+    def _is_gone(self, card: Track) -> bool:
+        scene = self._scene
+        if card.left_s is None or (away_s := scene.now_s - card.left_s) < _GONE_S:
+            return False
+        if any(newcomer.face == card.face for newcomer in self.newcomers) and away_s < _GONE_IN_SHADOW_S:
+            return False
+        around = self._plane.window(card.pose.outline(2.2))
+        others = [other.pose.outline(1.15) for other in self.cards if not other.has_left]
+        under_others = self._plane.fill(others, around)
+        open_probes = ~under_others[card.probes[0] - around.top, card.probes[1] - around.left]
+        probes = card.probes[0][open_probes], card.probes[1][open_probes]
+        if not open_probes.any():
+            return away_s >= _GONE_UNDER_A_HAND_S
+        if np.mean(scene.is_bare(probes) & scene.is_still(probes)) < 0.7:
+            return False
+        if scene.is_bare(probes, plainly=True).mean() < 0.5:
+            return away_s >= _GONE_IN_SHADOW_S
+        is_hand_near = np.mean(~scene.is_bare(around.slices) & ~under_others) > 0.1
+        return away_s >= _GONE_UNDER_A_HAND_S or not is_hand_near
+
+
+def _mismatch(track: Track, glimpse: Glimpse) -> tuple[bool, bool, float]:
+    return track.face != glimpse.face, not track.has_mark_of(glimpse), glimpse.pose.reaches_from(track.pose)
+
+
+def _is_believable(newcomer: Track) -> bool:
+    if newcomer.was_sure:
+        return True
+    # Lettering on the felt has no paper round it, and was there from the start.
+    if newcomer.felt_share > 0.3 or (newcomer.is_in_first_frame and newcomer.confidence < 0.95):
+        return False
+    if newcomer.confidence >= 0.9:
+        return newcomer.agreeing >= 2
+    return newcomer.confidence >= 0.7 and newcomer.is_steady
