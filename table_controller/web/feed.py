@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from pydantic_core import to_json
 from starlette.websockets import WebSocket, WebSocketDisconnect
@@ -48,6 +49,11 @@ class Feed:
             self._parts[name] = _Part(name, value, time.monotonic() - age_s)
             for changed, loop in self._pages.items():
                 loop.call_soon_threadsafe(changed.set)
+
+    def latest(self, name: str) -> Any:
+        """The part's value, or None if there is none yet."""
+        part = self._parts.get(name)
+        return part and part.value
 
     async def serve(self, websocket: WebSocket, allowed: Callable[[], bool] = lambda: True) -> None:
         """Feed one page until it leaves. `allowed` is asked before every message."""

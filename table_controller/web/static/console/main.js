@@ -1,0 +1,132 @@
+// The dealer's console: signs in, follows the table's view, and redraws what changed.
+
+import { el, redraw } from "../dom.js";
+import { openFeed } from "../feed.js";
+import { formats } from "../money.js";
+import { announce, drawAlerts } from "./alerts.js";
+import { request, toast } from "./api.js";
+import { correctCard, missedStand } from "./corrections.js";
+import { drawFelt } from "./felt.js";
+import { button } from "./keys.js";
+import { callSupervisor, handOver, openMenu } from "./menu.js";
+import { endSupervision, supervise } from "./review.js";
+import { recall } from "./rounds.js";
+import { closeSheets } from "./sheet.js";
+import { explainEnrolment, signIn } from "./sign-in.js";
+import { drafts, settleDrafts } from "./stakes.js";
+import { cardsOf, isBetting, key, onFelt, table } from "./table.js";
+import { drawWork } from "./work.js";
+
+const HEARTBEAT_LOST_MS = 3000;
+const RETRY_MS = 2000;
+
+const part = (id) => document.getElementById(id);
+let closeFeed = () => {};
+let heartbeat;
+let isSigningIn = false;
+
+function drawDuty({ dealer, shadow, shuffle_due }) {
+  return [
+    el("span.muted", {}, `Round ${table.view.round.ended ? table.view.round_number : table.view.round.round}`),
+    dealer ? el("b", {}, dealer.name) : el("span.badge.warn", {}, "No dealer on duty"),
+    shadow && el("span.badge", {}, "Shadow mode"),
+    shuffle_due && el("span.badge.warn", {}, "Shuffle due"),
+  ];
+}
+
+function drawTools({ held, supervisor_called }) {
+  return [
+    button(supervisor_called ? "Supervisor called" : "Call supervisor", null, callSupervisor, { "aria-pressed": String(supervisor_called) }),
+    button(held.length ? `Supervisor · ${held.length} held` : "Supervisor", null, supervise, { kind: held.length ? "danger" : "" }),
+    button("Rounds", null, recall),
+    button("Hand over", null, handOver),
+    button("Table", "*", openMenu),
+  ];
+}
+
+function drawFixes({ undo }) {
+  return [
+    !table.view.question && missedStand(),
+    cardsOf(onFelt()).length > 0 && button("Correct a card", null, correctCard),
+    button("Undo", "Backspace", () => key({ do: "undo" }), { hint: undo, disabled: !undo }),
+  ];
+}
+
+function draw() {
+  const { view, info, isLive, picked, spot } = table;
+  if (!view || !info) return;
+  settleDrafts();
+  part("desk").hidden = false;
+  document.body.classList.toggle("stale", !isLive);
+  for (const id of ["felt", "heading", "work", "tools"]) part(id).inert = !isLive;
+  // Each panel is redrawn only when its own facts change: a button replaced under a finger loses the tap.
+  const { round, step } = view;
+  redraw(part("duty"), [round.round, view.round_number, view.dealer, view.shadow, view.shuffle_due], () => drawDuty(view));
+  redraw(part("tools"), [view.held, view.supervisor_called], () => drawTools(view));
+  redraw(part("alerts"), [isLive, round.flags, round.ended, view.rounds, view.question, view.trouble, view.warnings], drawAlerts);
+  redraw(part("felt"), [round, step.kind, picked, spot, info], drawFelt);
+  redraw(part("step"), step.text, () => step.text);
+  redraw(part("fixes"), [round, view.undo, view.question, table.status.camera], () => drawFixes(view));
+  redraw(part("work"), [round, step, view.mode, view.last_stakes, picked, spot, [...drafts.values()], info], drawWork);
+}
+
+function setLive(isLive) {
+  table.isLive = isLive;
+  draw();
+}
+
+function onView(view) {
+  const before = table.view;
+  table.view = view;
+  if (JSON.stringify(before?.step) !== JSON.stringify(view.step)) table.picked = null;
+  if (!isBetting() && drafts.size) {
+    const unsent = [...drafts.values()].find((draft) => draft.broken);
+    if (unsent) toast(`The stake on box ${unsent.spot.box} was not recorded: it is ${unsent.broken}. Key it under Table.`);
+    drafts.clear();
+  }
+  announce(view);
+  draw();
+}
+
+function onStatus(status, ageMs) {
+  table.status = status;
+  if (status.table && JSON.stringify(status.table) !== JSON.stringify(table.info)) {
+    table.info = status.table;
+    table.format = formats(status.table.locale, status.table.currency);
+  }
+  clearTimeout(heartbeat);
+  heartbeat = setTimeout(() => setLive(false), HEARTBEAT_LOST_MS - ageMs);
+  setLive(status.online && ageMs < HEARTBEAT_LOST_MS);
+}
+
+async function start() {
+  if (isSigningIn) return;
+  const { status, body } = await request("GET", "/console/session");
+  if (status !== 200) {
+    toast(body.detail);
+    return setTimeout(start, RETRY_MS);
+  }
+  if (isSigningIn) return;
+  table.session = body;
+  closeFeed();
+  if (!body.person) {
+    isSigningIn = true;
+    part("desk").hidden = true;
+    closeSheets();
+    await (body.anyone_enrolled ? signIn("Sign in", "/console/session", { canClose: false }) : explainEnrolment("dealer"));
+    isSigningIn = false;
+    return start();
+  }
+  closeFeed = openFeed("/console/feed", {
+    onPart: (name, data, ageMs) => (name === "status" ? onStatus(data, ageMs) : onView(data)),
+    onLive: (live) => live || setLive(false),
+    onRefused: start,
+  });
+}
+
+addEventListener("tablechanged", draw);
+addEventListener("signedin", start);
+addEventListener("signedout", start);
+// A reload must not leave a supervisor's sign-in behind for the dealer.
+await endSupervision();
+start();
