@@ -45,7 +45,7 @@ def lock_folder(folder: Path) -> IO[bytes]:
         lock = (folder / "lock").open("ab")
     except OSError as error:
         raise JournalError(
-            f"cannot use the data folder {folder} ({error.strerror}); give --data a folder that you can write to"
+            f"cannot use the data folder {folder} ({error.strerror}); give --data a writable one"
         ) from None
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -31,7 +31,7 @@ class Kind(StrEnum):
     EVENT = "event"  # line: a concluded event, in the notation; it may hold a burn card
     FLAG = "flag"  # a flags payload, less what the entry says; track, if the camera saw the card
     RESULT = "result"  # result (with its flags), notation (it may hold a burn card)
-    SHUFFLE = "shuffle"  # ended: the number of the shoe that is over
+    SHUFFLE = "shuffle"  # ended: the number of the shoe that is over; late: nobody knows just where
     EVIDENCE = "evidence"  # round, pictures
     PRUNED = "pruned"  # names
 

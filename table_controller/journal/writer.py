@@ -99,7 +99,7 @@ class Journal(JournalReader):
             self._write("INSERT OR REPLACE INTO cursors VALUES (?, ?)", rows)
 
     def tidy(self) -> None:
-        """Fold the write-ahead log into the file. Done in quiet moments, it never falls to a card's commit."""
+        """Fold the write-ahead log into the file. Done when idle, it never falls to a card's commit."""
         with contextlib.suppress(sqlite3.Error):
             self.connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
 

@@ -117,7 +117,7 @@ class Books:
             recorded = {"result": result.to_json(), "notation": referee.export(result.round)}
             self.note(Kind.RESULT, recorded, result.round)
         if next_shoe != shoe:
-            self.note(Kind.SHUFFLE, {"ended": shoe})
+            self.note(Kind.SHUFFLE, {"ended": shoe, "late": event == events.Shuffle(late=True)})
             standing.shoe = next_shoe
         return change
 

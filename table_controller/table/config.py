@@ -208,10 +208,11 @@ def load_config(path: Path | None = None, flags: Mapping[str, object] = {}) -> T
 
 def _find_beside(section: object, key: str, folder: Path) -> None:
     """For a setting that is a name or a path."""
-    if isinstance(section, dict) and isinstance(name := section.get(key), str):
-        # Unlike Path.is_file, this takes a name that is too long as no file.
-        if name not in PRESETS and os.path.isfile(folder / name):  # noqa: PTH113
-            section[key] = str(folder / name)
+    if not isinstance(section, dict) or not isinstance(name := section.get(key), str):
+        return
+    # Unlike Path.is_file, this takes a name that is too long as no file.
+    if name not in PRESETS and os.path.isfile(folder / name):  # noqa: PTH113
+        section[key] = str(folder / name)
 
 
 def _explain(error: ValidationError, path: Path | None, flags: Mapping[str, object]) -> SettingsError:

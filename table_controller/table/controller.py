@@ -121,7 +121,7 @@ class Controller:
         return self.commit()
 
     def recover(self, now: Now) -> Outcome:
-        """After a fault of our own in `take`: trust only the journal, and have the dealer confirm the round."""
+        """After a bug in `take`: trust only the journal, and have the dealer confirm the round."""
         entries = self.journal.commit()
         self._resume(now)
         self._doubt_round()

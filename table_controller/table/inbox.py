@@ -14,7 +14,7 @@ MAX_COMMANDS = 256
 class Inbox(Generic[T]):
     """First in, first out, so a key stays ahead of the card drawn after it.
 
-    Commands have a bound of their own, so that a flood of them can neither crowd out a card nor delay it long.
+    Commands have a bound of their own, so a flood of them can neither crowd out a card nor delay it long.
     """
 
     def __init__(self) -> None:

@@ -134,7 +134,7 @@ class Loop:
             # The exception's own text could name a hidden card.
             where = "".join(traceback.format_tb(error.__traceback__))
             log.error(
-                "A fault in table-controller (%s): the round needs the dealer's confirmation. Please report it.",
+                "A bug (%s): the round needs the dealer's confirmation. Please report it.",
                 type(error).__name__,
                 extra={"where": where},
             )

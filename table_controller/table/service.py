@@ -270,6 +270,6 @@ class TableService:
             self._turn_away(order.command.id, _BUSY)
 
     def _turn_away(self, command_id: str | int | None, error: str) -> None:
-        """Not journalled, so that a flood cannot fill the disk. In a flood the reply itself may be dropped."""
+        """Not journalled, so a flood cannot fill the disk. In a flood the reply itself may be dropped."""
         self._loop.metrics.turned_away.inc()
         self._inbox.offer_reply(Reply(id=command_id, ok=False, error=error))

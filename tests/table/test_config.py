@@ -1,0 +1,70 @@
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+
+from table_controller.game.errors import SettingsError
+from table_controller.table.config import load_config
+
+FILE = """
+[table]
+id = "T7"
+data = "data"
+rules = "house.toml"
+minimum = 2.5
+[shoe]
+format = "bee-star"
+port = "/dev/ttyUSB0"
+"""
+
+
+def config(tmp_path, text, flags={}, encoding="utf-8"):  # noqa: B006
+    (tmp_path / "table.toml").write_text(text, encoding)
+    return load_config(tmp_path / "table.toml", flags)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_paths_are_beside_the_file_and_money_is_exact(tmp_path, encoding):
+    (tmp_path / "house.toml").touch()
+    loaded = config(tmp_path, FILE.replace("\n", "\r\n"), encoding=encoding)
+    assert (loaded.data, loaded.table.rules) == (tmp_path / "data", str(tmp_path / "house.toml"))
+    assert loaded.table.minimum == Decimal("2.5")
+
+
+def test_flags_override_the_file(tmp_path):
+    loaded = config(tmp_path, FILE, {"table.id": "T8", "table.data": Path("here"), "shoe.port": None})
+    assert (loaded.table.id, loaded.data, loaded.shoe.port) == ("T8", Path.cwd() / "here", "/dev/ttyUSB0")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[table]\nnmae = 'x'", "no setting 'table.nmae'. Did you mean 'table.name'"),
+        ("[table]\nid = 'a/#'", "table.id = 'a/#' is not allowed. Use up to 64 letters"),
+        ("[table]\nminimum = 50\nmaximum = 5", "minimum is above maximum"),
+        ("[table]\nminimum = 1.000", "table.minimum = 1.000 is not allowed"),
+        ("[table]\nchips = [5, -1]", "table.chips"),
+        ("[shoe]\nformat = 'x'\nport = 'y'", "Use one of bee-"),
+        ("[shoe]\nformat = 'rfid'", "shoe.port is missing"),
+        ("[web]\nport = 70000", "a port from 1 to 65535"),
+        ("table = 'T1'", r"Use a \[table\] section"),
+        ("version = 2", "a later table-controller"),
+        ("[table", "not valid TOML"),
+    ],
+)
+def test_an_error_names_the_file_the_key_and_what_is_allowed(tmp_path, text, message):
+    with pytest.raises(SettingsError, match=f"table.toml: .*{message}"):
+        config(tmp_path, text)
+
+
+def test_secrets_come_from_the_environment_or_a_file(tmp_path, monkeypatch):
+    (tmp_path / "camera").write_text("rtsp://u:hidden@camera/1\n")
+    loaded = config(
+        tmp_path, "[broker]\nurl = 'mqtt://b'\npassword_env = 'PW'\n[camera]\nsource_file = 'camera'"
+    )
+    with pytest.raises(SettingsError, match="PW, which is not set"):
+        loaded.broker.broker()
+    monkeypatch.setenv("PW", "hidden")
+    assert loaded.broker.broker().password == "hidden"
+    assert loaded.camera.address() == "rtsp://u:hidden@camera/1"
+    assert "hidden" not in f"{loaded!r} {loaded.broker.broker()!r}"
