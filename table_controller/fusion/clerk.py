@@ -1,0 +1,162 @@
+"""Fusion's one way to the record: it writes conclusions down, and keeps the open questions."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import count
+
+from table_controller.fusion.questions import YES_NO, Choice, Doubt, Kind, Question
+from table_controller.fusion.settings import FusionSettings
+from table_controller.game.errors import Refused
+from table_controller.game.events import Confirm, Event, Mark, Sensed, Target
+from table_controller.game.referee import Referee
+from table_controller.game.results import Change, HandResult, RoundResult
+
+# Past this the oldest question is dropped. Its round stays unpaid, for a supervisor.
+MAX_DOUBTS = 100
+
+
+class Clerk:
+    def __init__(self, referee: Referee, record: Callable[[Event], Change], settings: FusionSettings) -> None:
+        self.referee = referee
+        self._record = record
+        self.settings = settings
+        self.now_s = 0.0
+        self.doubts: list[Doubt] = []
+        self.refusal = ""
+        self._serials = count(1)
+
+    # The record
+
+    def record(self, event: Event) -> Change:
+        """Record what somebody sent or answered. Raises Refused."""
+        if isinstance(event, Sensed) and (self.settings.shadow or event.code in self.settings.silent):
+            event = replace(event, silent=True)
+        return self._record(event)
+
+    def write(self, event: Event) -> bool:
+        """Record a conclusion. Nobody sent it, so a refusal becomes a warning on the console."""
+        try:
+            self.record(event)
+        except Refused as refusal:
+            self.refusal = f"Not recorded: {refusal}"
+            return False
+        return True
+
+    def errors(self, event: Event) -> set[str]:
+        """The errors that the event would raise."""
+        try:
+            return {flag.code for flag in self.referee.preview(event) if flag.severity == "error"}
+        except Refused:
+            return {"refused"}
+
+    def result(self, round_number: int | None = None) -> RoundResult | None:
+        """A round, by default the one being dealt, if the referee has it."""
+        try:
+            return self.referee.result(round_number or self.referee.round)
+        except Refused:
+            return None
+
+    def hand(self, target: Target) -> HandResult | None:
+        result = self.result()
+        hands = (*result.hands, result.dealer) if result else ()
+        return next((hand for hand in hands if (hand.box, hand.hand) == target), None)
+
+    @property
+    def has_error(self) -> bool:
+        result = self.result()
+        return result is not None and any(flag.severity == "error" for flag in result.flags)
+
+    @property
+    def is_complete(self) -> bool:
+        return self.referee.next_step().kind in ("complete", "confirm")
+
+    # Questions
+
+    def ask(
+        self,
+        kind: Kind,
+        text: str,
+        settle: Callable[[str], None],
+        *,
+        likeliest: str | None,
+        choices: tuple[Choice, ...] = YES_NO,
+        about: Target | None = None,
+        card_number: int | None = None,
+        delay_s: float = 0.0,
+        holds_payouts: bool = True,
+        round_number: int | None = None,
+    ) -> Doubt | None:
+        """Ask the dealer, and keep the round's payouts back until then. A shadow table takes `likeliest`."""
+        if self.settings.shadow:
+            if likeliest is not None:
+                settle(likeliest)
+            return None
+        round_number = round_number or self.referee.round
+        if holds_payouts and not self._awaits_confirmation(round_number):
+            self.write(Mark("needs_confirmation"))
+        box, hand = about or (None, None)
+        # The time keeps an answer that was sent before a restart from fitting a question asked after it.
+        question_id = f"{round_number}-{kind}-{next(self._serials)}-{self.now_s:.0f}"
+        question = Question(question_id, kind, text, choices, round_number, box, hand, card_number)
+        doubt = Doubt(question, settle, self.now_s + delay_s, holds_payouts)
+        self.doubts.append(doubt)
+        del self.doubts[:-MAX_DOUBTS]
+        return doubt
+
+    @property
+    def question(self) -> Question | None:
+        return next((doubt.question for doubt in self.doubts if doubt.ask_at_s <= self.now_s), None)
+
+    def find(
+        self, kind: Kind, *, round_number: int | None = None, card_number: int | None = None
+    ) -> Doubt | None:
+        wanted = (kind, round_number or self.referee.round)
+        for doubt in self.doubts:
+            question = doubt.question
+            if (question.kind, question.round) == wanted and card_number in (None, question.card_number):
+                return doubt
+        return None
+
+    def is_open(self, doubt: Doubt | None) -> bool:
+        return doubt in self.doubts
+
+    def answer(self, question_id: str, choice: str) -> None:
+        doubt = next((doubt for doubt in self.doubts if doubt.question.id == question_id), None)
+        if doubt is None:
+            raise Refused("That question is no longer open.")
+        if choice not in [offered.id for offered in doubt.question.choices]:
+            raise Refused("That is not one of the answers offered. Choose again.")
+        doubt.settle(choice)
+        self.close(doubt)
+
+    def close(self, doubt: Doubt | None) -> None:
+        """The doubt is settled. With the round's last one, its payouts go out."""
+        if doubt is None or doubt not in self.doubts:
+            return
+        self.doubts.remove(doubt)
+        round_number = doubt.question.round
+        if doubt.holds_payouts and not self.holding(round_number) and self._awaits_confirmation(round_number):
+            self.write(Confirm(round_number))
+
+    def holding(self, round_number: int) -> list[Doubt]:
+        return [
+            doubt for doubt in self.doubts if doubt.holds_payouts and doubt.question.round == round_number
+        ]
+
+    def drop_idle_doubts(self) -> None:
+        """Forget the questions about rounds that are void, or that the referee has let go."""
+        for doubt in list(self.doubts):
+            result = self.result(doubt.question.round)
+            if result is None or result.status == "void":
+                self.doubts.remove(doubt)
+
+    def _awaits_confirmation(self, round_number: int) -> bool:
+        result = self.result(round_number)
+        return result is not None and "needs_confirmation" in result.marks
+
+
+def name(target: Target, is_split: bool = False) -> str:
+    """A hand as a sentence names it."""
+    if target.box == 0:
+        return "the dealer"
+    return f"box {target.box}, hand {target.hand}" if is_split or target.hand > 1 else f"box {target.box}"

@@ -1,0 +1,221 @@
+"""Puts each matched card into the record, and says what is wrong with those that match badly."""
+
+from functools import partial
+
+from table_controller.fusion.board import Board, Laid
+from table_controller.fusion.clerk import Clerk, name
+from table_controller.fusion.decisions import Decisions
+from table_controller.fusion.deck import DeckReadings
+from table_controller.fusion.felt import Place, Track
+from table_controller.fusion.placing import Placing, opens_box
+from table_controller.fusion.questions import Choice
+from table_controller.fusion.shoe import Draw, Shoe
+from table_controller.fusion.unseen import Whereabouts
+from table_controller.game.cards import UNREAD, Card, is_ace, show_card
+from table_controller.game.events import DEALER, Bet, Face, Mark, Reassign, Sensed, Target
+
+NOWHERE = Choice("nowhere", "It is not on the table")
+
+
+class Laying:
+    def __init__(
+        self,
+        clerk: Clerk,
+        board: Board,
+        shoe: Shoe,
+        deck: DeckReadings,
+        chips: set[int],
+        decisions: Decisions,
+    ) -> None:
+        self._clerk, self._board, self._shoe, self._deck = clerk, board, shoe, deck
+        self._chips, self._decisions = chips, decisions
+        self._is_single_source = False
+
+    def lay(
+        self, draw: Draw | None, track: Track, place: Place, placing: Placing, at_s: float
+    ) -> Laid | None:
+        """Deal a card that the camera saw. The shoe's face is believed; failing that, a sure reading."""
+        clerk, target = self._clerk, placing.target
+        face = (draw and draw.face) or self._sure_face(track)
+        if draw and draw.face is None and face:
+            self.mark_single_source(only_if=draw.is_lost)
+        number = clerk.referee.cards_dealt + 1
+        self._ask_about_insurance(target)
+        if placing.rivals:
+            text = f"Which hand does the {show_card(face) if face else 'last card'} belong to?"
+            self._ask_place(text, (target, *placing.rivals), number, None)
+        card = self._deal(face, target, draw, track, place, at_s)
+        if card and face is None:
+            self._shoe.ask_face(card.number, target, clerk.settings.face_wait_s)
+        if card:
+            self.check(card)
+        return card
+
+    def _deal(
+        self,
+        face: Card | None,
+        target: Target,
+        draw: Draw | None,
+        track: Track | None,
+        place: Place | None,
+        at_s: float,
+    ) -> Laid | None:
+        clerk, board = self._clerk, self._board
+        if opens_box(clerk, board, target, self._chips):
+            clerk.write(Bet(target.box, inferred=True))
+        pile = board.pile(target)
+        if board.last_pile and board.last_pile is not pile:
+            self._decisions.leaving(board.last_pile, at_s)
+        may_be_double = self._decisions.before_card(target, place)
+        number = self._shoe.deal(face, target, draw)
+        if number is None:
+            return None
+        card = Laid(number, face, draw, track, at_s)
+        board.lay(card, target)
+        if may_be_double and pile and track:
+            self._decisions.ask_double(target, pile, number)
+        return card
+
+    def _sure_face(self, track: Track) -> Card | None:
+        return track.face if track.is_certain and not self._deck.is_ambiguous(track.face) else None
+
+    def mark_single_source(self, only_if: bool = True) -> None:
+        if only_if and not self._is_single_source:
+            self._is_single_source = self._clerk.write(Mark("single_source"))
+
+    def _ask_about_insurance(self, target: Target) -> None:
+        """Where stakes are keyed, a needless card under an ace is what a dealer draws for insurance."""
+        clerk, dealers = self._clerk, self._board.dealer_cards
+        if (
+            target != DEALER
+            or len(dealers) != 1
+            or not is_ace(dealers[0].face or UNREAD)
+            or not clerk.is_complete
+        ):
+            return
+        result = clerk.result()
+        if (
+            clerk.referee.rules.insurance
+            and result
+            and all(stake.amount is not None for stake in result.stakes)
+        ):
+            choices = (Choice("no", "Nobody insured"), Choice("keyed", "I have keyed it now"))
+            text = "No insurance is keyed. If somebody insured, key it as down in time."
+            clerk.ask("insurance", text, lambda _: None, likeliest="no", choices=choices)
+
+    # Faces
+
+    def check(self, card: Laid) -> None:
+        """Hold the camera's latest reading against the record."""
+        track, clerk, board = card.track, self._clerk, self._board
+        if card.draw and card.draw.face and card.face is None and not clerk.is_open(card.place_doubt):
+            card.face = card.draw.face
+        if track is None or not track.is_certain or card.is_reported:
+            return
+        if card.face is None:
+            card.face = self._sure_face(track)
+            if card.face:
+                self._shoe.name_card(board.round, card.number, card.face)
+            return
+        shoes = card.draw.face if card.draw and card.draw.face and not board.is_ruled_on else card.face
+        if track.face == shoes or self._deck.confuses(shoes, track.face):
+            card.is_agreed = True
+            return
+        card.is_reported = True
+        found = board.find(card)
+        at = found[0] if found else None
+        if card.is_agreed:
+            detail = f"The {show_card(shoes)} has become the {show_card(track.face)}."
+            clerk.write(Sensed("card_moved", at, card.number, detail=detail))
+        else:
+            clerk.write(Sensed("card_mismatch", at, card.number, shoe=shoes, felt=track.face))
+
+    # Cards that only one of the two knows of
+
+    def not_from_shoe(self, card: Laid) -> None:
+        found = self._board.find(card)
+        self._clerk.write(Sensed("card_not_from_shoe", found and found[0], card.number, felt=card.face))
+
+    def ask_about_twin(self, track: Track, target: Target) -> None:
+        """A card with no draw, close to its equal, may be that one seen twice."""
+        round_number = self._board.round
+
+        def settle(choice: str) -> None:
+            if choice == "yes":
+                self._clerk.record(Sensed("card_not_from_shoe", target, felt=track.face, round=round_number))
+
+        whose = name(target, self._board.is_split(target.box))
+        text = f"Does {whose} hold one more {show_card(track.face)} than the screen shows?"
+        self._clerk.ask("extra_card", text, settle, likeliest="no", about=target)
+
+    def lay_unseen(self, draw: Draw, where: Whereabouts, delay_s: float = 0) -> None:
+        """Deal a card that the camera never saw. Until its place is certain, its face is withheld."""
+        clerk = self._clerk
+        if not where.hands:
+            if not draw.is_lost:
+                clerk.write(Sensed("card_not_placed", shoe=draw.face))
+            return
+        target = where.hands[0]
+        pile = self._board.pile(target)
+        is_third = pile is not None and len(pile.cards) == 2 and not pile.is_doubled and bool(target.box)
+        is_certain = where.is_certain and not is_third
+        card = self._deal(draw.face if is_certain else None, target, draw, None, None, clerk.now_s)
+        if card is None:
+            return
+        if not is_certain:
+            text = "A card left the shoe and the camera did not see it. Where is it?"
+            self._ask_place(text, where.hands, card.number, card, delay_s)
+        elif draw.face is None:
+            self._shoe.ask_face(card.number, target, clerk.settings.face_wait_s)
+
+    def _ask_place(
+        self, text: str, hands: tuple[Target, ...], number: int, unseen: Laid | None, delay_s: float = 0
+    ) -> None:
+        board = self._board
+        choices = [
+            Choice(f"{hand.box}.{hand.hand}", name(hand, board.is_split(hand.box)).capitalize())
+            for hand in hands
+        ]
+        doubt = self._clerk.ask(
+            "place",
+            text,
+            partial(self._settle_place, hands[0], number, unseen),
+            likeliest=choices[0].id,
+            choices=(*choices, NOWHERE) if unseen else tuple(choices),
+            about=hands[0],
+            card_number=number,
+            delay_s=delay_s,
+        )
+        if unseen:
+            unseen.place_doubt = doubt
+
+    def _settle_place(self, guess: Target, number: int, unseen: Laid | None, choice: str) -> None:
+        if choice == NOWHERE.id and unseen and unseen.draw:
+            flag = Sensed(
+                "card_not_placed", card_number=number, shoe=unseen.draw.face, round=self._board.round
+            )
+            self._clerk.record(flag)
+            self.follow_record()
+            return
+        box, hand = map(int, choice.split("."))
+        self.move(guess, Target(box, hand), number, unseen)
+
+    def move(self, guess: Target, target: Target, number: int, unseen: Laid | None) -> None:
+        """A card's true hand is now known. Raises Refused."""
+        clerk, board = self._clerk, self._board
+        if target != guess:
+            clerk.record(Reassign(number, target, board.round))
+        if unseen and unseen.draw and unseen.face is None:
+            face = unseen.draw.face or (unseen.track and self._sure_face(unseen.track))
+            if face:
+                clerk.record(Face(number, face, board.round))
+            else:
+                self._shoe.ask_face(number, target, 0, board.round)
+        self.follow_record()
+        found = unseen and board.find(unseen)
+        if unseen and found and found[1].cards[2:] == [unseen]:
+            self._decisions.review_third(*found, clerk.now_s, is_unseen=unseen.track is None)
+
+    def follow_record(self) -> None:
+        if result := self._clerk.result(self._board.round):
+            self._board.follow(result)

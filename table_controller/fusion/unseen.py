@@ -1,0 +1,85 @@
+"""Where a card went that left the shoe and was never seen, judged by the rules and by the next card."""
+
+from typing import NamedTuple
+
+from table_controller.fusion.board import MUST_DRAW_TOTAL, Board, playing_order
+from table_controller.fusion.clerk import Clerk
+from table_controller.game.cards import UNREAD, Card, best_total
+from table_controller.game.events import DEALER, Deal, Target
+
+DEALER_STANDS = 17
+
+
+class Whereabouts(NamedTuple):
+    """The hands that may hold the card, likeliest first. None: it is not on the felt."""
+
+    hands: tuple[Target, ...] = ()
+    is_certain: bool = False
+
+
+def whereabouts(
+    clerk: Clerk, board: Board, face: Card | None, after: Target | None, is_swept: bool
+) -> Whereabouts:
+    """`after` is where the next card or decision went, if there has been one."""
+    step = clerk.referee.next_step()
+    if step.kind in ("complete", "confirm", "not_playing"):
+        return Whereabouts()
+    if step.kind in ("betting", "burn", "deal"):
+        if after is None:
+            return Whereabouts((step.target,) if board.cards else ())
+        if after != step.target:
+            return Whereabouts((step.target,), is_certain=True)
+        # The next card took its place, unless that one may have been the first hit.
+        return Whereabouts((step.target,) if _ends_opening(clerk, board, step.target) else ())
+    if step.kind == "card" and after not in (None, step.target):
+        return Whereabouts((step.target,), is_certain=not board.is_split(step.target.box))
+    if step.kind == "dealer" and len(board.dealer_cards) > 1:
+        return _with_dealer(board, face, after, is_swept)
+    hands = [
+        target
+        for target in sorted((target for target, _ in board.piles()), key=playing_order)
+        if after is None or playing_order(target) <= playing_order(after)
+        if not clerk.errors(Deal(UNREAD, target))
+    ]
+    return Whereabouts(tuple(sorted(hands, key=lambda target: _unlikeliness(clerk, board, target, face))))
+
+
+def _ends_opening(clerk: Clerk, board: Board, target: Target) -> bool:
+    result = clerk.result()
+    boxes = {stake.box for stake in result.stakes if stake.bet == "main"} if result else set()
+    is_last = len(board.cards) == 2 * len(boxes)
+    return is_last and (target == DEALER or bool(board.dealer_cards))
+
+
+def _with_dealer(board: Board, face: Card | None, after: Target | None, is_swept: bool) -> Whereabouts:
+    faces = [card.face for card in board.dealer_cards] + [face]
+    if None in faces:
+        return Whereabouts((DEALER,))
+    total, is_soft = best_total(filter(None, faces))
+    # Houses differ on soft 17, so it proves nothing.
+    is_last = total > DEALER_STANDS or (total == DEALER_STANDS and not is_soft)
+    if is_last and after == DEALER:
+        return Whereabouts()
+    return Whereabouts((DEALER,), is_certain=is_last and is_swept)
+
+
+def _unlikeliness(clerk: Clerk, board: Board, target: Target, face: Card | None) -> int:
+    pile = board.pile(target)
+    total = pile.total if pile else None
+    if pile is None or total is None or target == DEALER:
+        return 3
+    if pile.is_swept_at(clerk.now_s) and total + best_total([face or "TS"])[0] > 21:
+        return 0
+    if total <= MUST_DRAW_TOTAL or len(pile.cards) < 2:
+        return 1
+    return 2 if total < DEALER_STANDS else 4
+
+
+def skipped_boxes(clerk: Clerk, board: Board, after: Target) -> list[Target]:
+    """The boxes with no stake keyed that the first pass went by, between its last card and `after`."""
+    result = clerk.result()
+    if not board.is_first_pass or (result and any(stake.amount is not None for stake in result.stakes)):
+        return []
+    last = max(board.boxes, default=0)
+    end = after.box if after.box > last else min(clerk.referee.rules.boxes, len(board.layout.boxes)) + 1
+    return [Target(box) for box in range(last + 1, end)]
