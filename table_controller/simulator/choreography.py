@@ -25,7 +25,7 @@ class _Stage:
     """One method a verb. `now_s` is when the dealer is ready for the next step."""
 
     def __init__(self, script: ScriptedRound, layout: Layout, start_s: float, rng: Random) -> None:
-        self.layout, self.rng, self.now_s = layout, rng, start_s + 0.3
+        self.layout, self.rng, self.now_s = layout, rng, start_s + (2 if script.number == 1 else 0.3)
         self.show = Performance(script, start_s)
         self.card_interval_s = rng.uniform(0.5, 1.0)
         self.sloppiness = rng.uniform(0.6, 1.5)

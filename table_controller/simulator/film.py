@@ -18,10 +18,9 @@ from table_controller.game.rules import HouseRules
 from table_controller.simulator import artwork
 from table_controller.simulator.artwork import Colour, Pixels
 from table_controller.simulator.cloth import draw_table
-from table_controller.simulator.motion import Arm, Performance, Piece, Pose
+from table_controller.simulator.motion import FRAME_S, Arm, Performance, Piece, Pose
 from table_controller.simulator.optics import SHIFT, Optics, Patch
 
-FRAME_S = 0.1
 _EXPOSURE_S = 1 / 250
 _DROPPED_SHARE = 0.02
 _STILL_FRAMES = 8

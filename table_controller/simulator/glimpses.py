@@ -6,7 +6,7 @@ from itertools import count
 from random import Random
 
 from table_controller.simulator.hands import DECK
-from table_controller.simulator.motion import Performance, Piece, Pose
+from table_controller.simulator.motion import FRAME_S, Performance, Piece, Pose
 from table_controller.vision.layout import Layout, Zone
 from table_controller.vision.sightings import (
     CardGone,
@@ -18,7 +18,6 @@ from table_controller.vision.sightings import (
     Sighting,
 )
 
-_FRAME_S = 0.1
 _NOTICED_MOVE_MM = 12
 
 
@@ -63,13 +62,13 @@ class Glimpses:
                 continue
             place = self._place(pose)
             if last:
-                seen.append(CardMoved(at_s, track, *place, at_s - _FRAME_S))
+                seen.append(CardMoved(at_s, track, *place, at_s - FRAME_S))
             else:
                 misread, steady = rng.random() < self._noise.misread_share, rng.random() < 0.7
                 face = rng.choice(DECK) if misread else card.look
                 confidence = rng.uniform(0.5, 0.95) if misread else rng.uniform(0.92, 1)
                 steady = steady and not misread
-                seen.append(CardRested(at_s, track, face, confidence, steady, *place, at_s - _FRAME_S))
+                seen.append(CardRested(at_s, track, face, confidence, steady, *place, at_s - FRAME_S))
                 read_s = _next_frame(at_s + rng.uniform(0.05, 1 if misread else 0.3))
                 if not steady and read_s < card.taken_s:
                     seen.append(CardRead(read_s, track, card.look, rng.uniform(0.92, 1), True))
@@ -117,7 +116,7 @@ class Glimpses:
 
 
 def _next_frame(at_s: float) -> float:
-    return math.ceil(at_s / _FRAME_S) * _FRAME_S
+    return math.ceil(at_s / FRAME_S) * FRAME_S
 
 
 def _with_empty_felt(seen: list[Sighting]) -> list[Sighting]:

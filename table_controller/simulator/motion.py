@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from table_controller.simulator.script import ScriptedRound, Step
 
+FRAME_S = 0.1
 PieceKind = Literal["card", "chips", "note"]
 
 

@@ -38,7 +38,7 @@ class Score:
         return not any(faults)
 
 
-@dataclass
+@dataclass(eq=False)
 class Trial:
     """A scripted round, and every entry about the rounds that the controller made of it."""
 

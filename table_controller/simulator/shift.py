@@ -13,6 +13,8 @@ from table_controller.simulator.play import Play
 from table_controller.simulator.script import ScriptedRound, Step
 
 MISTAKE_EVERY = 5
+_UNREAD_SHARE = 0.003
+_BOXES = 7
 _TRIES = 3000
 # These matter most to a pit, so they come round twice as often.
 _HEADLINE = ("split_ace_extra_card", "dealer_stood_short", "dealer_overdraw", "card_mismatch")
@@ -34,18 +36,23 @@ class NoOpening(ValueError):
 
 
 class Shift:
-    """With `camera` off, only mistakes are planted that shoe and console can show."""
+    """With `camera` off, only mistakes are planted that shoe and console can show.
 
-    def __init__(
-        self, rules: HouseRules, seed: int, *, camera: bool = True, unread_share: float = 0.003
-    ) -> None:
+    With `spread`, the shift opens with the new cards fanned out for inspection.
+    """
+
+    def __init__(self, rules: HouseRules, seed: int, *, camera: bool = True, spread: bool = True) -> None:
         for setting, known in _KNOWN_WAYS.items():
             if (value := getattr(rules, setting)) != known:
                 raise SettingsError(
                     f"the simulated dealer cannot play {setting} = {str(value).lower()}. "
                     "Simulate with a copy of the rules that leaves that setting out."
                 )
-        self.rules, self._camera, self._unread_share = rules, camera, unread_share
+        if rules.boxes > _BOXES:
+            raise SettingsError(f"the simulated table has {_BOXES} boxes. Simulate with boxes = {_BOXES}.")
+        self.rules, self._camera, self._spread = rules, camera, spread
+        # Cards that the table wants burnt before the next round, as after a change of dealer.
+        self.burns_due = 0
         self._rng = Random(seed)
         self._number = 0
         self._pack: list[str] = []
@@ -79,11 +86,13 @@ class Shift:
             pack = (
                 self._rng.sample(DECK * self.rules.decks, 52 * self.rules.decks) if shuffles else self._pack
             )
-            burnt = pack[: self.rules.burn_cards] if shuffles else []
-            unshown = set(burnt) if shuffles else self._unshown
+            burnt = pack[: self.rules.burn_cards] if shuffles else pack[: self.burns_due]
+            unshown = set(burnt) if shuffles else self._unshown.union(burnt)
             for _ in range(_TRIES):
                 if found := self._try(pack[len(burnt) :], unshown, mistake):
-                    lead = self._shuffle(pack, burnt) if shuffles else []
+                    lead = self._shuffle(len(pack)) if shuffles else []
+                    self._pack, self._unshown, self.burns_due = pack[len(burnt) :], unshown, 0
+                    lead += [Step("burn", card=card) for card in burnt]
                     return self._keep(*found, lead, mistake)
         raise NoOpening(f"the rules {self.rules.name!r} give no opening for the mistake {mistake}")
 
@@ -110,15 +119,14 @@ class Shift:
             steps[copies[-1]] = replace(steps[copies[-1]], planted=True)
         return (play, steps) if steps else None
 
-    def _shuffle(self, pack: list[str], burnt: list[str]) -> list[Step]:
+    def _shuffle(self, cards: int) -> list[Step]:
         lead = []
         if not self._number:
-            lead += [Step("spread"), Step("resume")]
+            lead += [Step("spread"), Step("resume")] if self._spread else []
         elif len(self._pack) <= self._cut_at and not self.rules.continuous_shuffler:
             lead.append(Step("cut"))
-        self._pack, self._unshown = pack[len(burnt) :], set(burnt)
-        self._cut_at = max(30, len(pack) // 4 + self._rng.randint(-10, 10))
-        return [*lead, Step("shuffle"), *(Step("burn", card=card) for card in burnt)]
+        self._cut_at = max(30, cards // 4 + self._rng.randint(-10, 10))
+        return [*lead, Step("shuffle")]
 
     def _keep(self, play: Play, steps: list[Step], lead: list[Step], mistake: str | None) -> ScriptedRound:
         rng = self._rng
@@ -131,7 +139,7 @@ class Shift:
                 self._pack.remove(card)
                 if step.planted:
                     self._unshown.add(card)
-            if step.verb == "deal" and not mistake and rng.random() < self._unread_share:
+            if step.verb == "deal" and not mistake and rng.random() < _UNREAD_SHARE:
                 steps[index] = replace(step, shoe_says="unread")
         if mistake == "impossible_card":
             self._cut_at = len(self._pack)

@@ -1,0 +1,51 @@
+"""The two ways in which a simulated table is watched: through pixels, or through noisy sightings."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import groupby
+from random import Random
+from typing import Protocol
+
+from table_controller.simulator.artwork import Pixels
+from table_controller.simulator.film import Film, frame_times
+from table_controller.simulator.glimpses import Glimpses, Noise
+from table_controller.simulator.motion import FRAME_S, Performance
+from table_controller.vision.layout import Layout
+from table_controller.vision.sightings import CameraHealth, FeltEmpty, Sighting
+
+Seen = tuple[float, list[Sighting]]
+
+
+class Camera(Protocol):
+    def watch(self, show: Performance) -> Iterator[Seen]:
+        """Each frame's time, and what was sighted in it."""
+
+
+class SightingsCamera:
+    def __init__(self, layout: Layout, noise: Noise, seed: int) -> None:
+        self._glimpses = Glimpses(layout, noise, Random(seed))
+
+    def watch(self, show: Performance) -> Iterator[Seen]:
+        if show.script.number == 1:
+            yield show.start_s, [CameraHealth(show.start_s, "ok", 1 / FRAME_S), FeltEmpty(show.start_s)]
+        for at_s, sightings in groupby(self._glimpses.of(show), key=lambda sighting: sighting.at_s):
+            yield at_s, list(sightings)
+
+
+class PixelCamera:
+    """`see` is the real watcher's. The next frame is drawn while it reads this one."""
+
+    def __init__(
+        self, film: Film, see: Callable[[Pixels, float], list[Sighting]], seed: int, *, shorten: bool = True
+    ) -> None:
+        self._film, self._see, self._rng, self._shorten = film, see, Random(seed), shorten
+
+    def watch(self, show: Performance) -> Iterator[Seen]:
+        times = list(frame_times(show, self._rng, shorten=self._shorten))
+        with ThreadPoolExecutor(1, "film") as painter:
+            drawing = painter.submit(self._film.frame, show, times[0])
+            for at_s, next_s in zip(times, [*times[1:], None], strict=True):
+                frame = drawing.result()
+                if next_s is not None:
+                    drawing = painter.submit(self._film.frame, show, next_s)
+                yield at_s, self._see(frame, at_s)

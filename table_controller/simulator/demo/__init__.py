@@ -1,0 +1,1 @@
+"""The demo: a simulated casino of real tables, and the page that leads to its screens."""

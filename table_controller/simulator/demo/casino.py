@@ -1,0 +1,158 @@
+"""Everything that the demo runs: a broker, a table with a camera, three without, and the floor."""
+
+import contextlib
+import secrets
+import tempfile
+import threading
+from collections import deque
+from collections.abc import Iterator
+from itertools import count, islice
+from pathlib import Path
+from typing import Self
+
+import cv2
+
+from table_controller.access.staff import Person, Role, Staff
+from table_controller.bus.embedded import EmbeddedBroker
+from table_controller.floor.settings import FloorSettings
+from table_controller.game.rules import preset
+from table_controller.simulator.cameras import PixelCamera
+from table_controller.simulator.dealer import SUPERVISOR, Dealer
+from table_controller.simulator.demo.landing import Landing
+from table_controller.simulator.demo.lens import Lens
+from table_controller.simulator.demo.live import LiveTable, Stopped
+from table_controller.simulator.film import Film
+from table_controller.simulator.optics import FULL_HD
+from table_controller.simulator.score import Trial
+from table_controller.simulator.script import ScriptedRound
+from table_controller.simulator.shift import MISTAKE_EVERY, Shift
+from table_controller.vision.layout import Layout
+from table_controller.web.floor.site import FloorSite
+from table_controller.web.server import WebServer
+from table_controller.web.table_app import create_app
+
+# The first table has the camera.
+_TABLES = (("mkd", "Pit A"), ("european", "Pit A"), ("mkd", "Pit B"), ("european", "Pit B"))
+_FIRST_MISTAKE_ROUND = 2
+# Time for a visitor to rule first.
+_RULING_AFTER_S = 60
+
+
+class Casino:
+    """Starts on entry. On exit it ends all that it started, and removes its files."""
+
+    def __init__(self, seed: int, port: int, stopping: threading.Event, *, fast: bool) -> None:
+        self._seed, self._port, self._stopping, self._fast = seed, port, stopping, fast
+        self._running = contextlib.ExitStack()
+
+    def __enter__(self) -> Self:
+        with contextlib.ExitStack() as running:
+            self._start(running)
+            self._running = running.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._running.close()
+
+    def play(self, rounds: int | None) -> Iterator[Trial]:
+        """Deal at the first table until the rounds are done or the demo is stopped."""
+        with contextlib.suppress(Stopped):
+            yield from self._dealer.deal(islice(self._scripts(self._table, 1, self._landing), rounds))
+
+    def _start(self, running: contextlib.ExitStack) -> None:
+        cv2.setNumThreads(1)
+        self._folder = Path(
+            running.enter_context(tempfile.TemporaryDirectory(prefix="table-controller-demo-"))
+        )
+        embedded = EmbeddedBroker(port=0)
+        embedded.start()
+        running.callback(embedded.stop)
+        self.broker = embedded.broker
+        floor = running.enter_context(
+            FloorSite(FloorSettings(self.broker, self._folder / "floor", port=0), demo=True)
+        )
+        pins = self._enrol()
+
+        layout = FULL_HD.layout
+        self._table = running.enter_context(self._open_table(1, layout))
+        lens = Lens(layout, self._table.service.config.data)
+        film = Film(FULL_HD, preset(_TABLES[0][0]), self._seed)
+        camera = PixelCamera(film, lens.see, self._seed, shorten=self._fast)
+        self._dealer = self._hire(self._table, 1, camera)
+        self._landing = Landing(self._table.service, lens, floor.url, str(self.broker), pins)
+        app = create_app(self._table.service)
+        self._landing.add_to(app)
+        self.url = running.enter_context(WebServer(app, port=self._port)).url + self._landing.PATH
+
+        for number in range(2, len(_TABLES) + 1):
+            table = running.enter_context(self._open_table(number, None))
+            thread = threading.Thread(
+                target=self._deal_unwatched, args=(table, number), name=f"dealer {number}"
+            )
+            thread.start()
+            running.callback(thread.join)
+            running.callback(self._stopping.set)
+
+    def _enrol(self) -> dict[Person, str]:
+        """Returns the PINs of those who work at the first table."""
+        staff = Staff(self._folder / "staff.json")
+        pins = {
+            person: f"{secrets.randbelow(10_000):04d}"
+            for person in (*map(_dealer_of, range(1, len(_TABLES) + 1)), SUPERVISOR)
+        }
+        for person, pin in pins.items():
+            staff.enrol(person.id, person.name, person.role, pin)
+        return {person: pins[person] for person in (_dealer_of(1), SUPERVISOR)}
+
+    def _open_table(self, number: int, layout: Layout | None) -> LiveTable:
+        rules, pit = _TABLES[number - 1]
+        settings: dict[str, object] = {
+            "table.id": f"demo-{number}",
+            "table.name": f"Blackjack {number}",
+            "table.pit": pit,
+            "table.cctv": str(100 + number),
+            "table.currency": "EUR",
+            "table.staff": self._folder / "staff.json",
+            "broker.url": str(self.broker),
+        }
+        paced = not (self._fast and number == 1)
+        return LiveTable(
+            rules, self._folder / f"table-{number}", settings, layout, self._stopping, paced=paced
+        )
+
+    def _hire(self, table: LiveTable, number: int, camera: PixelCamera | None) -> Dealer:
+        return Dealer(
+            table,
+            camera,
+            FULL_HD.layout,
+            self._seed + number,
+            person=_dealer_of(number),
+            ruling_after_s=_RULING_AFTER_S,
+        )
+
+    def _deal_unwatched(self, table: LiveTable, number: int) -> None:
+        with contextlib.suppress(Stopped):
+            deque(self._hire(table, number, None).deal(self._scripts(table, number, None)), maxlen=0)
+
+    def _scripts(self, table: LiveTable, number: int, landing: Landing | None) -> Iterator[ScriptedRound]:
+        """A visitor may pause the table, or arm a burn by signing in; the dealer goes along."""
+        shift = Shift(
+            preset(_TABLES[number - 1][0]), self._seed + number, camera=landing is not None, spread=False
+        )
+        for round_number in count(1):
+            while table.look(lambda controller: controller.referee.mode) != "playing":
+                table.pause(0.2)
+            shift.burns_due = table.look(lambda controller: controller.referee.burns_due)
+            if landing and (wanted := landing.take_wish()):
+                script = shift.next_round(wanted)
+            elif (round_number + number - 1) % MISTAKE_EVERY == _FIRST_MISTAKE_ROUND:
+                script = shift.next_mistake()
+            else:
+                script = shift.next_round()
+            if landing:
+                landing.announce(script.mistake)
+            yield script
+
+
+def _dealer_of(table_number: int) -> Person:
+    return Person(id=f"D{table_number}", name=f"Dealer {table_number}", role=Role.DEALER)

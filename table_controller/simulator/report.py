@@ -1,0 +1,50 @@
+"""Scores and failed rounds, for a person to read."""
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from table_controller.simulator.score import Score, Trial
+
+
+def print_score(score: Score, title: str) -> None:
+    table = Table("", "", show_header=False, box=box.SIMPLE)
+    missed = ", ".join(f"{code} ({count})" for code, count in score.missed.items())
+    for label, value in (
+        ("Rounds", score.rounds),
+        ("Cards", score.cards),
+        ("Cards misplaced", score.cards_misplaced),
+        ("Wrong payouts", score.wrong_payouts),
+        ("Clean rounds left unpaid", score.rounds_unpaid),
+        ("Mistakes caught", f"{score.mistakes_caught} of {score.mistakes_planted}"),
+        *([("Mistakes missed", missed)] if missed else []),
+        ("False errors", score.false_errors),
+        ("Questions", f"{score.questions}, and {score.surrenders_confirmed} to confirm a surrender"),
+    ):
+        table.add_row(label, str(value))
+    Console().print(Text(title, "bold"), table)
+
+
+def print_trial(trial: Trial, console: Console) -> None:
+    """The script on the left; on the right, what the camera sighted (in brackets) and what was concluded."""
+    script, score = trial.show.script, trial.score()
+    counts = ("cards_misplaced", "wrong_payouts", "false_errors", "rounds_unpaid", "questions")
+    faults = [f"{name.replace('_', ' ')} {getattr(score, name)}" for name in counts if getattr(score, name)]
+    heading = f"Round {script.number}, {script.mistake or 'no mistake'}: "
+    console.print(
+        Text(heading + ", ".join(faults + ["not caught"] * bool(score.missed)), "bold"), soft_wrap=True
+    )
+    for at_s, happened, concluded in trial.account():
+        console.print(Text(f"{at_s:9.2f}  {happened:24}{concluded}".rstrip()), soft_wrap=True)
+    due = sorted((row.box, row.bettor, row.odds if row.net is None else row.net) for row in script.due or ())
+    console.print(
+        "Due: " + (", ".join("{}/{} {}".format(*row) for row in due) or "nothing"), end="\n\n", soft_wrap=True
+    )
+
+
+def describe_round(trial: Trial) -> str:
+    errors = (entry.data["message"] for entry in trial.entries if entry.data.get("severity") == "error")
+    error = next(errors, None)
+    outcome = f"held. {error}" if error else "not settled" if trial.score().rounds_unpaid else "settled"
+    return f"Round {trial.show.script.number}: {len(trial.show.dealt)} cards, {outcome}"
