@@ -135,16 +135,16 @@ class Layout(_Part):
         return geometry.project(self.view.picture_to_felt, x_fraction, y_fraction)
 
 
-def default_layout() -> Layout:
-    """A 1.8 m table of seven boxes that fills a 16:9 picture, with jumbo-index cards."""
-    pitch_deg = 24
+def default_layout(boxes: int = 7) -> Layout:
+    """A 1.8 m table that fills a 16:9 picture, with jumbo-index cards."""
+    pitch_deg = min(168 / boxes, 32)
 
     def on_arc(angle_deg: float, radius_mm: float) -> Point:
         angle = math.radians(angle_deg)
         return round(900 + radius_mm * math.sin(angle), 1), round(60 + radius_mm * math.cos(angle), 1)
 
     def box(number: int) -> Box:
-        middle = (4 - number) * pitch_deg
+        middle = ((boxes + 1) / 2 - number) * pitch_deg
         first, last = middle + pitch_deg / 2, middle - pitch_deg / 2
         corners = ((first, 410), (first, 785), (last, 785), (last, 410))
         return Box(
@@ -161,7 +161,7 @@ def default_layout() -> Layout:
             outline_mm=((530, 150), (1270, 150), (1205, 310), (1020, 400), (780, 400), (595, 310)),
             anchor_mm=(1080, 235),
         ),
-        boxes=tuple(box(number) for number in range(1, 8)),
+        boxes=tuple(box(number) for number in range(1, boxes + 1)),
         masks=(
             Mask(name="chip float", outline_mm=geometry.rectangle(640, 0, 1160, 135)),
             Mask(name="shoe", outline_mm=geometry.rectangle(1290, 0, 1600, 100)),

@@ -55,7 +55,7 @@ class CameraLink:
         self._settings = {"source": source, "data_dir": str(data_dir), "buffer_mb": buffer_mb}
         self._on_sighting = on_sighting
         self._next_track = 1
-        self._calibrations = 0
+        self._is_recalibrated = False
         self._child: subprocess.Popen[bytes] | None = None
         self._stalled = False
         self._stopping = threading.Event()
@@ -83,7 +83,7 @@ class CameraLink:
         """Also takes the camera's present aim as the right one. Cards on the felt are sighted afresh."""
         with self._writing:
             self.layout = layout
-            self._calibrations += 1
+            self._is_recalibrated = True
             self._send({"do": "calibrate", "layout": layout.model_dump()})
 
     def snapshot(self, drawn: bool = False) -> bytes | None:
@@ -92,7 +92,7 @@ class CameraLink:
         return base64.b64decode(jpeg) if jpeg else None
 
     def inspect(self) -> dict[str, Any] | None:
-        """For calibration: the `cards` on the felt, and the `findings` about the picture's quality."""
+        """What `Eye.inspect` gives, or None if there is no picture."""
         report: dict[str, Any] | None = self._ask({"do": "inspect"})
         return report
 
@@ -153,7 +153,7 @@ class CameraLink:
                 os.set_blocking(child.stdin.fileno(), False)
                 with self._writing:
                     self._child, self._stalled = child, False
-                    state = {"next_track": self._next_track, "recalibrated": self._calibrations > 0}
+                    state = {"next_track": self._next_track, "recalibrated": self._is_recalibrated}
                     self._send({**self._settings, **state, "layout": self.layout.model_dump()})
                 return self._listen(child.stdout.fileno())
             finally:
@@ -197,7 +197,7 @@ class CameraLink:
             self._stalled = False
         elif message.get("done") == "calibrate":
             with self._writing:
-                self._calibrations = 0
+                self._is_recalibrated = False
 
     def _is_ok(self) -> bool:
         return self.health is not None and self.health.state == "ok"

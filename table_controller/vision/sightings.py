@@ -89,7 +89,7 @@ class CameraHealth:
     """The camera's state or frame rate changed.
 
     Any state but `ok` ends every track, with no `CardGone`. After the next `ok`, the cards on the felt are
-    reported afresh under new numbers, or `FeltEmpty` is.
+    reported afresh under new numbers, or `FeltEmpty` is; so are the circles that hold chips.
     """
 
     at_s: float

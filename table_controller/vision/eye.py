@@ -1,0 +1,119 @@
+"""All that is done with a camera's frames: watching, recording, and showing them to the technician."""
+
+import contextlib
+import hashlib
+import zipfile
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from table_controller.vision.buffer import DEFAULT_BUFFER_MB, PictureBuffer
+from table_controller.vision.frames import Frame, to_jpeg
+from table_controller.vision.layout import Layout
+from table_controller.vision.overlay import drawn_on
+from table_controller.vision.quality import check_picture
+from table_controller.vision.reader import CardReader
+from table_controller.vision.recorder import Recorder
+from table_controller.vision.sightings import CameraHealth, Sighting
+from table_controller.vision.tracking.aim import Aim
+from table_controller.vision.watcher import Watcher
+
+_AIM_FILE = "camera-aim.npz"
+
+
+class Eye:
+    """It has no clock and no lock: use it from one thread at a time."""
+
+    def __init__(
+        self,
+        layout: Layout,
+        data_dir: Path,
+        camera_name: str | None = None,
+        buffer_mb: float = DEFAULT_BUFFER_MB,
+        first_track: int = 1,
+    ) -> None:
+        """Only a named camera can freeze, or has its aim remembered across restarts. A film has no name."""
+        self._camera_name, self._aim_path = camera_name, data_dir / _AIM_FILE
+        self._reader = CardReader()
+        self._recorder = Recorder(PictureBuffer(data_dir, buffer_mb))
+        self._frame: Frame | None = None
+        self._untold: list[Sighting] = []
+        self._seen_s = 0.0
+        self._saved_aim = self._load_aim(layout)
+        self._watcher = self._new_watcher(layout, first_track, self._saved_aim)
+
+    @property
+    def layout(self) -> Layout:
+        return self._watcher.layout
+
+    def see(self, frame: Frame, at_s: float, wall_s: float) -> list[Sighting]:
+        self._frame, self._seen_s = frame, at_s
+        seen, self._untold = [*self._untold, *self._watcher.see(frame, at_s)], []
+        self._recorder.record(frame, at_s, wall_s, self._watcher, seen)
+        if self._watcher.aim is not self._saved_aim:
+            self._save_aim()
+        return seen
+
+    def forget(self) -> None:
+        """The camera has failed, and the table has been told: every track ends."""
+        self._frame = None
+        self._watcher = self._new_watcher(self.layout, self._watcher.next_track, self._watcher.aim)
+
+    def calibrate(self, layout: Layout) -> None:
+        """Also takes the camera's present aim as the right one."""
+        if self._frame is not None:
+            self._untold = [CameraHealth(self._seen_s, "knocked", 0.0, "The camera is being calibrated.")]
+        with contextlib.suppress(OSError):
+            self._aim_path.unlink()
+        self._watcher = self._new_watcher(layout, self._watcher.next_track, None)
+
+    def snapshot(self, drawn: bool = False) -> bytes | None:
+        if self._frame is None:
+            return None
+        return to_jpeg(drawn_on(self._frame, self._watcher) if drawn else self._frame)
+
+    def inspect(self) -> dict[str, Any] | None:
+        """The `cards` on the felt, the `findings` about the picture's quality, and the frame's `size`."""
+        frame, watcher = self._frame, self._watcher
+        if frame is None:
+            return None
+        outlines = [card.pose.outline(1.2) for card in watcher.cards.values()]
+        findings = check_picture(frame, watcher.layout, watcher.glyph_mm, outlines)
+        height, width = frame.shape[:2]
+        cards = [
+            {
+                "face": card.face,
+                "confidence": card.confidence,
+                "steady": card.steady,
+                "zone": watcher.layout.zone_at(card.pose.centre.real, card.pose.centre.imag),
+                "outline": [(x / width, y / height) for x, y in watcher.to_frame(card.pose.outline())],
+            }
+            for card in watcher.cards.values()
+        ]
+        return {"cards": cards, "findings": list(map(asdict, findings)), "size": (width, height)}
+
+    def _new_watcher(self, layout: Layout, first_track: int, aim: Aim | None) -> Watcher:
+        return Watcher(layout, self._reader, first_track, aim, can_freeze=self._camera_name is not None)
+
+    def _aim_key(self, layout: Layout) -> str:
+        return hashlib.sha256(f"{self._camera_name} {layout.view.model_dump_json()}".encode()).hexdigest()
+
+    def _load_aim(self, layout: Layout) -> Aim | None:
+        """A camera knocked while the table was off must not pass for a calibrated one."""
+        with (
+            contextlib.suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile),
+            np.load(self._aim_path) as saved,
+        ):
+            if saved["key"] == self._aim_key(layout):
+                return Aim(saved["reference"], saved["usable"])
+        return None
+
+    def _save_aim(self) -> None:
+        aim = self._saved_aim = self._watcher.aim
+        if self._camera_name and aim and aim.has_landmarks:
+            draft, key = self._aim_path.with_suffix(".new.npz"), self._aim_key(self.layout)
+            with contextlib.suppress(OSError):
+                np.savez(draft, key=key, reference=aim.reference, usable=aim.usable)
+                draft.replace(self._aim_path)

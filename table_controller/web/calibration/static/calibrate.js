@@ -1,0 +1,197 @@
+// The calibration page: its state, its controls, and its talk with the table.
+import { card } from "/static/cards.js";
+import { el, redraw } from "/static/dom.js";
+import { draw } from "./drawing.js";
+import { addMask, fitHandles, partHandles, parts, toPicture, turnQuarter } from "./editing.js";
+import { plus } from "./geometry.js";
+
+const PICTURE_EVERY_MS = 250;
+const REPORT_EVERY_MS = 700;
+const MOST_UNDOS = 100;
+const NUDGES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const HELP = {
+  box: "Drag the first card to where it is dealt, the cascade along the line that later cards follow, and the circle onto the printed one. The corners should take in split hands.",
+  dealer: "Drag the first card to where the dealer's own is laid. The corners should take in the dealer's longest hand.",
+  mask: "Drag the mask by its middle, and shape it by its corners.",
+};
+
+const $ = (id) => document.getElementById(id);
+const svg = $("drawing");
+const measures = document.querySelectorAll(".measures input");
+const undos = [];
+let layout = await ask("layout");
+let saved = JSON.stringify(layout);
+let report = { cards: [], findings: [], size: null, health: null };
+let chosen = 0;
+let handles = [];
+let dragged = null;
+
+async function ask(path, options) {
+  const response = await fetch(`/calibrate/${path}`, options).catch(() => null);
+  if (!response) throw new Error("The table does not answer. Check that it is running.");
+  if (response.redirected || response.status === 401) throw new Error("You are signed out. Sign in again in another tab.");
+  const answer = await response.json().catch(() => ({}));
+  if (!response.ok) throw new Error(typeof answer.detail === "string" ? answer.detail : "The table refused that.");
+  return answer;
+}
+
+const stepName = () => ({ "#adjust": "adjust", "#test": "test" })[location.hash] ?? "fit";
+const isUnsaved = () => JSON.stringify(layout) !== saved;
+
+function say(words, tone) {
+  Object.assign($("notice"), { textContent: words, hidden: !words, className: `banner ${tone}` });
+}
+
+function remember() {
+  undos.push(JSON.stringify(layout));
+  undos.splice(0, undos.length - MOST_UNDOS);
+  say("");
+}
+
+function change(edit) {
+  remember();
+  edit();
+  show();
+}
+
+function choose(part) {
+  chosen = part;
+  show();
+}
+
+function show() {
+  const step = stepName();
+  const all = parts(layout);
+  chosen = Math.min(chosen, all.length - 1);
+  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${step}` ? "step" : null;
+  for (const section of document.querySelectorAll("[data-step]")) section.hidden = section.dataset.step !== step;
+  handles = { fit: fitHandles(layout), adjust: partHandles(layout, all[chosen]), test: [] }[step];
+  showDrawing();
+  redraw($("parts"), [all.map((part) => part.name), chosen], () =>
+    all.map((part, at) => el("button", { "aria-pressed": String(at === chosen), onclick: () => choose(at) }, part.name)));
+  $("part-help").textContent = HELP[all[chosen].kind];
+  $("remove-mask").disabled = all[chosen].kind !== "mask";
+  $("boxes").value = layout.boxes.length;
+  for (const input of measures) input.value = layout.cards[input.name];
+  $("undo").disabled = !undos.length;
+  $("save").disabled = false;
+  $("save").textContent = isUnsaved() ? "Save changes" : "Save";
+}
+
+function showDrawing() {
+  const focused = document.activeElement.dataset.handle;
+  const isTest = stepName() === "test";
+  const cards = isTest ? report.cards : [];
+  draw(svg, { layout, size: report.size, chosen: stepName() === "adjust" ? chosen : null, handles, cards, isTest });
+  svg.querySelector(`[data-handle="${focused}"]`)?.focus({ preventScroll: true });
+}
+
+function showReport(fault) {
+  const { health, findings, cards } = report;
+  const isOk = !fault && health?.state === "ok";
+  const rate = health?.frames_per_s ? `, ${Math.round(health.frames_per_s)} frames a second` : "";
+  $("health").textContent = fault ? "No answer" : health ? `Camera ${health.state}${rate}` : "Camera starting";
+  $("health").className = `badge push ${isOk ? "good" : "bad"}`;
+  Object.assign($("fault"), { textContent: fault || health?.message, hidden: !(fault || health?.message) });
+  redraw($("findings"), [findings, isUnsaved()], () => [
+    isUnsaved() && el("li.muted", {}, "These are for the layout last saved."),
+    findings.map(({ ok, message }) => el(ok ? "li.good" : "li.warn", {}, ok ? "✓ " : "⚠ ", message)),
+    !findings.length && el("li.muted", {}, "There is no picture to judge."),
+  ]);
+  const zones = [...layout.boxes.map((box) => [box.number, `Box ${box.number}`]), ["dealer", "Dealer"], [null, "No box"]];
+  const rows = zones.map(([zone, name]) => [zone, name, cards.filter((one) => one.zone === zone).map((one) => one.face)]);
+  redraw($("dealt"), rows, () =>
+    rows.filter(([zone, , faces]) => zone || faces.length).map(([zone, name, faces]) =>
+      el("tr", { "data-zone": zone ?? "none" },
+        el(zone ? "th" : "th.warn", { scope: "row" }, name),
+        el("td", {}, el(".row", {}, faces.length ? faces.map((face) => card(face)) : el("span.muted", {}, "no card yet"))))));
+}
+
+async function repeat(everyMs, work) {
+  for (;;) {
+    if (!document.hidden) await work();
+    await new Promise((resolve) => setTimeout(resolve, everyMs));
+  }
+}
+
+async function fetchPicture() {
+  const response = await fetch("/calibrate/picture.jpg").catch(() => null);
+  const jpeg = response?.status === 200 && !response.redirected && (await response.blob().catch(() => null));
+  const shown = $("picture").src;
+  $("picture").hidden = !jpeg;
+  if (!jpeg) return;
+  $("picture").src = URL.createObjectURL(jpeg);
+  URL.revokeObjectURL(shown);
+}
+
+async function fetchReport() {
+  try {
+    const sizeBefore = String(report.size);
+    report = await ask("report");
+    showReport();
+    if (stepName() === "test" || String(report.size) !== sizeBefore) showDrawing();
+  } catch (error) {
+    showReport(error.message);
+  }
+}
+
+svg.addEventListener("pointerdown", (event) => {
+  const { handle } = event.target.dataset;
+  const part = event.target.closest("[data-part]")?.dataset.part;
+  if (handle !== undefined) {
+    event.preventDefault();
+    event.target.focus({ preventScroll: true });
+    svg.setPointerCapture(event.pointerId);
+    dragged = Number(handle);
+    remember();
+  } else if (part !== undefined && stepName() === "adjust") choose(Number(part));
+});
+svg.addEventListener("pointermove", (event) => {
+  if (dragged === null) return;
+  const { left, top, width, height } = svg.getBoundingClientRect();
+  handles[dragged].move([(event.clientX - left) / width, (event.clientY - top) / height]);
+  show();
+});
+svg.addEventListener("lostpointercapture", () => (dragged = null));
+svg.addEventListener("keydown", (event) => {
+  const [handle, nudge] = [handles[event.target.dataset.handle], NUDGES[event.key]];
+  if (!handle || !nudge) return;
+  event.preventDefault();
+  const by = nudge.map((sign) => sign * (event.shiftKey ? 0.01 : 0.002));
+  change(() => handle.move(plus(toPicture(layout)(handle.at), by)));
+});
+
+$("turn").onclick = () => change(() => turnQuarter(layout));
+$("add-mask").onclick = () => change(() => {
+  addMask(layout);
+  chosen = parts(layout).length - 1;
+});
+$("remove-mask").onclick = () => change(() => layout.masks.splice(chosen - layout.boxes.length - 1, 1));
+for (const input of measures) {
+  input.onchange = () => input.value && input.reportValidity() && change(() => (layout.cards[input.name] = input.valueAsNumber));
+}
+$("boxes").onchange = () =>
+  ask(`standard-layout?boxes=${$("boxes").value}`)
+    .then(({ boxes }) => change(() => (layout.boxes = boxes)))
+    .catch((error) => say(error.message, "bad"));
+$("undo").onclick = () => {
+  layout = JSON.parse(undos.pop());
+  show();
+};
+$("save").onclick = async () => {
+  const body = JSON.stringify(layout);
+  try {
+    const { file } = await ask("layout", { method: "POST", headers: { "content-type": "application/json" }, body });
+    saved = body;
+    say(`Saved to ${file}. The table is using it.`, "good");
+  } catch (error) {
+    say(error.message, "bad");
+  }
+  show();
+};
+addEventListener("hashchange", show);
+addEventListener("beforeunload", (event) => isUnsaved() && event.preventDefault());
+
+show();
+repeat(PICTURE_EVERY_MS, fetchPicture);
+repeat(REPORT_EVERY_MS, fetchReport);
