@@ -29,7 +29,13 @@ DEALER = Target(0)
 BetKind: TypeAlias = Literal["main", "insurance", "pairs"]
 Mode: TypeAlias = Literal["closed", "inspecting", "shuffling", "paused", "playing"]
 SensorCode: TypeAlias = Literal[
-    "card_mismatch", "card_not_from_shoe", "card_not_placed", "card_moved", "possible_gap"
+    "card_mismatch",
+    "card_not_from_shoe",
+    "card_not_placed",
+    "card_moved",
+    "card_lost",
+    "impossible_card",
+    "possible_gap",
 ]
 Action: TypeAlias = Literal[
     "burn",  # take the flagged card out of play
@@ -88,6 +94,9 @@ class Insure:
     in_time: bool = False
 
 
+Staking: TypeAlias = Bet | Pairs | Insure
+
+
 @dataclass(frozen=True, slots=True)
 class InsuranceClosed:
     """`insurance closed`: the dealer's call."""
@@ -130,12 +139,16 @@ class Double:
 
 @dataclass(frozen=True, slots=True)
 class Split:
-    """`split 1 without 2`: hand k becomes hands k and k+1, and later ones move up."""
+    """`split 1 without 2`: hand k becomes hands k and k+1, and later ones move up.
+
+    `swapped`: the pair was drawn apart the other way, so that its second card begins hand k.
+    """
 
     box: int
     hand: int = 1
     without: tuple[int, ...] = ()
     inferred: bool = False
+    swapped: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -218,6 +231,13 @@ class Limits:
 
 
 @dataclass(frozen=True, slots=True)
+class Silence:
+    """`silent card_mismatch card_moved`, `silent all`, `silent none`: errors that are to hold nothing."""
+
+    codes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class RoundNumber:
     """`round 17`: the number of the round about to begin."""
 
@@ -245,6 +265,7 @@ class Sensed:
     `card_number` names a card already dealt. `shoe` is the face that the shoe read, `felt` the one that the
     camera read. `detail` is shown as it is, so it must name no card that is not face up; the referee never
     shows the face of a `card_not_placed`. A `silent` flag goes to surveillance and holds nothing.
+    `card_lost` about an unread card is withdrawn when that card's face is entered.
     """
 
     code: SensorCode
@@ -254,6 +275,7 @@ class Sensed:
     felt: Card | None = None
     detail: str = ""
     silent: bool = False
+    round: int | None = None  # to flag a round that has been swept
 
 
 @dataclass(frozen=True, slots=True)
@@ -276,6 +298,7 @@ class Mark:
     """`mark needs_confirmation`: no payouts until `Confirm`. `mark single_source`: only recorded."""
 
     mark: Literal["needs_confirmation", "single_source"]
+    round: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -285,7 +308,7 @@ class Confirm:
     round: int | None = None
 
 
-# The dealer's corrections, until the round ends
+# The dealer's corrections: until the round ends or, naming its `round`, while it awaits confirmation
 
 
 @dataclass(frozen=True, slots=True)
@@ -304,18 +327,23 @@ class Undo:
 
 @dataclass(frozen=True, slots=True)
 class Reassign:
-    """`reassign 7 2`: card 7 was dealt to box 2."""
+    """`reassign 7 2`: card 7 was dealt to box 2. `reassign 7 none`: it never reached the felt."""
 
     card_number: int
-    to: Target
+    to: Target | None
+    round: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Insert:
-    """`before 7 double 1`: the decision came before card 7."""
+    """`before 7 double 1`: this came before card 7 (last, if there is no such card yet).
+
+    A double or a split replaces one already recorded there for the same hand, so `without` can be corrected.
+    """
 
     card_number: int
-    decision: Decision
+    decision: Decision | Bet | Insure | Deal
+    round: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -338,9 +366,7 @@ class Ruling:
 
 
 Event: TypeAlias = (
-    Bet
-    | Pairs
-    | Insure
+    Staking
     | InsuranceClosed
     | Deal
     | Decision
@@ -354,6 +380,7 @@ Event: TypeAlias = (
     | SetMode
     | SetRules
     | Limits
+    | Silence
     | RoundNumber
     | ShoeState
     | Sensed

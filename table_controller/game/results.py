@@ -84,6 +84,8 @@ class HandResult(NamedTuple):
     from_split: bool = False
     inferred: bool = False  # a decision on it was read from the felt
     void: bool = False  # its stakes are returned
+    not_staked_by: tuple[int, ...] = ()  # the box's bettors who did not follow the split that made it
+    not_doubled_by: tuple[int, ...] = ()
 
     def to_json(self) -> Json:
         return {
@@ -99,6 +101,8 @@ class HandResult(NamedTuple):
             "from_split": self.from_split,
             "inferred": self.inferred,
             "void": self.void,
+            "not_staked_by": list(self.not_staked_by),
+            "not_doubled_by": list(self.not_doubled_by),
         }
 
 
@@ -225,6 +229,7 @@ class RoundResult:
     rules: str  # their name
     marks: tuple[str, ...]  # needs_confirmation, confirmed, single_source, corrected
     rulings: tuple[Ruling, ...]
+    insurance_open: bool = False
 
     def without_silent_flags(self) -> "RoundResult":
         """The result as the table's own console may show it."""
@@ -256,6 +261,7 @@ class RoundResult:
             },
             "stakes": [stake.to_json() for stake in self.stakes],
             "turn": _target_json(self.turn),
+            "insurance_open": self.insurance_open,
             "ended": self.ended,
             "dealer_id": self.dealer_id,
             "rules": self.rules,

@@ -67,7 +67,8 @@ def load_toml(path: Path, *, exact: bool = False) -> dict[str, Any]:
             return tomllib.loads(text.translate(str.maketrans("“”‘’\u00a0", "\"\"'' ")), parse_float=number)
     except (ValueError, ArithmeticError, RecursionError) as error:
         raise SettingsError(
-            f'{path}: is not valid TOML: {error}. Write each setting as key = 12.5, key = true or key = "text".'
+            f"{path}: is not valid TOML: {error}. "
+            'Write each setting as key = 12.5, key = true or key = "text".'
         ) from None
 
 

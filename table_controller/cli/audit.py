@@ -1,0 +1,69 @@
+"""`table-controller audit`: referee rounds that are written in the notation."""
+
+import io
+import json
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from table_controller.cli.audit_report import printable, render
+from table_controller.cli.messages import fail
+from table_controller.game.audit import audit
+from table_controller.game.errors import NotationError, SettingsError
+from table_controller.game.notation import MAX_LINE
+from table_controller.game.rules import load_rules
+from table_controller.game.textfile import open_text
+
+
+def audit_file(
+    file: Annotated[Path, typer.Argument(help="Rounds in the round notation; - reads standard input.")],
+    rules: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME_OR_FILE", help="mkd, european or a TOML file. Overrides the file's rules."
+        ),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object for each round.")] = False,
+) -> None:
+    """Referee rounds from a file. Exit 0: no error; 1: at least one; 2: the file cannot be read as rounds."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # An old console has no suit symbols.
+    rounds = with_errors = 0
+    try:
+        for result in audit(_lines(file), load_rules(rules) if rules is not None else None, file.parent):
+            rounds += 1
+            with_errors += any(flag.severity == "error" for flag in result.flags)
+            print(json.dumps(result.to_json(), check_circular=False) if as_json else render(result))
+        if rounds and not as_json:
+            print(f"Rounds: {rounds}. With an error: {with_errors}.")
+        sys.stdout.flush()
+    except SettingsError as error:
+        fail(error)
+    except NotationError as error:
+        fail(printable(f"{file}, {error}"))
+    except BrokenPipeError:
+        # Whoever read the output has seen enough, as `head` does; the flush at exit must not complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        fail(f"the results cannot be written ({error.strerror}). Send them somewhere else.")
+    if not rounds:
+        fail(f"{file} holds no rounds. A round begins with a line such as: bet 1 100")
+    raise typer.Exit(1 if with_errors else 0)
+
+
+def _lines(file: Path) -> Iterator[str]:
+    try:
+        with open(0, "rb", closefd=False) if str(file) == "-" else file.open("rb") as stream:
+            text = open_text(stream)
+            while line := text.readline(MAX_LINE + 1):
+                yield line
+    except (OSError, UnicodeError) as error:
+        fail(f"{file} cannot be read ({getattr(error, 'strerror', None) or error}). Check the path.")
+
+
+def register(app: typer.Typer) -> None:
+    app.command("audit")(audit_file)

@@ -1,0 +1,66 @@
+"""A round as `audit` prints it for a person: a table of the hands, with each mistake marked."""
+
+from collections.abc import Iterator
+
+from table_controller.game.cards import UNREAD, show_card
+from table_controller.game.remedies import describe_payouts
+from table_controller.game.results import Flag, HandResult, Payout, RoundResult
+
+_HEADINGS = ("Hand", "Cards", "Total", "Outcome", "Due", "")
+
+
+def printable(text: str) -> str:
+    """Text from the file must not steer the terminal."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+
+
+def render(result: RoundResult) -> str:
+    facts = [f"rules {result.rules}", *(mark.replace("_", " ") for mark in result.marks)]
+    facts += [f"dealer {result.dealer_id}"] if result.dealer_id else []
+    facts += [f"revision {result.revision}"] if result.revision > 1 else []
+    rows = [_HEADINGS, *(row for hand in (*result.hands, result.dealer) for row in _rows(hand, result))]
+    widths = [max(len(row[column]) for row in rows) for column in range(len(_HEADINGS))]
+    lines = [f"Round {result.round}: {result.status} ({', '.join(facts)})"]
+    lines += ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    lines += [line for flag in result.flags for line in _explain(flag)]
+    lines += [f"  Ruling: {r.action}, by {r.by}. {r.why}" for r in result.rulings if r.flag is None]
+    return "\n".join(map(printable, lines)) + "\n"
+
+
+def _rows(hand: HandResult, result: RoundResult) -> Iterator[tuple[str, ...]]:
+    """The hand, then a row for each further stake on it. A card that was set aside is in brackets."""
+    flags = [flag for flag in result.flags if flag.box == hand.box and (flag.hand or 1) == hand.hand]
+    cards = [card if card == UNREAD else show_card(card) for card in hand.cards]
+    cards += [f"[{show_card(f.card)}]" for f in flags if f.card and f.card_number not in hand.card_numbers]
+    name = f"Box {hand.box}.{hand.hand}" if hand.from_split else f"Box {hand.box}" if hand.box else "Dealer"
+    total = (
+        "?" if hand.total is None else f"soft {hand.total}" if hand.soft and hand.total < 21 else hand.total
+    )
+    outcome = "void" if hand.void else hand.outcome or ("blackjack" if hand.blackjack else "")
+    due = [_due(p) for p in result.payouts if p.box == hand.box and (p.hand or 1) == hand.hand] or [""]
+    marks = ", ".join(f"{flag.severity} {flag.id}" for flag in flags)
+    shown = " ".join(cards) + (" (doubled)" if hand.doubled else "")
+    yield name, shown, str(total), outcome, due[0], marks and f"<-- {marks}"
+    for further in due[1:]:
+        yield "", "", "", "", further, ""
+
+
+def _due(payout: Payout) -> str:
+    who = f"bettor {payout.bettor}" + ("" if payout.bet == "main" else f", {payout.bet}")
+    if payout.net is None:
+        return f"{payout.odds:+} × the {'doubled ' * payout.doubled}stake ({who})"
+    return f"{payout.net:+} on {payout.stake} ({who})"
+
+
+def _explain(flag: Flag) -> Iterator[str]:
+    yield f"  {flag.severity.upper()} {flag.id}, line {flag.line}, {flag.code}: {flag.message}."
+    if flag.severity == "error":
+        yield f"    Rule:     {flag.rule}"
+    if flag.as_dealt:
+        yield f"    As dealt: {describe_payouts(flag.as_dealt)}"
+    if flag.as_due is not None:
+        yield f"    As due:   {describe_payouts(flag.as_due)}"
+    if flag.ruling:
+        yield f"    Ruling:   {flag.ruling.action}, by {flag.ruling.by}. {flag.ruling.why}"
+    elif flag.remedies:
+        yield f"    Remedy:   {flag.remedies[0].label}"

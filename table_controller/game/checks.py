@@ -1,0 +1,110 @@
+"""What cannot be recorded at all: a slip of the keys, not something that happened at the table."""
+
+from table_controller.game import events
+from table_controller.game.errors import JustBust, Refused
+from table_controller.game.events import Bet, Deal, Decision, Double, Event, Split, Staking, Stand
+from table_controller.game.money import check_amount
+from table_controller.game.round import Round
+
+MAX_EVENTS = 1000
+"""In one round: seven boxes of four long hands, with every side bet and payment, come to under 500."""
+
+
+def check(event: Event, round_: Round) -> None:
+    """Raise Refused, with the cause and the next step, if the round cannot take the event."""
+    if len(round_.log) >= MAX_EVENTS:
+        _check_room(event, round_)
+    table = round_.play.table
+    if isinstance(event, Deal):
+        if table.mode != "playing":
+            raise _not_playing(round_)
+    elif isinstance(event, Staking):
+        _check_stake(event, round_)
+    elif isinstance(event, Decision):
+        if table.mode != "playing":
+            raise _not_playing(round_)
+        _check_decision(event, round_)
+    elif isinstance(event, events.Insert):
+        if isinstance(event.decision, Staking):
+            _check_stake(event.decision, round_)
+        elif not isinstance(event.decision, Deal):
+            _check_hand(event.decision, round_)
+    elif not isinstance(event, events.Clear):
+        _check_timing(event, round_)
+
+
+def _check_room(event: Event, round_: Round) -> None:
+    """A round that is full can still be ended and ruled on."""
+    may_follow = isinstance(event, events.Ruling) and len(round_.log) < 2 * MAX_EVENTS
+    if not (may_follow or isinstance(event, events.Clear)):
+        raise Refused(f"Round {round_.number} has reached {MAX_EVENTS} events. End it with clear.")
+
+
+def _not_playing(round_: Round) -> Refused:
+    return Refused(f"The table is {round_.play.table.mode}. Open it for play first.")
+
+
+def _check_stake(stake: Staking, round_: Round) -> None:
+    table = round_.play.table
+    if table.mode == "closed" and not round_.ended:
+        raise _not_playing(round_)
+    if stake.box > table.rules.boxes:
+        raise Refused(f"There is no box {stake.box}: the table has {table.rules.boxes}.")
+    if stake.amount is not None and table.rules.currency_decimals < 2:
+        try:
+            check_amount(stake.amount, table.rules.currency_decimals)
+        except ValueError as error:
+            raise Refused(f"{str(error).capitalize()}.") from None
+    if stake.amount == 0 and isinstance(stake, Bet) and stake.bettor is None:
+        box = round_.play.felt.boxes.get(stake.box)
+        if box is None:
+            raise Refused(f"A stake of 0 withdraws a bet, and box {stake.box} has none.")
+        if len(box.bets) > 1:
+            raise Refused(f"Say which bettor on box {stake.box} withdraws, as in {stake.box}/2.")
+
+
+def _check_decision(decision: Decision, round_: Round) -> None:
+    felt = round_.play.felt
+    if not round_.cards_dealt:
+        raise Refused("No card has been dealt yet, so there is no hand to decide on.")
+    _check_hand(decision, round_)
+    if isinstance(decision, Stand) and not decision.inferred:
+        hand = felt.hand_at(decision.box, decision.hand)
+        if hand and hand.total > 21 and hand.card_numbers[-1] == round_.cards_dealt:
+            name = felt.name_of(hand).capitalize()
+            raise JustBust(
+                f"{name} has just bust on {hand.total}. Was that card meant for the next hand? "
+                "If so, give it to that hand."
+            )
+
+
+def _check_hand(decision: Decision, round_: Round) -> None:
+    felt = round_.play.felt
+    box = felt.boxes.get(decision.box)
+    if box is None or decision.hand > len(box.hands):
+        # After a mistake the dealer may be playing a hand that the referee has set aside.
+        if not round_.play.findings.open_errors():
+            what = f"no hand {decision.hand}" if box else "no bet"
+            raise Refused(f"Box {decision.box} has {what}. Check the box and the hand.")
+    elif isinstance(decision, Double | Split) and decision.without:
+        if strangers := set(decision.without) - box.bets.keys():
+            raise Refused(f"Box {box.number} has no bettor {min(strangers)}. Check who stays out.")
+        if box.bets.keys() <= set(decision.without):
+            raise Refused(f"Every bettor on box {box.number} stays out. At least one must add a stake.")
+
+
+def _check_timing(event: Event, round_: Round) -> None:
+    play = round_.play
+    match event:
+        case events.SetRules() | events.RoundNumber() | events.ShoeState() if play.felt.dealing:
+            raise Refused("That can change only between rounds. Finish or clear this round first.")
+        case events.SetMode(mode) if mode not in ("playing", "paused") and play.felt.dealing:
+            raise Refused("A round is being dealt. Finish or clear it first, or pause the table.")
+        case events.Confirm() if "needs_confirmation" not in play.marks:
+            raise Refused(f"Round {round_.number} is not waiting for confirmation.")
+        case events.Paid() | events.Ruling() if not (round_.has_begun or round_.open_flags()):
+            raise Refused(f"Round {round_.number} has not begun.")
+        case events.Ruling(by=by) if not by.strip():
+            raise Refused("A ruling must say who made it.")
+        case events.Sensed(card_number=int(number)) if number > round_.cards_dealt:
+            raise Refused(f"Round {round_.number} has no card number {number}.")

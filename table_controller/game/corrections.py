@@ -1,0 +1,111 @@
+"""The dealer's corrections, as edits of a round's script. They need no supervisor, and stay in the log."""
+
+from dataclasses import replace
+
+from table_controller.game import events
+from table_controller.game.cards import UNREAD
+from table_controller.game.errors import Refused
+from table_controller.game.events import Bet, Deal, Decision, Double, Insure, Pairs, Split
+from table_controller.game.play import Play
+from table_controller.game.script import (
+    Entry,
+    Script,
+    Treatment,
+    find_card,
+    inserted,
+    treated,
+    with_event,
+    without,
+)
+
+
+def corrected(script: Script, entry: Entry, play: Play) -> Script | None:
+    """The script as the entry corrects it, or None if the entry only adds to its end. May raise Refused."""
+    match event := entry.event:
+        case events.Undo():
+            return without(script, [last_keyed(script).number])
+        case events.Face():
+            return _with_first_face(script, event)
+        case events.Reassign(card_number, to):
+            card, deal = find_card(script, card_number)
+            _refuse_if_ruled_on(card)
+            if to is None:
+                return treated(script, [card.number], Treatment.BURNT)
+            return treated(
+                with_event(script, card.number, Deal(deal.card, to)), [card.number], Treatment.USUAL
+            )
+        case events.Insert():
+            return _with_insertion(script, entry, event)
+        case events.Shuffle(late=True):
+            return inserted(script, entry, lambda other: isinstance(other.event, Deal | events.Burn))
+        case Bet() | Pairs() if any(other.card_number for other in script) and _was_in_time(event, play):
+            return inserted(script, entry, lambda other: other.card_number is not None)
+        case Insure(in_time=True) if play.felt.dealing and not play.felt.opening:
+            place = next(i for i, other in enumerate(script) if other.number == play.last_opening_card) + 1
+            while place < len(script) and isinstance(script[place].event, Insure):
+                place += 1
+            return [*script[:place], entry, *script[place:]]
+    return None
+
+
+def _was_in_time(stake: Bet | Pairs, play: Play) -> bool:
+    """It is said to be, or it only gives the amount of a stake that was down and not known."""
+    if isinstance(stake, Pairs):
+        earlier = play.felt.side_bets.get((stake.box, stake.bettor, "pairs"))
+    elif stake.inferred:
+        return True
+    else:
+        box = play.felt.boxes.get(stake.box)
+        earlier = box.bets.get(play.betting.bettor_for(stake)) if box else None
+    fills_in = earlier is not None and earlier.amount is None and not earlier.offends and bool(stake.amount)
+    return stake.in_time or (fills_in and not stake.late)
+
+
+def last_keyed(script: Script) -> Entry:
+    """What `undo` would take back. Raises Refused if there is nothing that it may."""
+    keyed = [
+        entry
+        for entry in script
+        if isinstance(entry.event, events.Staking | Decision | events.InsuranceClosed | events.BurnNext)
+        and not getattr(entry.event, "inferred", False)
+    ]
+    if not keyed:
+        raise Refused("Nothing has been keyed in this round, so there is nothing to undo.")
+    last = max(keyed, key=lambda entry: entry.number)
+    _refuse_if_ruled_on(last)
+    first_card = min((entry.number for entry in script if entry.card_number), default=0)
+    if isinstance(last.event, Bet | Pairs) and last.number < first_card:
+        raise Refused("Cards have been dealt to that bet. Key the right stake as one that was down in time.")
+    return last
+
+
+def _refuse_if_ruled_on(entry: Entry) -> None:
+    if entry.treatment in (Treatment.ALLOWED, Treatment.RETURNED, Treatment.BURNT):
+        raise Refused("That has been ruled on or taken out of play, so only a supervisor can change it.")
+
+
+def _with_first_face(script: Script, face: events.Face) -> Script:
+    card, deal = find_card(script, face.card_number)
+    if face.card == UNREAD:
+        raise Refused("Give the card's rank and suit.")
+    if deal.card != UNREAD:
+        raise Refused(f"Card {face.card_number} already has a face. Only a supervisor can correct it.")
+    return with_event(script, card.number, replace(deal, card=face.card))
+
+
+def _with_insertion(script: Script, entry: Entry, insert: events.Insert) -> Script:
+    new = replace(entry, event=insert.decision)
+    script = inserted(script, new, lambda other: other.card_number == insert.card_number)
+    if isinstance(late := insert.decision, Double | Split):
+        for other in reversed(script[: script.index(new)]):
+            if other.card_number:
+                break
+            old = other.event
+            if isinstance(old, Double | Split) and (type(old), old.box, old.hand) == (
+                type(late),
+                late.box,
+                late.hand,
+            ):
+                _refuse_if_ruled_on(other)
+                return without(script, [other.number])
+    return script

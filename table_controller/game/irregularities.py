@@ -1,0 +1,214 @@
+"""Every error and notice that the referee can raise, and the list of those found in a round.
+
+One mistake raises one error. Two things see to that here: a line raises only its first open error, and a
+further offence about the same subject (a second extra card on one hand, say) joins the first one's flag.
+"""
+
+from collections.abc import Callable, Collection, Hashable, Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any, NamedTuple, TypeAlias
+
+from table_controller.game.cards import Card
+from table_controller.game.events import Action, Target
+from table_controller.game.script import Entry, Treatment
+
+
+class Irregularity(NamedTuple):
+    title: str
+    rule: str
+    remedies: tuple[Action, ...] = ()  # besides voiding, which is always open
+
+
+_EXTRA_CARD: tuple[Action, ...] = ("offer", "burn", "let_stand")
+_DECISION: tuple[Action, ...] = ("return_bet", "let_stand")
+_STAKE: tuple[Action, ...] = ("return_bet", "cap_bet", "let_stand")
+
+# Where one line breaks several rules, the first of them here gives the code.
+ERRORS = {
+    "impossible_card": Irregularity(
+        "Impossible card",
+        "A shoe holds each card once for each of its decks.",
+        ("let_stand", "burn", "dismiss"),
+    ),
+    "card_to_empty_box": Irregularity(
+        "Card to an empty box", "Cards go only to hands that have a bet.", ("move", "burn")
+    ),
+    "split_ace_extra_card": Irregularity(
+        "Extra card on a split ace", "A split ace gets one card and no more.", _EXTRA_CARD
+    ),
+    "card_to_closed_hand": Irregularity(
+        "Card to a closed hand", "A hand that is finished gets no further card.", _EXTRA_CARD
+    ),
+    "hand_incomplete": Irregularity(
+        "Hand left incomplete",
+        "A double gets its card, and every hand its second, before play moves on.",
+        ("finish", "let_stand"),
+    ),
+    "out_of_turn": Irregularity(
+        "Out of turn",
+        "Cards and decisions follow the order of the boxes, and never go back.",
+        ("move", "burn", "return_bet", "let_stand"),
+    ),
+    "dealer_overdraw": Irregularity(
+        "Dealer overdrew", "The dealer takes no card on a standing or bust total.", ("burn", "let_stand")
+    ),
+    "dealer_stood_short": Irregularity(
+        "Dealer stood short",
+        "The dealer draws until every bet on the table is decided.",
+        ("finish", "let_stand"),
+    ),
+    "double_not_allowed": Irregularity(
+        "Double not allowed", "Only two cards that the house rules name may be doubled.", _DECISION
+    ),
+    "split_not_allowed": Irregularity(
+        "Split not allowed", "Only a pair may be split, up to the house's number of hands.", _DECISION
+    ),
+    "surrender_not_allowed": Irregularity(
+        "Surrender not allowed", "Where it is offered, only a box's first two cards may surrender.", _DECISION
+    ),
+    "insurance_not_allowed": Irregularity(
+        "Insurance not allowed",
+        "Insurance is for up to half the stake, against an ace, straight after the deal.",
+        _STAKE,
+    ),
+    "pairs_not_allowed": Irregularity(
+        "Bonus Pairs not allowed", "Where it is offered, Bonus Pairs needs a main bet.", _STAKE
+    ),
+    "late_bet": Irregularity("Late bet", "No bet is made or changed after the first card.", _STAKE),
+    "too_many_bettors": Irregularity(
+        "Too many bettors", "A box takes no more bettors than the house allows.", _STAKE
+    ),
+    "bet_outside_limits": Irregularity(
+        "Bet outside the limits", "Each stake meets the minimum, and a box stays within the maximum.", _STAKE
+    ),
+    "card_mismatch": Irregularity(
+        "Card differs from the shoe's",
+        "The card on the felt is the one that left the shoe.",
+        ("face", "dismiss"),
+    ),
+    "card_not_from_shoe": Irregularity(
+        "Card not from the shoe",
+        "Every card on the felt comes out of the shoe.",
+        ("place", "let_stand", "dismiss"),
+    ),
+    "card_not_placed": Irregularity(
+        "Card not placed", "Every card out of the shoe is dealt or burnt.", ("burn", "place", "dismiss")
+    ),
+    "card_moved": Irregularity(
+        "Card moved", "A card stays on its hand until that is split or swept.", ("let_stand", "dismiss")
+    ),
+    "wrong_payout": Irregularity(
+        "Wrong payout", "Each bettor is paid exactly what is due.", ("correct_payout", "dismiss")
+    ),
+    "card_lost": Irregularity(
+        "Card lost", "Every card out of the shoe is on the record.", ("place", "burn", "dismiss")
+    ),
+    "card_unread": Irregularity(
+        "Card never read", "A round is settled only when every card in play is known.", ("face",)
+    ),
+}
+
+NOTICES = {
+    "card_on_21": Irregularity("Card on 21", "A hand on 21 may draw here, but seldom means to."),
+    "late_surrender": Irregularity("Late surrender", "Surrender is called before any box draws."),
+    "needless_draw": Irregularity("Needless draw", "The dealer draws only while a bet depends on it."),
+    "split_deal_order": Irregularity(
+        "Split dealt in another order", "Split hands get their second cards in the house's order."
+    ),
+    "burn_missed": Irregularity("Burn missed", "The burn comes before the next card is dealt."),
+    "possible_gap": Irregularity("Possible gap", "The shoe is heard without a break throughout a round."),
+    "after_cut_card": Irregularity("Round after the cut card", "A shuffle follows the cut card's round."),
+    "early_shuffle": Irregularity(
+        "Early shuffle", "The cards are shuffled between rounds, after the cut card."
+    ),
+}
+
+IRREGULARITIES = ERRORS | NOTICES
+
+Key: TypeAlias = tuple[int, str]
+"""Names a finding however often its round is refereed again: the number of its entry, and its code."""
+
+
+@dataclass(slots=True)
+class Finding:
+    """An irregularity as the referee finds it. The round makes a `Flag` of it."""
+
+    code: str
+    entry: Entry
+    message: str
+    at: Target | None = None
+    reason: str | None = None
+    bettor: int | None = None
+    card: Card | None = None  # only ever one that is face up
+    card_number: int | None = None
+    belongs: Target | None = None  # where a misplaced card should have gone
+    cap: Decimal | None = None  # the nearest stake that the rules allow
+    silent: bool = False
+    offenders: list[Entry] = field(default_factory=list)  # the cards, decisions or bets in question
+    counted: bool = False  # they are in play, not set aside
+
+    @property
+    def key(self) -> Key:
+        return self.entry.number, self.code
+
+
+class Findings:
+    def __init__(self, answered: Mapping[Key, Action], silent_codes: Callable[[], Collection[str]]) -> None:
+        self.all: list[Finding] = []
+        self.answered = answered
+        self.changes = 0
+        self._silent_codes = silent_codes
+        self._by_subject: dict[Hashable, Finding] = {}
+
+    def open_errors(self) -> list[Finding]:
+        return [found for found in self.all if found.code in ERRORS and found.key not in self.answered]
+
+    def report(self, code: str, entry: Entry, message: str, **details: Any) -> Finding | None:
+        """Record an irregularity, unless its line already has an open error."""
+        found = Finding(code, entry, message, **details)
+        if code in ERRORS:
+            silent = self._silent_codes()
+            found.silent = found.silent or code in silent or "all" in silent
+            for other in self.open_errors():
+                if other.entry.number == entry.number and (found.silent or not other.silent):
+                    return None
+        self.all.append(found)
+        self.changes += 1
+        return found
+
+    def offence(
+        self,
+        code: str,
+        entry: Entry,
+        message: str,
+        subject: Hashable = None,
+        counts: bool = False,
+        **details: Any,
+    ) -> bool:
+        """Record an offending card, decision or bet, and say whether it is in play.
+
+        It is set aside unless `counts`, or the dealer played it out, or a supervisor let it stand.
+        """
+        if entry.treatment is Treatment.ALLOWED:
+            return True
+        if entry.treatment in (Treatment.PLAYED_OUT, Treatment.SET_ASIDE):
+            counts = entry.treatment is Treatment.PLAYED_OUT
+        if first := self._by_subject.get(subject):
+            first.offenders.append(entry)
+            return counts
+        found = self.report(code, entry, message, offenders=[entry], counted=counts, **details)
+        if found and subject is not None and found.key not in self.answered:
+            self._by_subject[subject] = found
+        return counts
+
+    def has_subject(self, subject: Hashable) -> bool:
+        return subject in self._by_subject
+
+    def withdraw(self, box: int, is_gone: Callable[[Entry], bool]) -> None:
+        """Forget what was found about a box's stakes, when they are changed in time."""
+        kept = [
+            found for found in self.all if not (found.at and found.at.box == box and is_gone(found.entry))
+        ]
+        self.changes += len(kept) != len(self.all)
+        self.all = kept

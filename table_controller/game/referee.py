@@ -1,0 +1,374 @@
+"""The referee of one table: events in, results and flags out. Live play, audits and replay all run this."""
+
+from copy import copy
+from dataclasses import replace
+from typing import Any
+
+from table_controller.game import events, turn
+from table_controller.game.checks import check
+from table_controller.game.errors import NotationError, Refused
+from table_controller.game.events import Bet, Clear, Deal, Event, Limits, Mode, Pairs, Ruling, Target
+from table_controller.game.notation import format_event, parse_line
+from table_controller.game.remedies import plain_flag
+from table_controller.game.results import Change, Flag, Json, RoundResult, Step
+from table_controller.game.round import Round
+from table_controller.game.rules import HouseRules
+from table_controller.game.table_state import TableState
+
+RECENT_ROUNDS = 10
+MAX_WAITING_ROUNDS = 100
+"""Held or unconfirmed rounds that are kept. Past this the oldest expires: it stays held in the journal."""
+
+CHECKPOINT_VERSION = 1
+_IDLE_EVENTS = 200
+_CORRECTIONS = (events.Insert, events.Reassign)
+_NAMES_ROUND = (Ruling, events.Paid, events.Confirm, events.Face, events.Sensed, events.Mark, *_CORRECTIONS)
+
+
+class Referee:
+    def __init__(self, rules: HouseRules, first_round: int = 1) -> None:
+        self._current = Round(first_round, TableState(rules))
+        self._past: dict[int, Round] = {}  # the recent rounds and the waiting ones, oldest first
+        self._last: Round | None = None
+        self._sweep_due = False  # the last round ended without `clear`, which may yet come
+        self._expired: list[int] = []
+
+    # Events
+
+    def apply(self, event: Event, line: int | None = None) -> Change:
+        """Record an event, and say what it brought about. If it raises Refused, nothing has changed."""
+        event = _as_written(event)
+        rounds = {self._current, self._addressed(event)} | ({self._last} if self._last else set())
+        before = {each: (each.open_flags(), each.revision, each.is_published) for each in rounds}
+        self._expired = []
+        self.record(event, line)
+        flags: list[Flag] = []
+        withdrawn: list[Flag] = []
+        results: list[RoundResult] = []
+        for each in sorted(rounds | {self._current}, key=lambda each: each.number):
+            had, revision, was_published = before.get(each, ({}, 1, False))
+            has = each.open_flags()
+            if has.keys() != had.keys():
+                now = {flag.id: flag for flag in each.flags(self._can_draw(each))}
+                flags += [now[flag_id] for flag_id in has if flag_id not in had]
+                withdrawn += [plain_flag(had[i], i, each.number) for i in had if i not in now]
+            if each.is_published and (each.revision != revision or not was_published):
+                results.append(each.result(self._can_draw(each)))
+        ruled = [each.rulings[-1] for each in rounds if each.log and each.log[-1] is event and each.rulings]
+        rulings = tuple(ruled) if isinstance(event, Ruling) else ()
+        return Change(tuple(flags), tuple(withdrawn), rulings, tuple(results), tuple(self._expired))
+
+    def preview(self, event: Event) -> tuple[Flag, ...]:
+        """The flags that an event would raise. It changes nothing, and raises Refused as `apply` would."""
+        twin = copy(self)
+        touched = {self._current, self._addressed(event)}
+        if self._last and self._last.is_being_finished:
+            touched.add(self._last)
+        twins = {each: each.copy() for each in touched}
+        twin._current = twins[self._current]
+        twin._last = self._last and twins.get(self._last, self._last)
+        twin._past = {number: twins.get(each, each) for number, each in self._past.items()}
+        return twin.apply(event).flags
+
+    def record(self, event: Event, line: int | None = None) -> None:
+        """`apply` without the report, for an event that `parse_line` gave."""
+        round_ = self._addressed(event)
+        if round_ is not self._current:
+            self._record_in_past(round_, event, line)
+        elif isinstance(event, Clear):
+            self._clear(line)
+        elif round_.cards_dealt and _opens_next_round(event) and round_.play.is_over():
+            following = Round(round_.number + 1, round_.play.table.for_next_round())
+            following = self._record_in(following, event, line)
+            round_.record(Clear(), line)
+            self._move_on(following)
+            self._sweep_due = True
+        else:
+            self._current = self._record_in(round_, event, line)
+
+    def _record_in(self, round_: Round, event: Event, line: int | None) -> Round:
+        """Record an event in the round now open, and return that round, which may be a fresh record."""
+        if len(round_.log) >= _IDLE_EVENTS and not (
+            round_.has_begun or round_.open_flags() or round_.play.marks
+        ):
+            round_ = Round(round_.number, round_.play.table.copy())  # A long idle spell must not fill it.
+        check(event, round_)
+        if isinstance(event, events.RoundNumber):
+            if event.number < round_.number:
+                raise Refused(f"Round numbers only rise, and the next is {round_.number}.")
+            if round_.rulings:
+                raise Refused(f"Round {round_.number} has been ruled on. Clear it first.")
+            round_.number = event.number
+            return round_
+        if self._last and self._last.is_being_finished and isinstance(event, Deal):
+            self._last.record(Clear(), line)  # The dealer has gone on to the next round instead.
+        round_.record(event, line)
+        return round_
+
+    def _clear(self, line: int | None) -> None:
+        current = self._current
+        is_late_sweep, self._sweep_due = self._sweep_due and not current.cards_dealt, False
+        if current.has_begun and not is_late_sweep:
+            current.record(Clear(), line)
+            self._move_on(Round(current.number + 1, current.play.table.for_next_round()))
+
+    def _record_in_past(self, round_: Round, event: Event, line: int | None) -> None:
+        if isinstance(event, _CORRECTIONS) and not (round_.is_being_finished or _is_unconfirmed(round_)):
+            raise Refused(f"Round {round_.number} has ended, so only a supervisor can change it.")
+        if isinstance(event, Ruling) and event.action == "finish" and not self._can_draw(round_):
+            raise Refused(
+                f"Later cards have been dealt, so round {round_.number} cannot be finished. Void it."
+            )
+        check(event, round_)
+        was_being_finished = round_.is_being_finished
+        round_.record(event, line)
+        if was_being_finished and not round_.is_being_finished:
+            self._sweep_due = not isinstance(event, Clear)
+        if isinstance(event, Deal):
+            self._current.opening = self._current.opening.copy()
+            self._current.opening.count(event.card)
+            self._current.referee_again()
+
+    def _addressed(self, event: Event) -> Round:
+        """The round that an event is about."""
+        current, last = self._current, self._last
+        if isinstance(event, _NAMES_ROUND):
+            if event.round is not None:
+                return self._kept(event.round)
+            if isinstance(event, events.Confirm):
+                return self._kept(max(self.unconfirmed, default=current.number))
+            if isinstance(event, Ruling):
+                return self._on_show()
+            if isinstance(event, events.Paid | events.Face) and last and not current.cards_dealt:
+                return last
+        if last is None or last.play.felt.swept:
+            return current
+        if isinstance(event, Deal):
+            is_its_card = (
+                event.to.box == 0 or turn.awaited(last.play.felt, last.play.table.rules)[0] != "dealer"
+            )
+            return last if is_its_card else current
+        return last if isinstance(event, (events.Decision, Clear, events.Sensed, *_CORRECTIONS)) else current
+
+    def _move_on(self, following: Round) -> None:
+        if self._last and self._last.is_being_finished:
+            self._last.record(Clear())
+        self._past[self._current.number] = self._last = self._current
+        self._current = following
+        older = list(self._past.values())[:-RECENT_ROUNDS]
+        # A round that left the recent ones while waiting is looked at again only when room is needed.
+        for each in older if len(older) > MAX_WAITING_ROUNDS else older[-1:]:
+            if not _is_waiting(each):
+                del self._past[each.number]
+        while len(self._past) > RECENT_ROUNDS + MAX_WAITING_ROUNDS:
+            self._expired = [self._past.pop(next(iter(self._past))).number]
+
+    def skip_to_round(self, number: int) -> None:
+        """Number the next round `number` or higher. A round in progress ends as it lies."""
+        if self._current.has_begun:
+            self._sweep_due = False
+            self._clear(None)
+        self._current.number = max(number, self._current.number)
+
+    # Questions
+
+    def next_step(self) -> Step:
+        play = self._in_play().play
+        return turn.next_step(play.felt, play.table, "needs_confirmation" in play.marks)
+
+    def allowed(self, target: Target) -> tuple[str, ...]:
+        """What the rules let a hand do now, of hit, stand, double, split and surrender."""
+        play = self._in_play().play
+        hand = play.felt.hand_at(*target)
+        return turn.choices(play.felt, play.table, hand) if hand else ()
+
+    def result(self, round: int | None = None) -> RoundResult:
+        """A round that is kept; by default the one on show, which is the last until the next begins."""
+        found = self._on_show() if round is None else self._kept(round)
+        return found.result(self._can_draw(found))
+
+    def export(self, round: int | None = None) -> list[str]:
+        """A round in the notation, which audits to the same result. It names the burn cards."""
+        found = self._on_show() if round is None else self._kept(round)
+        *settings, shoe = found.opening.as_events()
+        lines = found.lines()
+        if isinstance(shoe, events.ShoeState):
+            # The rest of the count has no bearing on this round, unless it makes a shuffle early.
+            text = " ".join(lines)
+            if not any(isinstance(event, events.Shuffle) for event in found.log):
+                shoe = replace(shoe, seen=tuple(pair for pair in shoe.seen if pair[0] in text))
+        header = [
+            events.RoundNumber(found.number),
+            *settings,
+            *([] if shoe == events.ShoeState() else [shoe]),
+        ]
+        return [*map(format_event, header), *lines]
+
+    @property
+    def round(self) -> int:
+        """The number of the round being dealt, or about to be."""
+        return self._in_play().number
+
+    @property
+    def has_begun(self) -> bool:
+        """That round has a bet, a card or an error."""
+        return self._in_play().has_begun
+
+    @property
+    def open_round(self) -> int | None:
+        """The round that has begun and not ended, if there is one."""
+        return self._current.number if self._current.has_begun else None
+
+    @property
+    def last_ended(self) -> int | None:
+        return self._last.number if self._last else None
+
+    @property
+    def is_play_complete(self) -> bool:
+        """No card or decision is due in it, so a bet or a shuffle would end it."""
+        return self._in_play().play.is_over()
+
+    @property
+    def undoable(self) -> str | None:
+        """What `Undo` would take back, as its line: `double 3`."""
+        event = self._current.undoable
+        return format_event(event) if event else None
+
+    @property
+    def cards_dealt(self) -> int:
+        return self._in_play().cards_dealt
+
+    @property
+    def held(self) -> tuple[int, ...]:
+        return tuple(each.number for each in self._all() if _is_held(each))
+
+    @property
+    def unconfirmed(self) -> tuple[int, ...]:
+        return tuple(each.number for each in self._all() if _is_unconfirmed(each))
+
+    @property
+    def recent(self) -> tuple[int, ...]:
+        return tuple(self._past)[-RECENT_ROUNDS:]
+
+    @property
+    def rules(self) -> HouseRules:
+        return self._current.play.table.rules
+
+    @property
+    def limits(self) -> Limits:
+        return self._current.play.table.limits
+
+    @property
+    def pairs_limits(self) -> Limits:
+        return self._current.play.table.pairs_limits
+
+    @property
+    def mode(self) -> Mode:
+        return self._current.play.table.mode
+
+    @property
+    def dealer(self) -> str | None:
+        return self._current.play.table.dealer or None
+
+    @property
+    def silent(self) -> tuple[str, ...]:
+        return self._current.play.table.silent
+
+    @property
+    def burns_due(self) -> int:
+        return self._in_play().play.table.burns_due
+
+    @property
+    def shuffle_due(self) -> bool:
+        return self._current.play.table.cut
+
+    def _all(self) -> list[Round]:
+        return [*self._past.values(), self._current]
+
+    def _in_play(self) -> Round:
+        return self._last if self._last and self._last.is_being_finished else self._current
+
+    def _on_show(self) -> Round:
+        in_play = self._in_play()
+        return in_play if in_play.has_begun or self._last is None else self._last
+
+    def _kept(self, number: int) -> Round:
+        if number == self._current.number:
+            return self._current
+        if number not in self._past:
+            raise Refused(f"Round {number} is not at the table: only held rounds and the last ten are kept.")
+        return self._past[number]
+
+    def _can_draw(self, round_: Round) -> bool:
+        return round_ is self._current or (round_ is self._last and not self._current.cards_dealt)
+
+    # Restarts
+
+    def checkpoint(self) -> Json:
+        """All that the referee knows, for JSON. It names burn cards and holds the count."""
+        rounds = [
+            {
+                "round": each.number,
+                "revision": each.revision,
+                "rules": each.opening.rules.to_dict(),
+                "opening": [format_event(event) for event in each.opening.as_events()[1:]],
+                "log": each.lines(),
+            }
+            for each in self._all()
+        ]
+        return {"version": CHECKPOINT_VERSION, "sweep_due": self._sweep_due, "rounds": rounds}
+
+    @staticmethod
+    def restore(checkpoint: Json) -> "Referee":
+        if checkpoint.get("version") != CHECKPOINT_VERSION:
+            raise Refused("The checkpoint was written by a later version of table-controller. Upgrade it.")
+        *past, current = (_restored(saved) for saved in checkpoint["rounds"])
+        referee = Referee(current.opening.rules)
+        referee._current, referee._last = current, past[-1] if past else None
+        referee._past = {each.number: each for each in past}
+        referee._sweep_due = checkpoint["sweep_due"]
+        return referee
+
+
+def _restored(saved: dict[str, Any]) -> Round:
+    opening = TableState(HouseRules.from_dict(saved["rules"]))
+    for event in filter(None, map(parse_line, saved["opening"])):
+        opening.set(event)
+    round_ = Round(saved["round"], opening)
+    for event in filter(None, map(parse_line, saved["log"])):
+        round_.record(event)
+    round_.revision = saved["revision"]
+    return round_
+
+
+def _as_written(event: Event) -> Event:
+    """The event as its line reads back. The journal keeps only the line, so nothing else may count."""
+    try:
+        written = parse_line(format_event(event))
+    except NotationError as error:
+        raise Refused(f"{str(error)[0].upper()}{str(error)[1:]}.") from None
+    if written is None:
+        raise Refused("That is not an event.")
+    return written
+
+
+def _opens_next_round(event: Event) -> bool:
+    if isinstance(event, Bet | Pairs):
+        return not (event.in_time or event.late)
+    if isinstance(event, events.Shuffle):
+        return not event.late
+    if isinstance(event, events.SetMode):
+        return event.mode not in ("playing", "paused")
+    return isinstance(event, events.SetRules | events.RoundNumber)
+
+
+def _is_held(round_: Round) -> bool:
+    return not round_.play.felt.void and bool(round_.play.holding_errors())
+
+
+def _is_unconfirmed(round_: Round) -> bool:
+    return "needs_confirmation" in round_.play.marks
+
+
+def _is_waiting(round_: Round) -> bool:
+    return _is_held(round_) or _is_unconfirmed(round_)

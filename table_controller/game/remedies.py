@@ -1,0 +1,220 @@
+"""From a finding to its flag: the remedies still open, and what the mistake costs.
+
+Each is found by trying it: the round is refereed again as that ruling would leave it.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from decimal import Decimal
+from typing import TypeAlias
+
+from table_controller.game import allowed, turn
+from table_controller.game.cards import show_card
+from table_controller.game.events import Action, Deal, Decision, Paid, Ruling, Sensed, Split, Staking, Target
+from table_controller.game.irregularities import ERRORS, IRREGULARITIES, Finding
+from table_controller.game.money import format_amount
+from table_controller.game.play import Play, covers
+from table_controller.game.results import Flag, Payout, Remedy
+from table_controller.game.rulings import is_followed
+from table_controller.game.script import Script
+
+Trial: TypeAlias = Callable[[Ruling], Play]
+Payouts: TypeAlias = tuple[Payout, ...] | None
+
+
+def plain_flag(found: Finding, flag_id: int, round_number: int) -> Flag:
+    at = found.at
+    return Flag(
+        flag_id,
+        round_number,
+        found.code,
+        "error" if found.code in ERRORS else "notice",
+        found.message,
+        IRREGULARITIES[found.code].rule,
+        found.entry.line,
+        found.reason,
+        at and at.box,
+        at.hand if at and at.box else None,
+        found.bettor,
+        found.card,
+        found.card_number,
+        found.silent,
+    )
+
+
+class Advice:
+    """What can be done about one open error. With no `trial`, remedies come without their payouts."""
+
+    def __init__(
+        self, found: Finding, script: Script, play: Play, trial: Trial | None, can_draw: bool
+    ) -> None:
+        self._found, self._play, self._trial = found, play, trial
+        self._can_draw = can_draw  # the shoe's next card is still this round's to have
+        self._is_latest = not play.felt.swept and not is_followed(script, found.entry)
+        self._box = found.at.box if found.at else 0
+
+    def add_to(self, flag: Flag) -> Flag:
+        remedies = [remedy for action in self._actions() for remedy in self._remedies(action)]
+        open_now = {remedy.action: remedy.payouts for remedy in remedies}
+        as_dealt, as_due = self._cost(open_now)
+        event = self._found.entry.event
+        needs_next_card = bool(open_now.keys() & {"offer", "move", "finish"}) or (
+            self._is_latest and (isinstance(event, Decision) or "place" in open_now)
+        )
+        stop = needs_next_card or (flag.code == "impossible_card" and self._can_draw)
+        return replace(
+            flag,
+            remedies=tuple(remedies),
+            stop_dealing=stop and not flag.silent,
+            as_dealt=as_dealt,
+            as_due=as_due,
+        )
+
+    def _actions(self) -> list[Action]:
+        """The house's preference first."""
+        found, rules = self._found, self._play.table.rules
+        actions: list[Action] = [*IRREGULARITIES[found.code].remedies, "void_box", "void_round"]
+        if "offer" in actions:
+            first = rules.extra_card_remedy
+        elif found.belongs and not (self._is_latest and rules.misplaced_card_remedy == "move"):
+            first = "let_stand"
+        elif "move" in actions:
+            first = rules.misplaced_card_remedy
+        elif found.code == "dealer_stood_short":
+            first = "finish" if rules.stood_short_remedy == "finish" and self._can_draw else "void_round"
+        elif found.code == "hand_incomplete" and not self._can_draw:
+            first = "void_box"
+        else:
+            first = f"{rules.wrong_stake_remedy}_bet"
+        return sorted(actions, key=lambda action: action != first)
+
+    def _remedies(self, action: Action) -> Iterator[Remedy]:
+        if action in ("offer", "move"):
+            yield from self._new_homes(action)
+        elif action == "place":
+            yield from self._placing()
+        elif action == "void_round":
+            yield Remedy(action, "Void the round", "Every stake is returned", ())
+        elif action == "void_box":
+            if self._box in self._play.felt.boxes:
+                yield self._tried(Remedy(action, f"Void box {self._box}", box=self._box))
+        elif action == "finish":
+            if self._can_draw:
+                what = "Give the hand its card" if self._box else "Finish the dealer's hand"
+                yield Remedy(action, f"{what} from the shoe", "The next card decides")
+        elif action == "face":
+            card = self._found.card
+            if card and self._found.card_number:
+                yield self._tried(Remedy(action, f"The card is {show_card(card)}", face=card))
+            elif self._found.card_number:
+                yield Remedy(action, "Enter the card's face", "The face decides")
+        elif label := self._label(action):
+            yield self._tried(Remedy(action, label))
+
+    def _label(self, action: Action) -> str | None:
+        """None where the remedy does not fit this case of the error."""
+        found, event = self._found, self._found.entry.event
+        match action:
+            case "burn" if isinstance(event, Sensed):
+                return "Name it a burn" if found.code != "impossible_card" or found.card_number else None
+            case "burn" if isinstance(event, Deal) and (self._is_latest or not found.belongs):
+                cards = sum(offender.card_number is not None for offender in found.offenders)
+                return "Burn the card" if cards == 1 else f"Burn the {cards} cards"
+            case "return_bet" if isinstance(event, Staking) or (isinstance(event, Split) and found.counted):
+                return "Return the stake"
+            case "return_bet" if isinstance(event, Decision):
+                return f"Take back the {type(event).__name__.lower()}"
+            case "cap_bet" if found.cap is not None:
+                return f"Play it at {format_amount(found.cap)}"
+            case "let_stand" if found.code == "impossible_card":
+                return "Let the round stand, and change the cards"
+            case "let_stand" if found.belongs:
+                return "Play on: a box with one card gets its second last, and one with none is dead"
+            case "let_stand" if found.code != "card_not_from_shoe" or found.card_number:
+                return "Let it stand"
+            case "correct_payout":
+                return "The difference has been put right"
+            case "dismiss":
+                return "Dismiss it as a false alarm"
+        return None
+
+    def _new_homes(self, action: Action) -> Iterator[Remedy]:
+        """The hands that could rightly take the card, from the one in turn on, while no card has followed."""
+        found, felt, rules = self._found, self._play.felt, self._play.table.rules
+        if not (self._is_latest and found.card_number and self._trial):
+            return
+        _, in_turn = turn.awaited(felt, rules)
+        hands = [in_turn] if in_turn else []
+        if action == "offer":
+            waiting = (h for h in felt.hands if not h.passed and not allowed.is_finished(h, rules))
+            hands += [hand for hand in (*waiting, felt.dealer) if hand is not in_turn]
+        if found.belongs:
+            hands = [felt.hand_at(*found.belongs) or felt.dealer]
+        errors = len(self._play.findings.open_errors())
+        for hand in hands:
+            to = felt.target_of(hand)
+            after = self._trial(Ruling(action, "", to=to))
+            is_needless = hand is felt.dealer and any(f.code == "needless_draw" for f in after.findings.all)
+            if len(after.findings.open_errors()) < errors and not is_needless:
+                label = f"{action.capitalize()} the card to {felt.name_of(hand)}"
+                yield Remedy(action, label, describe_payouts(after.payouts()), after.payouts(), to)
+
+    def _placing(self) -> Iterator[Remedy]:
+        found, felt = self._found, self._play.felt
+        if found.code == "card_not_from_shoe" and found.card_number:
+            return
+        _, hand = turn.awaited(felt, self._play.table.rules)
+        to: Target | None = found.at or (felt.target_of(hand) if hand else None)
+        if to is not None:
+            remedy = Remedy("place", f"Enter the card for {f'box {to}' if to.box else 'the dealer'}", to=to)
+            # The payouts would give away a card that is not face up.
+            yield self._tried(remedy) if found.card else replace(remedy, effect="The card decides")
+
+    def _tried(self, remedy: Remedy) -> Remedy:
+        if self._trial is None:
+            return remedy
+        after = self._trial(Ruling(remedy.action, "", to=remedy.to, face=remedy.face, box=remedy.box))
+        payouts = self._touched(after.payouts())
+        return replace(remedy, effect=describe_payouts(payouts), payouts=payouts)
+
+    def _touched(self, payouts: Payouts) -> Payouts:
+        if payouts is None or self._box not in self._play.felt.boxes or self._found.belongs:
+            return payouts
+        return tuple(payout for payout in payouts if payout.box == self._box)
+
+    def _cost(self, open_now: dict[Action, Payouts]) -> tuple[Payouts, Payouts]:
+        """The payouts if the mistake counts, and with the mistake taken out."""
+        event = self._found.entry.event
+        if isinstance(event, Paid):
+            due = tuple(payout for payout in self._play.payouts() or () if covers(event, payout))
+            paid = Payout(event.box, event.bettor, event.hand, event.bet, None, Decimal(0), event.amount)
+            return (due[0]._replace(net=event.amount, exact=None) if len(due) == 1 else paid,), due
+        if self._found.code == "card_mismatch":
+            return open_now.get("face"), open_now.get("dismiss")
+        as_dealt = open_now.get("let_stand", self._touched(self._play.payouts()))
+        if self._found.belongs or isinstance(event, Sensed):
+            return as_dealt, None
+        right: tuple[Action, ...] = ("cap_bet", "return_bet", "burn")
+        is_played_split = isinstance(event, Split) and self._found.counted
+        return as_dealt, None if is_played_split else next(
+            (open_now[a] for a in right if a in open_now), None
+        )
+
+
+def describe_payouts(payouts: Payouts) -> str:
+    """`Box 1: +150.00; box 2: -1 x the stake`."""
+    if payouts is None:
+        return "The cards do not decide the payouts yet"
+    by_box: dict[int, list[Payout]] = {}
+    for payout in payouts:
+        by_box.setdefault(payout.box, []).append(payout)
+    parts = []
+    for box, rows in by_box.items():
+        if all(row.net is not None for row in rows):
+            parts.append(f"box {box}: {sum(row.net for row in rows if row.net is not None):+}")
+        else:
+            units = sum(
+                row.odds * (1 + row.doubled) for row in rows if row.bettor == rows[0].bettor and row.hand
+            )
+            parts.append(f"box {box}: {units:+} × the stake")
+    return "; ".join(parts).capitalize() or "No stake is left in play"

@@ -1,0 +1,227 @@
+"""House rules in plain words."""
+
+from decimal import Decimal
+from fractions import Fraction
+from typing import NamedTuple
+
+from table_controller.game.money import format_amount
+from table_controller.game.rules import HouseRules, preset
+
+
+class Point(NamedTuple):
+    topic: str
+    text: str
+    settings: tuple[str, ...]
+    to_confirm: bool
+
+
+# The house's sheet is silent or unclear on these, and money depends on them.
+_UNCONFIRMED_IN_BOTH = {
+    "decks",
+    "burn_cards",
+    "boxes",
+    "dealer_blackjack_takes",
+    "maximum_covers",
+    "split_second_cards",
+    "blackjack_after_split",
+    "back_bettor_may_decline_double",
+    "insurance_outlives_hand",
+    "round_to_chip",
+}
+_UNCONFIRMED = {
+    "mkd": _UNCONFIRMED_IN_BOTH | {"resplit_aces", "back_bettor_may_decline_split", "surrender_against_ace"},
+    "european": _UNCONFIRMED_IN_BOTH
+    | {"double_on", "doubled_ace_counts_11", "double_after_split", "split_by", "insurance_closes_at_call"},
+}
+
+_CHOICES: dict[str, dict[object, str]] = {
+    "dealer_card": {
+        "between": "One card to each box in order, one to the dealer, then each box's second. No hole card.",
+        "last": "Two cards to each box, one at a time, then one to the dealer. No hole card.",
+    },
+    "dealer_hits_soft_17": {
+        False: "The dealer draws on 16 or less and stands on any 17.",
+        True: "The dealer draws on 16 or less and on soft 17.",
+    },
+    "dealer_blackjack_takes": {
+        "all": "A dealer's blackjack takes doubles and splits as well as the original bet.",
+        "original": "A dealer's blackjack takes only the original bet from hands that are not bust.",
+    },
+    "maximum_covers": {
+        "opening_bets": "The maximum covers a box's opening bets together; doubles and splits may exceed it.",
+        "all_stakes": "The maximum covers all that is staked on a box, doubles and splits included.",
+    },
+    "card_on_21": {
+        True: "A hand on 21 may draw, which brings a notice. A blackjack may not.",
+        False: "A hand on 21, hard or soft, may not draw.",
+    },
+    "double_on": {
+        "any_two": "Any two cards except a blackjack may double, for an equal stake and one card.",
+        "under_12": "Two cards under 12, with an ace as 1, may double; a blackjack may not.",
+        "9_to_11": "Two cards of 9 to 11, with an ace as 1, may double; a blackjack may not.",
+        "10_or_11": "Two cards of 10 or 11, with an ace as 1, may double; a blackjack may not.",
+        "none": "Not offered.",
+    },
+    "doubled_ace_counts_11": {
+        True: "After the double's card, that ace may count 11 again.",
+        False: "That ace stays 1 after the double's card.",
+    },
+    "double_after_split": {True: "A split hand may double.", False: "A split hand may not double."},
+    "double_split_aces": {True: "A split ace may double.", False: "A split ace may not double."},
+    "back_bettor_may_decline_double": {
+        True: "A back bettor who does not follow keeps the single stake on the doubled hand.",
+        False: "Every bettor must follow a double.",
+    },
+    "split_by": {
+        "value": "Two cards of equal value may be split, a king and a queen too.",
+        "rank": "Only two cards of the same rank may be split.",
+    },
+    "split_second_cards": {
+        "in_turn": "Each split hand is played out before the next gets its second card.",
+        "at_once": "Both hands get their second cards straight away, after every split.",
+    },
+    "hit_split_aces": {True: "A split ace may draw freely.", False: "A split ace gets one card."},
+    "resplit_aces": {True: "Aces may be split again.", False: "Aces are split only once."},
+    "blackjack_after_split": {
+        "never": "An ace and a ten after a split are 21, not a blackjack, whichever was split.",
+        "tens": "A split ten that gets an ace is a blackjack; a split ace that gets a ten is 21.",
+        "always": "An ace and a ten after a split are a blackjack.",
+    },
+    "back_bettor_may_decline_split": {
+        True: "A back bettor who does not follow stays on the first hand, and joins no later split.",
+        False: "Every bettor must follow a split.",
+    },
+    "insure_blackjack": {True: "A blackjack may insure.", False: "A blackjack may not insure."},
+    "insurance_closes_at_call": {
+        True: "It closes at the dealer's call, or with the next card.",
+        False: "It closes with the next card.",
+    },
+    "insurance_outlives_hand": {
+        True: "It stays live when its hand busts or surrenders.",
+        False: "It is lost when its hand busts or surrenders.",
+    },
+    "surrender": {
+        True: "A box's first two cards, unless a blackjack, may give up half the stake before the dealer draws.",
+        False: "Not offered.",
+    },
+    "surrender_against_ace": {
+        True: "It binds the whole box, and is allowed against an ace, which gives players about 0.39%.",
+        False: "It binds the whole box, and is not allowed against an ace.",
+    },
+    "extra_card_remedy": {
+        "offer": "An extra card is offered to the next hand.",
+        "burn": "An extra card is burnt.",
+    },
+    "misplaced_card_remedy": {
+        "move": "A misplaced card is moved, if no card has followed.",
+        "burn": "A misplaced card is burnt.",
+    },
+    "stood_short_remedy": {
+        "finish": "A dealer who stood short finishes the hand from the shoe.",
+        "void": "A round in which the dealer stood short is void.",
+    },
+    "wrong_stake_remedy": {
+        "return": "A wrong stake is returned.",
+        "cap": "A wrong stake plays at its limit.",
+    },
+}
+
+
+def show_odds(odds: Decimal) -> str:
+    """`3 to 2`."""
+    return "{} to {}".format(*Fraction(odds).as_integer_ratio())
+
+
+def describe(rules: HouseRules) -> list[Point]:
+    """Each point of the rules. One that a house's file has changed needs no confirming."""
+    base = preset(rules.extends)
+    open_points = {key for key in _UNCONFIRMED[rules.extends] if getattr(rules, key) == getattr(base, key)}
+    points = []
+    for topic, items in _topics(rules).items():
+        for item in items:
+            text, *settings = (_CHOICES[item][getattr(rules, item)], item) if isinstance(item, str) else item
+            points.append(Point(topic, text, tuple(settings), not open_points.isdisjoint(settings)))
+    return points
+
+
+_Item = str | tuple[str, ...]  # a setting with its words above, or words and the settings behind them
+
+
+def _topics(rules: HouseRules) -> dict[str, list[_Item]]:
+    shuffler = (
+        "in a continuous shuffler, so copies are not counted" if rules.continuous_shuffler else "in a shoe"
+    )
+    burns = f"Cards burnt: {rules.burn_cards} after a shuffle, {rules.burn_cards_on_dealer_change} for a new dealer."
+    pays = f"A win pays 1 to 1 and a blackjack {show_odds(rules.blackjack_pays)}; a tie pushes; a bust loses."
+    pairs = (
+        f"First two cards of one rank pay {show_odds(rules.pairs_mixed_pays)} in mixed colours, "
+        f"{show_odds(rules.pairs_coloured_pays)} in one colour and {show_odds(rules.pairs_suited_pays)} in one suit."
+    )
+    return {
+        "Shoe": [
+            (f"Decks: {rules.decks}, {shuffler}.", "decks", "continuous_shuffler"),
+            (burns, "burn_cards", "burn_cards_on_dealer_change"),
+        ],
+        "Boxes": [
+            (
+                f"Boxes: {rules.boxes}. Bettors on each: up to {rules.bettors_per_box}.",
+                "boxes",
+                "bettors_per_box",
+            ),
+            "maximum_covers",
+        ],
+        "Deal": ["dealer_card", "dealer_hits_soft_17", "card_on_21"],
+        "Pays": [(pays, "blackjack_pays"), "dealer_blackjack_takes", _rounding(rules)],
+        "Double": _double(rules),
+        "Split": _split(rules),
+        "Insurance": _insurance(rules),
+        "Surrender": ["surrender", "surrender_against_ace"] if rules.surrender else ["surrender"],
+        "Bonus Pairs": [
+            (pairs, "pairs", "pairs_mixed_pays", "pairs_coloured_pays", "pairs_suited_pays")
+            if rules.pairs
+            else ("Not offered.", "pairs")
+        ],
+        "Suggested remedies": [key for key in _CHOICES if key.endswith("_remedy")],
+    }
+
+
+def _rounding(rules: HouseRules) -> _Item:
+    text = f"Bettor by bettor, anything under {Decimal(10) ** -rules.currency_decimals} is dropped"
+    if rules.round_to_chip != "no":
+        text += f"; what is handed over is then rounded {rules.round_to_chip} to {format_amount(rules.smallest_chip)}"
+    return f"{text}.", "currency_decimals", "round_to_chip", "smallest_chip"
+
+
+def _double(rules: HouseRules) -> list[_Item]:
+    if rules.double_on == "none":
+        return ["double_on"]
+    ace = [] if rules.double_on == "any_two" else ["doubled_ace_counts_11"]
+    return ["double_on", *ace, "double_after_split", "double_split_aces", "back_bettor_may_decline_double"]
+
+
+def _split(rules: HouseRules) -> list[_Item]:
+    if rules.max_hands == 1:
+        return [("Not offered.", "max_hands")]
+    return [
+        "split_by",
+        (f"A box plays up to {rules.max_hands} hands.", "max_hands"),
+        "split_second_cards",
+        "hit_split_aces",
+        "resplit_aces",
+        "blackjack_after_split",
+        "back_bettor_may_decline_split",
+    ]
+
+
+def _insurance(rules: HouseRules) -> list[_Item]:
+    if not rules.insurance:
+        return [("Not offered.", "insurance")]
+    text = (
+        f"Against an ace, for up to half the bettor's own stake. It pays {show_odds(rules.insurance_pays)}."
+    )
+    return [
+        (text, "insurance", "insurance_pays"),
+        "insure_blackjack",
+        "insurance_closes_at_call",
+        "insurance_outlives_hand",
+    ]
