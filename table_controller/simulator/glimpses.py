@@ -19,6 +19,7 @@ from table_controller.vision.sightings import (
 )
 
 _NOTICED_MOVE_MM = 12
+FAR_OFF_MM = (15, 40)
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ class Glimpses:
         rng = self._rng
         x_mm, y_mm = (rng.gauss(value, self._noise.jitter_mm) for value in pose[:2])
         if rng.random() < self._noise.far_off_share:
-            off_mm, bearing = rng.uniform(15, 40), rng.uniform(0, math.tau)
+            off_mm, bearing = rng.uniform(*FAR_OFF_MM), rng.uniform(0, math.tau)
             x_mm, y_mm = x_mm + off_mm * math.cos(bearing), y_mm + off_mm * math.sin(bearing)
         angle_deg = rng.gauss(pose.angle_deg, 3) % 180
         zone = self._layout.zone_at(x_mm, y_mm)
