@@ -3,16 +3,28 @@
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import count
+from typing import Literal
 
 from table_controller.fusion.questions import YES_NO, Choice, Doubt, Kind, Question
 from table_controller.fusion.settings import FusionSettings
 from table_controller.game.errors import Refused
-from table_controller.game.events import Confirm, Event, Mark, Sensed, Target
+from table_controller.game.events import DEALER, Confirm, Event, Mark, Sensed, Target
 from table_controller.game.referee import Referee
-from table_controller.game.results import Change, HandResult, RoundResult
+from table_controller.game.results import Change, HandResult, RoundResult, StepKind
 
 # Past this the oldest question is dropped. Its round stays unpaid, for a supervisor.
 MAX_DOUBTS = 100
+
+Stage = Literal["deal", "decision", "card", "dealer", "complete"]
+_STAGES: dict[StepKind, Stage] = {
+    "betting": "deal",
+    "deal": "deal",
+    "decision": "decision",
+    "card": "card",
+    "dealer": "dealer",
+    "confirm": "complete",
+    "complete": "complete",
+}
 
 
 class Clerk:
@@ -67,8 +79,25 @@ class Clerk:
         return result is not None and any(flag.severity == "error" for flag in result.flags)
 
     @property
+    def stage(self) -> Stage:
+        """What the next card is for, whatever else the console is prompting for."""
+        step = self.referee.next_step()
+        if step.kind in _STAGES:
+            return _STAGES[step.kind]
+        result = self.result()
+        if result is None or result.turn is None:
+            return "complete" if result and result.dealer.cards else "deal"
+        hand = self.hand(result.turn)
+        cards = len(hand.cards) if hand else 0
+        if result.turn == DEALER:
+            return "dealer" if cards else "deal"
+        if hand and (hand.doubled or (hand.from_split and cards < 2)):
+            return "card"
+        return "deal" if cards < 2 else "decision"
+
+    @property
     def is_complete(self) -> bool:
-        return self.referee.next_step().kind in ("complete", "confirm")
+        return self.stage == "complete"
 
     # Questions
 

@@ -48,19 +48,19 @@ def _catch_up(event: Event, clerk: Clerk, follower: Follower, sensors: Sensors) 
     follower.advance(hurry=True)
     if follower.board.round != clerk.referee.round:
         return
-    kind = clerk.referee.next_step().kind
+    stage = clerk.stage
     if isinstance(event, _ENDINGS):
         follower.flush(is_swept=isinstance(event, events.Clear))
-    elif is_stake and follower.sweeps.begun_s(clerk.now_s) is not None and kind == "dealer":
+    elif is_stake and follower.sweeps.begun_s(clerk.now_s) is not None and stage == "dealer":
         follower.end(clerk.now_s)
-    elif is_stake and kind == "dealer":
+    elif is_stake and stage == "dealer":
         follower.flush()
     elif is_decision and sensors.shoe.draws:
         _flush_before(event, clerk, follower, sensors)
 
 
 def _flush_before(event: Event, clerk: Clerk, follower: Follower, sensors: Sensors) -> None:
-    while sensors.shoe.draws and clerk.referee.next_step().kind in ("deal", "card"):
+    while sensors.shoe.draws and clerk.stage in ("deal", "card"):
         follower.flush_one()
     if isinstance(event, events.Split | events.Double | events.Surrender):
         target = Target(event.box, event.hand)

@@ -194,6 +194,7 @@ class Laying:
             flag = Sensed(
                 "card_not_placed", card_number=number, shoe=unseen.draw.face, round=self._board.round
             )
+            self._clerk.record(Reassign(number, None, self._board.round))
             self._clerk.record(flag)
             self.follow_record()
             return

@@ -37,10 +37,9 @@ def opens_box(clerk: Clerk, board: Board, target: Target, chips: set[int]) -> bo
 
 
 def is_legal(clerk: Clerk, board: Board, target: Target, chips: set[int]) -> bool:
-    step = clerk.referee.next_step()
     if opens_box(clerk, board, target, chips):
         return all(box < target.box for box in board.boxes)
-    if target == step.target and step.kind in ("deal", "insurance", "decision", "card", "dealer"):
+    if target == clerk.referee.next_step().target and board.cards and not clerk.is_complete:
         return True
     return not clerk.errors(Deal(UNREAD, target))
 

@@ -21,19 +21,19 @@ def whereabouts(
     clerk: Clerk, board: Board, face: Card | None, after: Target | None, is_swept: bool
 ) -> Whereabouts:
     """`after` is where the next card or decision went, if there has been one."""
-    step = clerk.referee.next_step()
-    if step.kind in ("complete", "confirm", "not_playing"):
+    step, stage = clerk.referee.next_step(), clerk.stage
+    if stage == "complete":
         return Whereabouts()
-    if step.kind in ("betting", "burn", "deal"):
+    if stage == "deal":
         if after is None:
             return Whereabouts((step.target,) if board.cards else ())
         if after != step.target:
             return Whereabouts((step.target,), is_certain=True)
         # The next card took its place, unless that one may have been the first hit.
         return Whereabouts((step.target,) if _ends_opening(clerk, board, step.target) else ())
-    if step.kind == "card" and after not in (None, step.target):
+    if stage == "card" and after not in (None, step.target):
         return Whereabouts((step.target,), is_certain=not board.is_split(step.target.box))
-    if step.kind == "dealer" and len(board.dealer_cards) > 1:
+    if stage == "dealer" and len(board.dealer_cards) > 1:
         return _with_dealer(board, face, after, is_swept)
     hands = [
         target
