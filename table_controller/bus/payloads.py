@@ -39,6 +39,8 @@ class Hand(BaseModel):
     from_split: bool
     inferred: bool = Field(description="A decision on this hand was read from the felt, not keyed.")
     void: bool
+    not_staked_by: list[int] = Field(description="Bettors who did not follow the split that made it.")
+    not_doubled_by: list[int]
 
 
 class Payout(BaseModel):
@@ -78,6 +80,7 @@ class Round(Payload):
     dealer_hand: DealerHand
     stakes: list[Stake]
     turn: Place | None
+    insurance_open: bool
     ended: bool = Field(description="The cards have been swept.")
     dealer_id: str | None
     rules: str
@@ -99,7 +102,6 @@ class State(Round):
 
     held: list[int] = Field(description="The rounds that await a ruling.")
     mode: Mode
-    insurance_open: bool
     recent: list[PastRound] = Field(description="The last rounds that ended, oldest first.")
     shadow: bool = Field(description="The table is on trial: show players nothing.")
 

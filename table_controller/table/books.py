@@ -93,6 +93,7 @@ class Books:
         self.standing = Standing(rules)
         self.since_checkpoint = self.standing.catch_up(journal)
         self.track_of: Callable[[Flag], int | None] = lambda _: None
+        self._results: dict[int, RoundResult] = {}
 
     def note(self, kind: Kind, data: Json, round_number: int | None = None) -> None:
         about = self.standing.referee.round if round_number is None else round_number
@@ -113,13 +114,19 @@ class Books:
                 self._note_flag(flag.round, {"type": kind, **flag.to_json(), "track": self.track_of(flag)})
         for ruling in change.rulings:
             self._note_flag(ruling.round or before, {"type": "ruling", "ruling": ruling_json(ruling)})
-        for result in change.results:
-            recorded = {"result": result.to_json(), "notation": referee.export(result.round)}
-            self.note(Kind.RESULT, recorded, result.round)
+        self._results |= {result.round: result for result in change.results}
         if next_shoe != shoe:
+            self.note_results()
             self.note(Kind.SHUFFLE, {"ended": shoe, "late": event == events.Shuffle(late=True)})
             standing.shoe = next_shoe
         return change
+
+    def note_results(self) -> None:
+        """Once an input has had all its effects: one that settles a round and then flags it pays nothing."""
+        results, self._results = self._results, {}
+        for number, result in results.items():
+            notation = self.standing.referee.export(number)
+            self.note(Kind.RESULT, {"result": result.to_json(), "notation": notation}, number)
 
     def checkpoint(self) -> None:
         self.note(Kind.CHECKPOINT, self.standing.checkpoint())
@@ -127,6 +134,6 @@ class Books:
 
     def _note_flag(self, round_number: int, notice: Json) -> None:
         referee = self.standing.referee
-        kept = round_number in (*referee.recent, *referee.held)
+        kept = round_number in (*referee.recent, *referee.held, *referee.unconfirmed)
         dealer = referee.result(round_number).dealer_id if kept else referee.dealer or None
         self.note(Kind.FLAG, {**notice, "dealer_id": dealer}, round_number)

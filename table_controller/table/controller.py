@@ -100,6 +100,7 @@ class Controller:
             books.note(Kind.EVIDENCE, {"round": item.round, "pictures": pictures}, item.round)
         elif isinstance(item, PicturesPruned):
             books.note(Kind.PRUNED, {"names": item.names})
+        books.note_results()
         self._note_question()
 
     def commit(self) -> Outcome:
@@ -122,9 +123,10 @@ class Controller:
 
     def recover(self, now: Now) -> Outcome:
         """After a bug in `take`: trust only the journal, and have the dealer confirm the round."""
+        self._doubt_round()
+        self.books.note_results()
         entries = self.journal.commit()
         self._resume(now)
-        self._doubt_round()
         outcome = self.commit()
         return Outcome([*entries, *outcome.entries], outcome.state, outcome.answers)
 
@@ -138,29 +140,37 @@ class Controller:
             for name, event in setup.settings().items()
             if books.standing.configured.get(name) != format_event(event)
         }
-        self._apply_settings()
+        if not self.referee.has_begun:
+            self._apply_settings()
         settings = FusionSettings(
             layout=self._layout,
             has_shoe=setup.config.shoe is not None,
             shadow=setup.config.table.shadow,
             sideways_is_double=setup.config.camera.sideways_is_double,
+            ask_back_bettors=setup.config.camera.ask_back_bettors,
             memory=books.standing.fusion_memory,
         )
         self.fusion = Fusion(self.referee, books.record, settings)
         books.track_of = self.fusion.track_of
         if restarted:
             self.fusion.resumed(now.monotonic_s)
+        books.note_results()
 
     def _apply_settings(self) -> None:
         """A round in play finishes under the settings that it began with."""
         for name, event in list(self._unapplied.items()):
             with contextlib.suppress(Refused):
+                if self.referee.has_begun:
+                    self.books.record(events.Clear())
                 self.books.record(event, setting=name)
                 self.books.standing.configured[name] = format_event(self._unapplied.pop(name))
 
+    def _is_between_rounds(self) -> bool:
+        return not self.referee.has_begun or self.referee.next_step().kind == "complete"
+
     def _tick(self, now_s: float) -> None:
         self.fusion.tick(now_s)
-        if self._unapplied:
+        if not self.referee.has_begun:
             self._apply_settings()
         if self.books.since_checkpoint >= CHECKPOINT_EVERY:
             self._checkpoint()
@@ -220,6 +230,13 @@ class Controller:
             self.fusion.answer(str(command.question), command.choice, now_s)
         else:
             keyed = events_of(command, order.person.id if order.person else "")
+            if (
+                command.do in gate.BEGIN_A_ROUND
+                and not command.in_time
+                and self._unapplied
+                and self._is_between_rounds()
+            ):
+                self._apply_settings()
             if len(keyed) > 1:
                 # All or nothing: a refusal must not leave half of the stakes down.
                 trial = Referee.restore(self.referee.checkpoint())

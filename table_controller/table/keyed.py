@@ -83,7 +83,7 @@ def _about_a_box(command: Command) -> Event | None:
             return _decision(command.do, command)
         case "before":
             decision = _decision(_needed(command.decision, "decision"), command)
-            return events.Insert(_needed(command.card_number, "card_number"), decision)
+            return events.Insert(_needed(command.card_number, "card_number"), decision, command.round)
         case "paid":
             text = str(_needed(command.amount, "amount")).strip()
             net = -parse_amount(text[1:]) if text.startswith("-") else parse_amount(text)
@@ -103,7 +103,7 @@ def _other(command: Command, by: str) -> Event:
             )
         case "reassign":
             return events.Reassign(
-                _needed(command.card_number, "card_number"), _target(_needed(command.to, "to"))
+                _needed(command.card_number, "card_number"), _target(_needed(command.to, "to")), command.round
             )
         case "table":
             return events.SetMode(_needed(command.mode, "mode"))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from table_controller.game.errors import NotationError, Refused
+from table_controller.game.results import RoundResult
 from table_controller.game.rules import PRESETS, preset
 from table_controller.journal.entry import Json, Kind
 from table_controller.journal.reader import JournalReader
@@ -37,25 +38,22 @@ def _essentials(result: Json) -> Json:
 def replay(journal: JournalReader) -> Iterator[Comparison]:
     # The journal's first events set the rules that were in force.
     standing = Standing(preset(PRESETS[0]))
-    fresh: list[Json] = []
+    fresh: dict[int, tuple[int, RoundResult]] = {}
     for entry in journal.entries():
-        if entry.kind in (Kind.EVENT, Kind.EPOCH):
-            for extra in fresh:
-                yield Comparison(
-                    entry.seq, extra["round"], f"a result ({extra['status']}) was never recorded"
-                )
-            fresh = []
-            try:
-                change = standing.follow(entry)
-            except (Refused, NotationError):
-                # The line is not shown: it may name a burn card of the shoe in play.
-                yield Comparison(entry.seq, entry.round, "this version refuses the event")
-                continue
-            fresh = [result.to_json() for result in change.results] if change else []
-        elif entry.kind == Kind.RESULT:
+        if entry.kind == Kind.RESULT:
             then = _essentials(entry.data["result"])
-            now = _essentials(fresh.pop(0)) if fresh else dict.fromkeys(then)
+            _, result = fresh.pop(entry.round, (0, None))
+            now = _essentials(result.to_json()) if result else dict.fromkeys(then)
             changes = [
                 f"{key}: recorded {then[key]}, now {now[key]}" for key in then if then[key] != now[key]
             ]
             yield Comparison(entry.seq, entry.round, "; ".join(changes) or None)
+            continue
+        try:
+            if change := standing.follow(entry):
+                fresh |= {result.round: (entry.seq, result) for result in change.results}
+        except (Refused, NotationError):
+            # The line is not shown: it may name a burn card of the shoe in play.
+            yield Comparison(entry.seq, entry.round, "this version refuses the event")
+    for seq, unrecorded in fresh.values():
+        yield Comparison(seq, unrecorded.round, f"a result ({unrecorded.status}) was never recorded")

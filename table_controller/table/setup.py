@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Self
 
 from table_controller.access.staff import Staff
-from table_controller.bus.texts import TextsError, load_texts
+from table_controller.bus.texts import load_texts
 from table_controller.game.errors import SettingsError
-from table_controller.game.events import Event, Limits, SetRules
+from table_controller.game.events import Event, Limits, SetRules, Silence
 from table_controller.game.rules import HouseRules, load_rules
 from table_controller.table.config import TableConfig
 from table_controller.vision.layout import Layout, default_layout
@@ -32,7 +32,7 @@ class Setup:
                 saved = config.camera.layout or config.layout_file.exists()
                 layout = load_layout(config.layout_file) if saved else default_layout()
             texts = load_texts(config.display.texts) if config.display.texts else {}
-        except (LayoutError, TextsError) as error:
+        except LayoutError as error:
             raise SettingsError(str(error)) from None
         return cls(config, load_rules(config.table.rules), layout, texts, Staff(config.staff_file))
 
@@ -43,4 +43,5 @@ class Setup:
             "rules": SetRules(self.rules),
             "limits": Limits(table.minimum, table.maximum),
             "pairs_limits": Limits(table.pairs_minimum, table.pairs_maximum, "pairs"),
+            "silent": Silence(("all",) if table.shadow else table.silent),
         }

@@ -24,7 +24,6 @@ def state(setup: Setup, standing: Standing, last: Entry) -> State:
         wall_s=last.wall_s,
         held=list(referee.held),
         mode=referee.mode,
-        insurance_open=referee.next_step().kind == "insurance",
         recent=standing.past,  # type: ignore[arg-type]
         shadow=table.shadow,
     )
@@ -63,7 +62,9 @@ def on_duty(setup: Setup, referee: Referee) -> OnDuty | None:
 
 def kept_rounds(referee: Referee) -> list[Json]:
     """The held and the recent rounds in brief, oldest first."""
-    results = (referee.result(number) for number in sorted({*referee.held, *referee.recent}))
+    results = (
+        referee.result(number) for number in sorted({*referee.held, *referee.unconfirmed, *referee.recent})
+    )
     return [
         {
             "round": result.round,
@@ -102,6 +103,7 @@ def console_view(
         "step": referee.next_step().to_json(),
         "mode": referee.mode,
         "held": list(referee.held),
+        "unconfirmed": list(referee.unconfirmed),
         "rounds": kept_rounds(referee),
         "last_stakes": standing.last_stakes,
         "dealer": dealer and dealer.model_dump(),
