@@ -12,7 +12,7 @@ import typer
 
 from table_controller.cli.audit_report import printable, render
 from table_controller.cli.messages import fail
-from table_controller.game.audit import audit
+from table_controller.game.audit import DEFAULT_RULES, Audit
 from table_controller.game.errors import NotationError, SettingsError
 from table_controller.game.notation import MAX_LINE
 from table_controller.game.rules import load_rules
@@ -34,7 +34,8 @@ def audit_file(
         sys.stdout.reconfigure(errors="replace")  # An old console has no suit symbols.
     rounds = with_errors = 0
     try:
-        for result in audit(_lines(file), load_rules(rules) if rules is not None else None, file.parent):
+        audit = Audit(load_rules(rules) if rules is not None else None, file.parent)
+        for result in audit.results(_lines(file)):
             rounds += 1
             with_errors += any(flag.severity == "error" for flag in result.flags)
             print(json.dumps(result.to_json(), check_circular=False) if as_json else render(result))
@@ -52,6 +53,10 @@ def audit_file(
         fail(f"the results cannot be written ({error.strerror}). Send them somewhere else.")
     if not rounds:
         fail(f"{file} holds no rounds. A round begins with a line such as: bet 1 100")
+    if audit.assumed_rules:
+        typer.echo(
+            f"table-controller: no rules were named, so {DEFAULT_RULES} was used. See --rules.", err=True
+        )
     raise typer.Exit(1 if with_errors else 0)
 
 

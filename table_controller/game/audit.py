@@ -2,10 +2,11 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from table_controller.game.errors import JustBust, NotationError, Refused
-from table_controller.game.events import Event, RoundNumber
+from table_controller.game.events import Bet, Clear, Event, Pairs, RoundNumber, SetRules
 from table_controller.game.notation import parse_line, split_line
 from table_controller.game.referee import RECENT_ROUNDS, Referee
 from table_controller.game.results import RoundResult
@@ -13,61 +14,94 @@ from table_controller.game.rules import HouseRules, preset
 
 DEFAULT_RULES = "mkd"
 _REMEMBERED_LINES = 5000
+_BETS_LOOKED_PAST = 200
 
 
-def audit(
-    lines: Iterable[str], rules: HouseRules | None = None, folder: Path = Path()
-) -> Iterator[RoundResult]:
-    """Each round's result, in order. `rules` overrides the file's; a rules file is looked for in `folder`.
+class Audit:
+    """`rules` overrides the file's own. A rules file that it names is looked for in `folder`."""
 
-    A result waits until ten more rounds have ended, since a ruling may follow it. A ruling on a held round
-    that comes later still gives that round again, as a higher revision. Raises NotationError, with the line.
-    """
-    referee = Referee(rules or preset(DEFAULT_RULES))
-    waiting: deque[int] = deque()
-    for number, event in _events(lines, rules is not None, folder):
-        try:
-            if isinstance(event, RoundNumber) and event.number < referee.round + referee.has_begun:
+    def __init__(self, rules: HouseRules | None = None, folder: Path = Path()) -> None:
+        self.assumed_rules = False  # a round began before any rules were named
+        self._overridden = self._has_rules = rules is not None
+        self._folder = folder
+        self._referee = Referee(rules or preset(DEFAULT_RULES))
+        self._unreported: deque[int] = deque()
+
+    def results(self, lines: Iterable[str]) -> Iterator[RoundResult]:
+        """Each round's result, in order. Raises NotationError, naming the line.
+
+        A result waits while its round is among the last ten, since a ruling may follow. One that comes later
+        still, on a held round, gives that round again as a higher revision.
+        """
+        unreported = self._unreported
+        for number, event in self._with_late_bets_marked(self._events(lines)):
+            if isinstance(event, RoundNumber) and (event.exported or event.number < self._referee.round):
                 # Exports may be joined in any order: each brings its own rules, limits and shoe.
-                yield from _remaining(referee, waiting)
-                referee = Referee(referee.rules)
-            referee.record(event, number)
-        except JustBust:
-            continue  # Here the card's place is written down, so the stand says nothing new.
-        except Refused as error:
-            raise NotationError(f"line {number}: {error}") from None
-        if referee.last_ended is not None and (not waiting or waiting[-1] != referee.last_ended):
-            waiting.append(referee.last_ended)
-            if len(waiting) == RECENT_ROUNDS:
-                yield referee.result(waiting.popleft())
-        elif waiting and (named := getattr(event, "round", None)) and named < waiting[0]:
-            yield referee.result(named)
-    yield from _remaining(referee, waiting)
-
-
-def _remaining(referee: Referee, waiting: deque[int]) -> Iterator[RoundResult]:
-    while waiting:
-        yield referee.result(waiting.popleft())
-    if referee.open_round is not None:
-        yield referee.result(referee.open_round)
-
-
-def _events(lines: Iterable[str], skips_rules: bool, folder: Path) -> Iterator[tuple[int, Event]]:
-    """The file's events with their line numbers. Most lines repeat, and are parsed only once."""
-    known: dict[str, Event] = {}
-    for number, line in enumerate(lines, 1):
-        event = known.get(line)
-        if event is None:
+                yield from self._remaining()
+                self._referee = Referee(self._referee.rules)
+            referee = self._referee
             try:
-                if skips_rules and [word.lower() for word in split_line(line)[:1]] == ["rules"]:
-                    continue
-                event = parse_line(line, folder)
-            except NotationError as error:
+                referee.record(event, number)
+            except JustBust:
+                continue  # Here each card's place is written down, so the stand says nothing new.
+            except Refused as error:
                 raise NotationError(f"line {number}: {error}") from None
-            if event is None:
+            if not self._has_rules:
+                self.assumed_rules = referee.has_begun
+                self._has_rules = self.assumed_rules or isinstance(event, SetRules)
+            ended = referee.last_ended
+            if ended is not None and not (unreported and unreported[-1] == ended):
+                unreported.append(ended)
+                if len(unreported) == RECENT_ROUNDS:
+                    yield referee.result(unreported.popleft())
+            elif (named := getattr(event, "round", None)) and unreported and named < unreported[0]:
+                yield referee.result(named)
+        yield from self._remaining()
+
+    def _remaining(self) -> Iterator[RoundResult]:
+        while self._unreported:
+            yield self._referee.result(self._unreported.popleft())
+        if self._referee.open_round is not None:
+            yield self._referee.result(self._referee.open_round)
+
+    def _with_late_bets_marked(self, events: Iterable[tuple[int, Event]]) -> Iterator[tuple[int, Event]]:
+        """A bet once play is complete begins the next round, unless the file shows the sweep coming after."""
+        bets: list[tuple[int, Bet | Pairs]] = []
+        for number, event in events:
+            if (
+                isinstance(event, (Bet, Pairs))
+                and len(bets) < _BETS_LOOKED_PAST
+                and (bets or self._is_over())
+            ):
+                bets.append((number, event))
                 continue
-            if len(known) >= _REMEMBERED_LINES:
-                known.clear()
-            if len(line) < 200:
+            if bets:
+                yield from (
+                    (line, replace(bet, late=isinstance(event, Clear) or bet.late)) for line, bet in bets
+                )
+                bets = []
+            yield number, event
+        yield from bets
+
+    def _is_over(self) -> bool:
+        return self._referee.cards_dealt > 0 and self._referee.is_play_complete
+
+    def _events(self, lines: Iterable[str]) -> Iterator[tuple[int, Event]]:
+        """The file's events with their line numbers. Most lines repeat, and are parsed only once."""
+        known: dict[str, Event] = {}
+        for number, line in enumerate(lines, 1):
+            if event := known.get(line):
+                yield number, event
+            elif event := self._parsed(number, line):
+                if len(known) >= _REMEMBERED_LINES:
+                    known.clear()
                 known[line] = event
-        yield number, event
+                yield number, event
+
+    def _parsed(self, number: int, line: str) -> Event | None:
+        try:
+            if self._overridden and [word.lower() for word in split_line(line)[:1]] == ["rules"]:
+                return None
+            return parse_line(line, self._folder)
+        except NotationError as error:
+            raise NotationError(f"line {number}: {error}") from None

@@ -30,6 +30,8 @@ def corrected(script: Script, entry: Entry, play: Play) -> Script | None:
             card, deal = find_card(script, card_number)
             _refuse_if_ruled_on(card)
             if to is None:
+                if deal.card != UNREAD and any(card in found.offenders for found in play.holding_errors()):
+                    raise Refused("That card is flagged, so only a supervisor can take it out of play.")
                 return treated(script, [card.number], Treatment.BURNT)
             return treated(
                 with_event(script, card.number, Deal(deal.card, to)), [card.number], Treatment.USUAL

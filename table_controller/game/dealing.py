@@ -80,7 +80,9 @@ class Dealing:
             hand.catching_up = True
         elif hand.passed and not hand.catching_up:
             message = f"Dealer gave {show_card(card)} to {felt.name_of(hand)} after play had passed it"
-            if not self._offence("out_of_turn", entry, card, felt.target_of(hand), message, hand):
+            if not self._offence(
+                "out_of_turn", entry, card, felt.target_of(hand), message, self._going_back()
+            ):
                 return
         elif len(hand.cards) == 1:
             self._second_card_after_split(entry, hand)
@@ -210,7 +212,7 @@ class Dealing:
             felt.opening = []
         if hand.stood or (hand.passed and not hand.catching_up):
             message = f"{felt.name_of(hand).capitalize()} took a {verb} after its turn was over"
-            if not self._decision_offence("out_of_turn", entry, hand, message):
+            if not self._decision_offence("out_of_turn", entry, hand, message, self._going_back()):
                 return False
             hand.stood, hand.catching_up = False, hand.passed
         return True
@@ -230,12 +232,14 @@ class Dealing:
             return allowed.why_not_raise(felt, hand, decision.without, self._table.limits.maximum)
         return why
 
-    def _decision_offence(self, code: str, entry: Entry, hand: Hand, message: str) -> bool:
+    def _decision_offence(
+        self, code: str, entry: Entry, hand: Hand, message: str, subject: Hashable = None
+    ) -> bool:
         """A decision that follows from a stray or a missed card joins that card's flag."""
         if entry.treatment is Treatment.RETURNED:
             return True
         cause = OPENING_DEAL if len(hand.cards) < 2 and not hand.from_split else hand
-        subject = cause if self._findings.has_subject(cause) else None
+        subject = cause if self._findings.has_subject(cause) else subject
         return self._findings.offence(code, entry, message, subject, at=self._felt.target_of(hand))
 
     def _stand(self, entry: Entry, hand: Hand) -> None:
@@ -284,7 +288,7 @@ class Dealing:
 
     def _give_turn(self, entry: Entry, hand: Hand) -> None:
         """A hand draws or decides, which says that every hand before it has finished."""
-        if hand is not self._in_turn:
+        if hand is not self._in_turn and not hand.passed:
             self.pass_hands(entry, hand)
         if hand.from_split:
             box = self._felt.boxes[hand.box]
@@ -293,6 +297,10 @@ class Dealing:
             later = box.hands[box.hands.index(hand) + 1 :]
             if any((len(other.cards) == 1) == at_once for other in later):
                 self._notice_split_order(entry, hand)
+
+    def _going_back(self) -> Hashable:
+        """A dealer who goes back, and plays on from there, has made one mistake however many hands it takes."""
+        return "back from", self._in_turn
 
     def _second_card_after_split(self, entry: Entry, hand: Hand) -> None:
         """It passes no hand of its own box: which order it was dealt in shows only later."""
@@ -320,7 +328,7 @@ class Dealing:
 
     def pass_hands(self, entry: Entry, hand: Hand, inclusive: bool = False) -> None:
         """Play moves on to `hand`, or beyond it if `inclusive`."""
-        if hand is not self._in_turn or inclusive:
+        if (hand is not self._in_turn or inclusive) and not hand.passed:
             self.flag_incomplete(entry, self._incomplete_before(hand, inclusive))
             self._in_turn = hand
         for other in self._felt.hands:
@@ -338,7 +346,6 @@ class Dealing:
         self._findings.report("hand_incomplete", entry, message, at=self._felt.target_of(hands[0]))
         answer = self._findings.answered.get((entry.number, "hand_incomplete"))
         for hand in hands:
-            hand.owed = answer == "finish"
             hand.as_it_lies = answer in ("let_stand", "dismiss")
 
     def _offence(

@@ -239,9 +239,13 @@ class Silence:
 
 @dataclass(frozen=True, slots=True)
 class RoundNumber:
-    """`round 17`: the number of the round about to begin."""
+    """`round 17`: the number of the round about to begin.
+
+    `exported`: an export begins here, and in an audit nothing that came before it carries over.
+    """
 
     number: int
+    exported: bool = False
 
 
 @dataclass(frozen=True, slots=True)

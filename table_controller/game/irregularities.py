@@ -1,7 +1,8 @@
 """Every error and notice that the referee can raise, and the list of those found in a round.
 
-One mistake raises one error. Two things see to that here: a line raises only its first open error, and a
-further offence about the same subject (a second extra card on one hand, say) joins the first one's flag.
+One mistake raises one error. Two things see to that here: a further offence about the same subject (a second
+extra card on one hand, say) joins the first one's flag; and an error that `follows_from` an open one is not
+raised. Nothing is lost by that: after the ruling the round is refereed again, and whatever is still true shows.
 """
 
 from collections.abc import Callable, Collection, Hashable, Mapping
@@ -153,6 +154,27 @@ class Finding:
         return self.entry.number, self.code
 
 
+_STRAY_CARDS = ("card_to_empty_box", "split_ace_extra_card", "card_to_closed_hand")
+_ABOUT_FACES = {
+    *("split_ace_extra_card", "card_to_closed_hand", "dealer_overdraw", "dealer_stood_short"),
+    *("double_not_allowed", "split_not_allowed", "surrender_not_allowed", "insurance_not_allowed"),
+}
+
+
+def follows_from(found: Finding, earlier: Finding) -> bool:
+    """Whether an error is only another side of an earlier one, or its consequence."""
+    if found.entry.number == earlier.entry.number:
+        return True
+    if earlier.code in _STRAY_CARDS and found.entry.number == earlier.offenders[-1].number + 1:
+        # The stray card was meant for the hand that now turns out to lack one.
+        return found.code == "hand_incomplete" or found.belongs is not None
+    if earlier.code == "card_mismatch" and found.code in _ABOUT_FACES and found.at and earlier.at:
+        # The dealer plays the face on the felt, while the record has the shoe's.
+        concerns_dealer = found.code == "insurance_not_allowed" and earlier.at.box == 0
+        return found.at.box == earlier.at.box or concerns_dealer or found.code == "dealer_stood_short"
+    return False
+
+
 class Findings:
     def __init__(self, answered: Mapping[Key, Action], silent_codes: Callable[[], Collection[str]]) -> None:
         self.all: list[Finding] = []
@@ -165,13 +187,13 @@ class Findings:
         return [found for found in self.all if found.code in ERRORS and found.key not in self.answered]
 
     def report(self, code: str, entry: Entry, message: str, **details: Any) -> Finding | None:
-        """Record an irregularity, unless its line already has an open error."""
+        """Record an irregularity, unless it only follows from an error that is still open."""
         found = Finding(code, entry, message, **details)
         if code in ERRORS:
             silent = self._silent_codes()
             found.silent = found.silent or code in silent or "all" in silent
             for other in self.open_errors():
-                if other.entry.number == entry.number and (found.silent or not other.silent):
+                if follows_from(found, other) and (found.silent or not other.silent):
                     return None
         self.all.append(found)
         self.changes += 1
@@ -196,7 +218,7 @@ class Findings:
             counts = entry.treatment is Treatment.PLAYED_OUT
         if first := self._by_subject.get(subject):
             first.offenders.append(entry)
-            return counts
+            return counts or (first.counted and entry.treatment is Treatment.USUAL)
         found = self.report(code, entry, message, offenders=[entry], counted=counts, **details)
         if found and subject is not None and found.key not in self.answered:
             self._by_subject[subject] = found

@@ -3,11 +3,11 @@
 import re
 from decimal import Decimal
 
-MAX_AMOUNT = Decimal(10) ** 12
+MAX_AMOUNT = Decimal(10) ** 10
 """Well above any table's limit, in any currency."""
 
 _PLAIN = re.compile(r"[0-9]+([.,][0-9]+)?|[.,][0-9]+")
-_TWO_READINGS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
+_TWO_READINGS = re.compile(r"[1-9][0-9]{0,11}[.,][0-9]{3}")
 _GROUPED = re.compile(r"([1-9][0-9]{0,2}([.,'’])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)[.,]([0-9]+))?")
 
 

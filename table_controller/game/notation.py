@@ -211,8 +211,10 @@ def _read_insurance(words: list[str]) -> Any:
     return _build(ev.InsuranceClosed, words[1:])
 
 
-def _read_rules(words: list[str], folder: Path = Path()) -> ev.SetRules:
+def _read_rules(words: list[str], folder: Path | None = None) -> ev.SetRules:
     if words[0].lower() not in PRESETS:
+        if folder is None:
+            raise ValueError(f"no file is read here: name a preset, {' or '.join(PRESETS)}")
         return ev.SetRules(load_rules(" ".join(map(_text, words)), folder))
     settings: dict[str, object] = {"extends": words[0]}
     for word in words[1:]:
@@ -279,14 +281,14 @@ def split_line(text: str) -> list[str]:
         text = text.replace("“", '"').replace("”", '"')
     if '"' not in text.partition("#")[0]:
         return text.partition("#")[0].translate(_INVISIBLE).split()
-    found = _WORD.findall(text.strip("\ufeff"))
+    found = _WORD.findall(text.strip().strip("\ufeff"))
     if any(stray for _, _, stray in found):
         raise NotationError("a quotation mark is not closed")
     return [word for _, word, _ in found if word]
 
 
-def parse_line(text: str, folder: Path = Path()) -> Event | None:
-    """The line's event, or None if it is blank or a comment. A rules file is looked for in `folder`."""
+def parse_line(text: str, folder: Path | None = None) -> Event | None:
+    """The line's event, or None if it is blank or a comment. Only with a `folder` may it name a file."""
     words = split_line(text)
     if not words:
         return None

@@ -29,6 +29,7 @@ class Play:
         self.placed: dict[int, Deal] = {}  # each card dealt by turn, with where it went, by entry number
         self.last_opening_card = 0  # its entry's number: insurance comes straight after it
         self._cards_out: dict[int | None, Card] = {}  # by card number
+        self._unjudged_sweep: Entry | None = None
         self._paid: list[tuple[Entry, Paid]] = []
         for entry in script:
             self.apply(entry)
@@ -132,7 +133,9 @@ class Play:
     def _sweep(self, entry: Entry) -> None:
         felt, dealer = self.felt, self.felt.dealer
         felt.swept = True
-        if felt.void or not felt.dealing:
+        # The dealer's answer may yet supply what seems to be missing, so the sweep is judged after it.
+        self._unjudged_sweep = entry if "needs_confirmation" in self.marks else None
+        if felt.void or not felt.dealing or self._unjudged_sweep:
             return
         self.dealing.pass_hands(entry, dealer)
         if unread := turn.first_unread(felt):
@@ -164,16 +167,26 @@ class Play:
                 self.marks = self.marks - {"confirmed" if mark == "needs_confirmation" else ""} | {mark}
             case events.Confirm():
                 self.marks = self.marks - {"needs_confirmation"} | {"confirmed"}
-            case events.Ruling(action="void_round"):
-                self.felt.void = True
-                self.marks.discard("needs_confirmation")
-            case events.Ruling(action="void_box", box=int(number)) if number in self.felt.boxes:
-                for hand in self.felt.boxes[number].hands:
-                    hand.void = True
+                if self._unjudged_sweep:
+                    self._sweep(self._unjudged_sweep)
+            case events.Ruling():
+                self._carry_out(event)
             case events.DealerChange():
                 self._change_dealer(event)
             case _:
                 self._tend_shoe(entry)
+
+    def _carry_out(self, ruling: events.Ruling) -> None:
+        """The rulings that act from their own moment on. The others have already edited the script."""
+        if ruling.action == "void_round":
+            self.felt.void = True
+            self.marks.discard("needs_confirmation")
+        elif ruling.action == "finish":
+            for hand in self.felt.hands:
+                hand.owed = hand.passed and hand.lacks_card
+        elif box := self.felt.boxes.get(ruling.box or 0):
+            for hand in box.hands:
+                hand.void = True
 
     def _tend_shoe(self, entry: Entry) -> None:
         table = self.table

@@ -1,8 +1,6 @@
 """The referee of one table: events in, results and flags out. Live play, audits and replay all run this."""
 
 from copy import copy
-from dataclasses import replace
-from typing import Any
 
 from table_controller.game import events, turn
 from table_controller.game.checks import check
@@ -13,6 +11,7 @@ from table_controller.game.remedies import plain_flag
 from table_controller.game.results import Change, Flag, Json, RoundResult, Step
 from table_controller.game.round import Round
 from table_controller.game.rules import HouseRules
+from table_controller.game.saving import exported, restored, saved
 from table_controller.game.table_state import TableState
 
 RECENT_ROUNDS = 10
@@ -22,6 +21,7 @@ MAX_WAITING_ROUNDS = 100
 CHECKPOINT_VERSION = 1
 _IDLE_EVENTS = 200
 _CORRECTIONS = (events.Insert, events.Reassign)
+_GOES_TO_FINISH = (events.Decision, Clear, events.Burn, events.BurnNext, events.Sensed, *_CORRECTIONS)
 _NAMES_ROUND = (Ruling, events.Paid, events.Confirm, events.Face, events.Sensed, events.Mark, *_CORRECTIONS)
 
 
@@ -31,6 +31,7 @@ class Referee:
         self._past: dict[int, Round] = {}  # the recent rounds and the waiting ones, oldest first
         self._last: Round | None = None
         self._sweep_due = False  # the last round ended without `clear`, which may yet come
+        self._past_has_changed = True  # so one that was waiting may no longer be
         self._expired: list[int] = []
 
     # Events
@@ -38,7 +39,8 @@ class Referee:
     def apply(self, event: Event, line: int | None = None) -> Change:
         """Record an event, and say what it brought about. If it raises Refused, nothing has changed."""
         event = _as_written(event)
-        rounds = {self._current, self._addressed(event)} | ({self._last} if self._last else set())
+        addressed = self._addressed(event)
+        rounds = {self._current, addressed} | ({self._last} if self._last else set())
         before = {each: (each.open_flags(), each.revision, each.is_published) for each in rounds}
         self._expired = []
         self.record(event, line)
@@ -54,8 +56,7 @@ class Referee:
                 withdrawn += [plain_flag(had[i], i, each.number) for i in had if i not in now]
             if each.is_published and (each.revision != revision or not was_published):
                 results.append(each.result(self._can_draw(each)))
-        ruled = [each.rulings[-1] for each in rounds if each.log and each.log[-1] is event and each.rulings]
-        rulings = tuple(ruled) if isinstance(event, Ruling) else ()
+        rulings = (addressed.rulings[-1],) if isinstance(event, Ruling) else ()
         return Change(tuple(flags), tuple(withdrawn), rulings, tuple(results), tuple(self._expired))
 
     def preview(self, event: Event) -> tuple[Flag, ...]:
@@ -122,12 +123,11 @@ class Referee:
         check(event, round_)
         was_being_finished = round_.is_being_finished
         round_.record(event, line)
+        self._past_has_changed = True
         if was_being_finished and not round_.is_being_finished:
             self._sweep_due = not isinstance(event, Clear)
-        if isinstance(event, Deal):
-            self._current.opening = self._current.opening.copy()
-            self._current.opening.count(event.card)
-            self._current.referee_again()
+        if isinstance(event, Deal | events.Burn) and event.card:
+            self._current.count_earlier(event.card)
 
     def _addressed(self, event: Event) -> Round:
         """The round that an event is about."""
@@ -148,18 +148,18 @@ class Referee:
                 event.to.box == 0 or turn.awaited(last.play.felt, last.play.table.rules)[0] != "dealer"
             )
             return last if is_its_card else current
-        return last if isinstance(event, (events.Decision, Clear, events.Sensed, *_CORRECTIONS)) else current
+        return last if isinstance(event, _GOES_TO_FINISH) else current
 
     def _move_on(self, following: Round) -> None:
         if self._last and self._last.is_being_finished:
             self._last.record(Clear())
         self._past[self._current.number] = self._last = self._current
         self._current = following
-        older = list(self._past.values())[:-RECENT_ROUNDS]
-        # A round that left the recent ones while waiting is looked at again only when room is needed.
-        for each in older if len(older) > MAX_WAITING_ROUNDS else older[-1:]:
-            if not _is_waiting(each):
-                del self._past[each.number]
+        older = list(self._past)[:-RECENT_ROUNDS]
+        for number in older if self._past_has_changed else older[-1:]:
+            if not (_is_held(self._past[number]) or _is_unconfirmed(self._past[number])):
+                del self._past[number]
+        self._past_has_changed = False
         while len(self._past) > RECENT_ROUNDS + MAX_WAITING_ROUNDS:
             self._expired = [self._past.pop(next(iter(self._past))).number]
 
@@ -189,20 +189,7 @@ class Referee:
 
     def export(self, round: int | None = None) -> list[str]:
         """A round in the notation, which audits to the same result. It names the burn cards."""
-        found = self._on_show() if round is None else self._kept(round)
-        *settings, shoe = found.opening.as_events()
-        lines = found.lines()
-        if isinstance(shoe, events.ShoeState):
-            # The rest of the count has no bearing on this round, unless it makes a shuffle early.
-            text = " ".join(lines)
-            if not any(isinstance(event, events.Shuffle) for event in found.log):
-                shoe = replace(shoe, seen=tuple(pair for pair in shoe.seen if pair[0] in text))
-        header = [
-            events.RoundNumber(found.number),
-            *settings,
-            *([] if shoe == events.ShoeState() else [shoe]),
-        ]
-        return [*map(format_event, header), *lines]
+        return exported(self._on_show() if round is None else self._kept(round))
 
     @property
     def round(self) -> int:
@@ -306,39 +293,19 @@ class Referee:
 
     def checkpoint(self) -> Json:
         """All that the referee knows, for JSON. It names burn cards and holds the count."""
-        rounds = [
-            {
-                "round": each.number,
-                "revision": each.revision,
-                "rules": each.opening.rules.to_dict(),
-                "opening": [format_event(event) for event in each.opening.as_events()[1:]],
-                "log": each.lines(),
-            }
-            for each in self._all()
-        ]
+        rounds = [saved(each) for each in self._all()]
         return {"version": CHECKPOINT_VERSION, "sweep_due": self._sweep_due, "rounds": rounds}
 
     @staticmethod
     def restore(checkpoint: Json) -> "Referee":
         if checkpoint.get("version") != CHECKPOINT_VERSION:
             raise Refused("The checkpoint was written by a later version of table-controller. Upgrade it.")
-        *past, current = (_restored(saved) for saved in checkpoint["rounds"])
+        *past, current = map(restored, checkpoint["rounds"])
         referee = Referee(current.opening.rules)
         referee._current, referee._last = current, past[-1] if past else None
         referee._past = {each.number: each for each in past}
         referee._sweep_due = checkpoint["sweep_due"]
         return referee
-
-
-def _restored(saved: dict[str, Any]) -> Round:
-    opening = TableState(HouseRules.from_dict(saved["rules"]))
-    for event in filter(None, map(parse_line, saved["opening"])):
-        opening.set(event)
-    round_ = Round(saved["round"], opening)
-    for event in filter(None, map(parse_line, saved["log"])):
-        round_.record(event)
-    round_.revision = saved["revision"]
-    return round_
 
 
 def _as_written(event: Event) -> Event:
@@ -368,7 +335,3 @@ def _is_held(round_: Round) -> bool:
 
 def _is_unconfirmed(round_: Round) -> bool:
     return "needs_confirmation" in round_.play.marks
-
-
-def _is_waiting(round_: Round) -> bool:
-    return _is_held(round_) or _is_unconfirmed(round_)

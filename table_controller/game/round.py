@@ -12,10 +12,11 @@ from dataclasses import replace
 
 from table_controller.game import events, turn
 from table_controller.game.allowed import is_blackjack
+from table_controller.game.cards import Card
 from table_controller.game.corrections import corrected, last_keyed
 from table_controller.game.errors import Refused
 from table_controller.game.events import Action, Clear, Deal, Event, Ruling
-from table_controller.game.felt import Hand
+from table_controller.game.felt import Hand, Wager
 from table_controller.game.irregularities import Finding, Key
 from table_controller.game.notation import format_event
 from table_controller.game.play import Play
@@ -106,6 +107,14 @@ class Round:
     def referee_again(self) -> None:
         self.play = Play(self.opening, self._script, self._answered)
 
+    def count_earlier(self, card: Card) -> None:
+        """Count a card that left the shoe to finish the round before."""
+        if self.opening.counted:
+            self.opening = self.opening.copy()
+            self.opening.count(card)
+            self.referee_again()
+            self._follow_the_dealer()
+
     def _append(self, entry: Entry) -> None:
         self._script.append(entry)
         self.play.apply(entry)
@@ -179,7 +188,9 @@ class Round:
         box = ruling.box
         if ruling.action == "void_box" and box is None and found and found.at:
             box = found.at.box
-        ruling = replace(ruling, round=self.number, flag=found and self._flag_ids[found.key], box=box)
+        ruling = replace(
+            ruling, round=self.number, flag=self._flag_ids[found.key] if found else None, box=box
+        )
         script, answered = self._as_ruled(entry, ruling, found)
         before = {other.key: other for other in self.play.findings.all if other.key not in self._answered}
         play = Play(self.opening, script, answered)
@@ -287,7 +298,7 @@ class Round:
 
     def _stakes(self) -> tuple[Stake, ...]:
         felt, unit = self.play.felt, MINOR_UNITS[self.play.table.rules.currency_decimals]
-        wagers = {
+        wagers: dict[tuple[int, int, events.BetKind], Wager] = {
             (n, bettor, "main"): wager for n, box in felt.boxes.items() for bettor, wager in box.bets.items()
         }
         return tuple(

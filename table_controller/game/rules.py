@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from decimal import Decimal
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal, TypeAlias, get_args, get_origin
 
 from table_controller.game.errors import SettingsError
 from table_controller.game.money import format_amount, parse_amount
@@ -15,71 +15,67 @@ from table_controller.game.textfile import bad_setting, load_toml, unknown_setti
 PRESETS = ("mkd", "european")
 
 
-def _one_of(*values: str) -> Any:
-    return field(metadata={"values": values})
-
-
-def _from(lowest: int, highest: int) -> Any:
-    return field(metadata={"range": range(lowest, highest + 1)})
+Odds: TypeAlias = Annotated[Decimal, "odds"]
+"""What a winning unit gains: 3 to 2 is 1.5."""
 
 
 @dataclass(frozen=True, slots=True)
 class HouseRules:
-    """One house's game. The presets beside this file say what each setting means."""
+    """One house's game. presets/mkd.toml says what each setting means; a number is shown with its range."""
 
     name: str
-    extends: str = _one_of(*PRESETS)
+    extends: Literal["mkd", "european"]
 
-    decks: int = _from(1, 12)
-    boxes: int = _from(1, 9)
-    bettors_per_box: int = _from(1, 9)
-    burn_cards: int = _from(0, 10)
-    burn_cards_on_dealer_change: int = _from(0, 10)
-    continuous_shuffler: bool = field()
+    decks: Annotated[int, 1, 12]
+    boxes: Annotated[int, 1, 9]
+    bettors_per_box: Annotated[int, 1, 9]
+    burn_cards: Annotated[int, 0, 10]
+    burn_cards_on_dealer_change: Annotated[int, 0, 10]
+    continuous_shuffler: bool
 
-    dealer_card: str = _one_of("between", "last")
-    dealer_hits_soft_17: bool = field()
-    dealer_blackjack_takes: str = _one_of("all", "original")
-    blackjack_pays: Decimal = field(metadata={"odds": True})
-    card_on_21: bool = field()
-    maximum_covers: str = _one_of("opening_bets", "all_stakes")
+    dealer_card: Literal["between", "last"]
+    dealer_hits_soft_17: bool
+    dealer_blackjack_takes: Literal["all", "original"]
+    blackjack_pays: Odds
+    card_on_21: bool
+    maximum_covers: Literal["opening_bets", "all_stakes"]
 
-    double_on: str = _one_of("any_two", "under_12", "9_to_11", "10_or_11", "none")
-    doubled_ace_counts_11: bool = field()
-    double_after_split: bool = field()
-    double_split_aces: bool = field()
-    back_bettor_may_decline_double: bool = field()
+    double_on: Literal["any_two", "under_12", "9_to_11", "10_or_11", "none"]
+    doubled_ace_counts_11: bool
+    double_after_split: bool
+    double_split_aces: bool
+    back_bettor_may_decline_double: bool
 
-    split_by: str = _one_of("value", "rank")
-    max_hands: int = _from(1, 8)
-    split_second_cards: str = _one_of("in_turn", "at_once")
-    hit_split_aces: bool = field()
-    resplit_aces: bool = field()
-    blackjack_after_split: str = _one_of("never", "tens", "always")
-    back_bettor_may_decline_split: bool = field()
+    split_by: Literal["value", "rank"]
+    max_hands: Annotated[int, 1, 8]
+    split_second_cards: Literal["in_turn", "at_once"]
+    hit_split_aces: bool
+    resplit_aces: bool
+    blackjack_after_split: Literal["never", "tens", "always"]
+    back_bettor_may_decline_split: bool
 
-    insurance: bool = field()
-    insurance_pays: Decimal = field(metadata={"odds": True})
-    insure_blackjack: bool = field()
-    insurance_closes_at_call: bool = field()
-    insurance_outlives_hand: bool = field()
+    insurance: bool
+    insurance_pays: Odds
+    insure_blackjack: bool
+    insurance_closes_at_call: bool
+    insurance_outlives_hand: bool
 
-    surrender: bool = field()
-    surrender_against_ace: bool = field()
+    surrender: bool
+    surrender_against_ace: bool
 
-    pairs: bool = field()
-    pairs_mixed_pays: Decimal = field(metadata={"odds": True})
-    pairs_coloured_pays: Decimal = field(metadata={"odds": True})
-    pairs_suited_pays: Decimal = field(metadata={"odds": True})
+    pairs: bool
+    pairs_mixed_pays: Odds
+    pairs_coloured_pays: Odds
+    pairs_suited_pays: Odds
 
-    currency_decimals: int = _from(0, 2)
-    round_to_chip: str = _one_of("no", "down", "up")
-    smallest_chip: Decimal = field()
+    currency_decimals: Annotated[int, 0, 2]
+    round_to_chip: Literal["no", "down", "up"]
+    smallest_chip: Decimal
 
-    extra_card_remedy: str = _one_of("offer", "burn")
-    misplaced_card_remedy: str = _one_of("move", "burn")
-    stood_short_remedy: str = _one_of("finish", "void")
-    wrong_stake_remedy: str = _one_of("return", "cap")
+    extra_card_remedy: Literal["offer", "burn"]
+    misplaced_card_remedy: Literal["move", "burn"]
+    stood_short_remedy: Literal["finish", "void"]
+    wrong_stake_remedy: Literal["return", "cap"]
 
     def to_dict(self) -> dict[str, str | int | bool]:
         """Every setting, ready for JSON. Decimals are strings."""
@@ -102,9 +98,10 @@ class HouseRules:
         return {key: value for key, value in self.to_dict().items() if value != base[key]}
 
 
-_FIELDS = {setting.name: setting for setting in fields(HouseRules)}
+_FIELDS = {setting.name: setting.type for setting in fields(HouseRules)}
 
 
+@cache
 def preset(name: str) -> HouseRules:
     return HouseRules.from_dict({"extends": name})
 
@@ -139,24 +136,25 @@ def _checked(source: object, key: str, value: object) -> Any:
     """The value as its setting holds it."""
     if key not in _FIELDS:
         raise unknown_setting(source, key, _FIELDS)
-    setting = _FIELDS[key]
-    if setting.type is bool:
+    kind = _FIELDS[key]
+    if kind is bool:
         if isinstance(value, bool):
             return value
         allowed = "true or false, without quotes"
-    elif setting.type is int:
-        span = setting.metadata["range"]
-        if type(value) is int and value in span:
+    elif int in get_args(kind):
+        _, lowest, highest = get_args(kind)
+        if type(value) is int and lowest <= value <= highest:
             return value
-        allowed = f"a whole number from {span[0]} to {span[-1]}"
-    elif setting.type is Decimal:
-        is_odds = "odds" in setting.metadata
+        allowed = f"a whole number from {lowest} to {highest}"
+    elif kind in (Decimal, Odds):
+        is_odds = kind == Odds
         if number := _number(str(value), is_odds):
             return number
         allowed = (
             'odds up to 1000:1 that are exact to two decimals, as "3:2"' if is_odds else "an amount over 0"
         )
-    elif choices := setting.metadata.get("values"):
+    elif get_origin(kind) is Literal:
+        choices = get_args(kind)
         if isinstance(value, str) and value.strip().lower() in choices:
             return value.strip().lower()
         allowed = " or ".join(f'"{choice}"' for choice in choices)

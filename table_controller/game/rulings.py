@@ -23,7 +23,7 @@ from table_controller.game.script import (
 def amended(script: Script, entry: Entry, ruling: Ruling, found: Finding | None, play: Play) -> Script:
     """The script as the ruling leaves it. Raises Refused if the ruling does not fit the flag."""
     if ruling.action == "face":
-        card, deal = find_card(script, ruling.card_number or (found and found.card_number))
+        card, deal = find_card(script, _card_meant(ruling, found))
         face = ruling.face or (found.card if found and found.code == "card_mismatch" else None)
         if face in (None, UNREAD):
             raise Refused("Say which face the card has.")
@@ -45,7 +45,7 @@ def amended(script: Script, entry: Entry, ruling: Ruling, found: Finding | None,
             return _change_stake(script, ruling, _fitting(found, ruling))
         case "finish":
             _fitting(found, ruling)
-            return [old for old in script if not isinstance(old.event, Clear)]
+            return [*(old for old in script if not isinstance(old.event, Clear)), entry]
         case "correct_payout":
             _fitting(found, ruling)
             return script
@@ -68,6 +68,10 @@ def answered_by(ruling: Ruling, found: Finding | None, play: Play) -> list[Key]:
         if is_fact or ruling.action in ("let_stand", "dismiss", "finish", "correct_payout"):
             keys.append(found.key)
     return keys
+
+
+def _card_meant(ruling: Ruling, found: Finding | None) -> int | None:
+    return ruling.card_number or (found.card_number if found else None)
 
 
 def _needed(found: Finding | None) -> Finding:
@@ -98,7 +102,7 @@ def _burn(script: Script, entry: Entry, ruling: Ruling, found: Finding | None) -
     cards = [offender.number for offender in found.offenders if offender.card_number] if found else []
     sensed = found.entry.event if found else None
     if ruling.card_number or not cards:
-        card_number = ruling.card_number or (found and found.card_number)
+        card_number = _card_meant(ruling, found)
         if card_number is None and isinstance(sensed, Sensed):
             # It was never dealt, but it is out of the shoe, and counts as a copy.
             never_dealt = Deal(sensed.shoe or UNREAD, DEALER)
@@ -108,7 +112,7 @@ def _burn(script: Script, entry: Entry, ruling: Ruling, found: Finding | None) -
 
 
 def _move(script: Script, entry: Entry, ruling: Ruling, found: Finding | None, play: Play) -> Script:
-    card, deal = find_card(script, ruling.card_number or (found and found.card_number))
+    card, deal = find_card(script, _card_meant(ruling, found))
     is_last = not is_followed(script, card)
     if ruling.action == "offer" and not is_last:
         raise Refused("Another card has followed, so this one can no longer be offered. Burn it instead.")

@@ -59,7 +59,7 @@ class TableState:
         self.counted, self.seen, self.cut = True, {}, False
 
     def set(self, event: Event) -> None:
-        """Take over one of the settings that `as_events` writes."""
+        """Take over one of the settings that `settings` and `shoe` give."""
         match event:
             case SetRules(rules):
                 self.rules = rules
@@ -77,8 +77,8 @@ class TableState:
                 self.counted, self.cut, self.uses_cut_card = event.counted, event.cut, event.uses_cut_card
                 self.burns_due, self.seen = event.burns, dict(event.seen)
 
-    def as_events(self) -> list[Event]:
-        """The events that bring any table to this state between rounds. The shoe's comes last."""
+    def settings(self) -> list[Event]:
+        """The events that bring any table to these settings, the rules first."""
         events: list[Event] = [SetRules(self.rules)]
         events += [limits for limits in (self.limits, self.pairs_limits) if limits.maximum is not None]
         if self.mode != "playing":
@@ -87,5 +87,8 @@ class TableState:
             events.append(DealerChange(self.dealer))
         if self.silent:
             events.append(Silence(self.silent))
+        return events
+
+    def shoe(self) -> ShoeState:
         seen = tuple(sorted(pair for pair in self.seen.items() if pair[0] != UNREAD))
-        return [*events, ShoeState(self.counted, self.cut, self.uses_cut_card, self.burns_due, seen)]
+        return ShoeState(self.counted, self.cut, self.uses_cut_card, self.burns_due, seen)

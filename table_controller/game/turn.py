@@ -43,7 +43,7 @@ def _hand_in_turn(felt: Felt, rules: HouseRules) -> Hand | None:
             return hand
         if hand.passed:
             # A box that was missed in the deal gets its second card last, and then plays.
-            missed = len(hand.cards) == 1 and not hand.from_split and 0 not in felt.drawn
+            missed = len(hand.cards) == 1 and not hand.from_split
             if last is None and (missed or hand.catching_up) and not allowed.is_finished(hand, rules):
                 last = hand
         elif in_turn is None and hand.cards and not allowed.is_finished(hand, rules):

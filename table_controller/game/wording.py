@@ -101,7 +101,7 @@ _CHOICES: dict[str, dict[object, str]] = {
         False: "It is lost when its hand busts or surrenders.",
     },
     "surrender": {
-        True: "A box's first two cards, unless a blackjack, may give up half the stake before the dealer draws.",
+        True: "A box's first two cards, unless a blackjack, may give up half the stake.",
         False: "Not offered.",
     },
     "surrender_against_ace": {
@@ -151,11 +151,13 @@ def _topics(rules: HouseRules) -> dict[str, list[_Item]]:
     shuffler = (
         "in a continuous shuffler, so copies are not counted" if rules.continuous_shuffler else "in a shoe"
     )
-    burns = f"Cards burnt: {rules.burn_cards} after a shuffle, {rules.burn_cards_on_dealer_change} for a new dealer."
+    burns = f"Cards burnt: {rules.burn_cards} after a shuffle, "
+    burns += f"{rules.burn_cards_on_dealer_change} for a new dealer."
     pays = f"A win pays 1 to 1 and a blackjack {show_odds(rules.blackjack_pays)}; a tie pushes; a bust loses."
     pairs = (
         f"First two cards of one rank pay {show_odds(rules.pairs_mixed_pays)} in mixed colours, "
-        f"{show_odds(rules.pairs_coloured_pays)} in one colour and {show_odds(rules.pairs_suited_pays)} in one suit."
+        f"{show_odds(rules.pairs_coloured_pays)} in one colour "
+        f"and {show_odds(rules.pairs_suited_pays)} in one suit."
     )
     return {
         "Shoe": [
@@ -188,7 +190,8 @@ def _topics(rules: HouseRules) -> dict[str, list[_Item]]:
 def _rounding(rules: HouseRules) -> _Item:
     text = f"Bettor by bettor, anything under {Decimal(10) ** -rules.currency_decimals} is dropped"
     if rules.round_to_chip != "no":
-        text += f"; what is handed over is then rounded {rules.round_to_chip} to {format_amount(rules.smallest_chip)}"
+        chip = format_amount(rules.smallest_chip)
+        text += f"; what is handed over is then rounded {rules.round_to_chip} to a multiple of {chip}"
     return f"{text}.", "currency_decimals", "round_to_chip", "smallest_chip"
 
 
