@@ -21,7 +21,7 @@ from table_controller.simulator.score import Score
 from table_controller.simulator.simulation import CameraKind, run_shift
 
 _ROOT = Path(__file__).resolve().parents[1]
-_PROGRESS = _ROOT / "build" / "simulated-progress.json"
+_PROGRESS = _ROOT / "runs" / "simulated-progress.json"
 _ROUNDS_A_SHIFT: dict[CameraKind, int] = {"1080p": 50, "4k": 15, "sightings": 500}
 _ALWAYS_CAUGHT = ("split_ace_extra_card", "dealer_stood_short", "dealer_overdraw")
 

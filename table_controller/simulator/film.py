@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import groupby, islice
 from random import Random
 from typing import cast
 
@@ -25,6 +26,8 @@ _EXPOSURE_S = 1 / 250
 _DROPPED_SHARE = 0.02
 _STILL_FRAMES = 8
 _JPEG_QUALITY = 80
+# A JPEG is at most 65,500 pixels wide.
+_RUNS_A_JPEG = 16
 _NOISE_LEVELS = 2.0
 _NOISE_OFFSET = 6
 _TILES_ACROSS = 40
@@ -192,8 +195,16 @@ class Film:
             arm.patch.paint(self._scene)
             for corners, colour in arm.stripes:
                 cv2.fillConvexPoly(self._scene, corners, colour, cv2.LINE_AA, SHIFT)
-        for run in runs:
-            self._compressed[run] = self._compress(self._scene[run])
+        self._compress_runs(runs)
+
+    def _compress_runs(self, runs: list[tuple[slice, slice]]) -> None:
+        """Laid end to end, since starting the codec costs more than a run's pixels do."""
+        for _, alike in groupby(runs, key=lambda run: len(self._scene[run])):
+            while batch := list(islice(alike, _RUNS_A_JPEG)):
+                strip, left = self._compress(np.hstack([self._scene[run] for run in batch])), 0
+                for rows, columns in batch:
+                    right = left + columns.stop - columns.start
+                    self._compressed[rows, columns], left = strip[:, left:right], right
 
     def _cells(self, shapes: list[NDArray[np.int32]], softness: int) -> Pixels:
         """Convex shapes, soft at the edges, on a grid much coarser than the picture."""

@@ -48,6 +48,8 @@ def table_config(rules: str, data: Path, port: str, settings: dict[str, object] 
         "pairs_maximum": pairs_maximum,
     }
     flags = {f"table.{key}": value for key, value in table.items()}
+    # The simulated house has its dealers key a back bettor who opts out, so the table need not ask.
+    flags["camera.ask_back_bettors"] = False
     return load_config(None, {**flags, "shoe.format": SHOE_FORMAT, "shoe.port": port, **(settings or {})})
 
 

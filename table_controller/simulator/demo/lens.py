@@ -4,34 +4,24 @@ import threading
 import time
 from pathlib import Path
 
-from table_controller.vision.buffer import PictureBuffer
-from table_controller.vision.frames import Frame, to_jpeg
+from table_controller.vision.eye import Eye
+from table_controller.vision.frames import Frame
 from table_controller.vision.layout import Layout
-from table_controller.vision.overlay import drawn_on
-from table_controller.vision.reader import CardReader
-from table_controller.vision.recorder import Recorder
 from table_controller.vision.sightings import Sighting
-from table_controller.vision.watcher import Watcher
 
 _BUFFER_MB = 300
 
 
 class Lens:
+    """The dealer's thread feeds it while the page's threads look."""
+
     def __init__(self, layout: Layout, data: Path) -> None:
-        self._watcher = Watcher(layout, CardReader())
-        self._recorder = Recorder(PictureBuffer(data, _BUFFER_MB))
-        self._lock = threading.Lock()
-        self._frame: Frame | None = None
+        self._eye, self._lock = Eye(layout, data, "demo", _BUFFER_MB), threading.Lock()
 
     def see(self, frame: Frame, at_s: float) -> list[Sighting]:
         with self._lock:
-            self._frame = frame
-            seen = self._watcher.see(frame, at_s)
-        self._recorder.record(frame, at_s, time.time(), self._watcher, seen)
-        return seen
+            return self._eye.see(frame, at_s, time.time())
 
     def snapshot(self) -> bytes | None:
-        """The latest frame with what was read drawn on. Any thread may ask."""
         with self._lock:
-            drawn = None if self._frame is None else drawn_on(self._frame, self._watcher)
-        return None if drawn is None else to_jpeg(drawn)
+            return self._eye.snapshot(drawn=True)

@@ -1,0 +1,73 @@
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from table_controller.cli.main import build_app
+from table_controller.simulator.glimpses import Noise
+from table_controller.simulator.mistakes import MISTAKES
+from table_controller.simulator.noise import Readings, read_trial
+from table_controller.simulator.score import Score
+from table_controller.simulator.simulation import run_shift
+
+
+def simulate(*arguments):
+    return CliRunner().invoke(build_app(("simulate",)), ["simulate", *arguments])
+
+
+def total(trials):
+    score = Score()
+    for trial in trials:
+        score.add(trial.score())
+    return score
+
+
+@pytest.mark.parametrize("house", ["mkd", "european"])
+@pytest.mark.parametrize("camera", ["sightings", "none"])
+def test_every_mistake_is_caught_and_every_payout_right(house, camera):
+    score = total(run_shift(50, 1, house, camera, mistake_every=2))
+    assert score.is_clean, score
+    assert set(score.planted) == {
+        code for code, kind in MISTAKES.items() if camera != "none" or not kind.needs_camera
+    }
+
+
+def test_the_last_json_line_has_the_totals():
+    outcome = simulate("--rounds", "10", "--seed", "4", "--camera", "sightings", "--json")
+    *rounds, last = map(json.loads, outcome.stdout.splitlines())
+    assert outcome.exit_code == 0
+    assert [each["round"] for each in rounds if each["mistake"]] == [5, 10]
+    faults = {"cards_misplaced": 0, "wrong_payouts": 0, "false_errors": 0, "questions": 0}
+    assert last.items() >= {"rounds": 10, "mistakes_planted": 2, "mistakes_caught": 2, **faults}.items()
+    assert last["cards"] > 50
+
+
+def test_a_failed_round_is_printed_beside_its_script(monkeypatch):
+    def with_a_blind_camera(rounds, seed, rules, camera):
+        return run_shift(rounds, seed, rules, camera, Noise(missed_share=0.5))
+
+    monkeypatch.setattr("table_controller.cli.simulate.run_shift", with_a_blind_camera)
+    printed = simulate("--rounds", "3", "--camera", "sightings", "--show-failures").stdout
+    assert all(text in printed for text in ("Round 1, no mistake: ", "(card_rested", "QUESTION", "Due: "))
+
+
+def test_unknown_rules_get_a_plain_message():
+    outcome = simulate("--rules", "vegas")
+    assert outcome.exit_code == 2
+    assert "neither a preset nor a file" in outcome.stderr
+
+
+def test_measuring_the_noise_finds_what_was_put_in():
+    readings = Readings()
+    for trial in run_shift(
+        40,
+        1,
+        kind="sightings",
+        noise=Noise(jitter_mm=4, misread_share=0.1, missed_share=0),
+        mistake_every=None,
+    ):
+        readings.add(read_trial(trial))
+    measured = readings.noise()
+    assert measured.jitter_mm == pytest.approx(4, abs=0.5)
+    assert measured.misread_share == pytest.approx(0.1, abs=0.04)
+    assert measured.missed_share < 0.01
