@@ -1,0 +1,48 @@
+"""`table-controller incident`: check an exported incident."""
+
+import contextlib
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from table_controller.cli.messages import fail
+from table_controller.floor import incident_file
+from table_controller.floor.database import Database
+from table_controller.floor.errors import FloorError
+
+
+def verify(
+    file: Annotated[Path, typer.Argument(help="The exported .html file.")],
+    data: Annotated[
+        Path | None, typer.Option(help="Also check it against the floor's archive in this folder.")
+    ] = None,
+    database: Annotated[str | None, typer.Option(help="The same, for an archive in PostgreSQL.")] = None,
+) -> None:
+    """Check that an exported incident is unchanged. Exit 0: it is; 1: it is not; 2: it cannot be read."""
+    origin = "Not compared with the archive: add --data or --database to show that the floor exported it."
+    try:
+        verified = incident_file.verify(file)
+        if data or database:
+            with contextlib.closing(Database(data or Path(), database, create=False)) as archive:
+                with archive.reading() as connection:
+                    who, at_s = incident_file.verify_against_archive(connection, verified)
+                origin = (
+                    f"The archive agrees: {who} exported it at {datetime.fromtimestamp(at_s, UTC):%F %T} UTC."
+                )
+    except incident_file.Altered as error:
+        fail(f"{file} does not verify: {error}.", 1)
+    except FloorError as error:
+        fail(error)
+    record = verified.record
+    typer.echo(
+        f"Incident {record.incident}, table {record.table}: the file matches its seal, with {len(record.entries)} "
+        f"journal entries and {verified.pictures} pictures.\nSHA-256 {verified.seal}\n{origin}"
+    )
+
+
+def register(app: typer.Typer) -> None:
+    incident = typer.Typer(no_args_is_help=True, help="Check an exported incident.")
+    incident.command()(verify)
+    app.add_typer(incident, name="incident")

@@ -1,0 +1,172 @@
+"""Reads one round or one shoe from the archive. Every card that leaves here has passed `secrecy`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, RowMapping, func, select
+
+from table_controller.floor.errors import NotFound
+from table_controller.floor.index import read_entry
+from table_controller.floor.schema import Copy, chains, entries, incidents, pictures, rounds, shoes
+from table_controller.floor.search import incidents_of
+from table_controller.floor.secrecy import public_notation, read_event
+from table_controller.floor.timeline import Step, timeline
+from table_controller.floor.words import place_words
+from table_controller.game.cards import UNREAD
+from table_controller.game.events import Burn, Deal, Sensed
+from table_controller.journal.entry import Entry, Json, Kind
+
+MAX_ROUND_ENTRIES = 20_000  # the latest; more than that is a table that lay idle and noisy before the round
+MAX_SHOE_ENTRIES = 50_000
+_SETTLING_S = 0.5  # A card lies for a few frames before the camera crops it.
+_OF_A_PICTURE = ("id", "name", "sha256", "at_s", "kind", "track", "outline")
+_NEVER_SECRET = (Kind.FLAG, Kind.EVIDENCE)
+
+
+@dataclass(frozen=True)
+class Dossier:
+    round: RowMapping
+    journal: str
+    table: Json  # what the table said of itself
+    sealed: bool  # its shoe has not ended, so some cards are withheld
+    shoe_last_seq: int | None
+    steps: list[Step]
+    notation: list[str]
+    incidents: Sequence[RowMapping]
+    pictures: Sequence[RowMapping]
+    proof: list[Json]  # journal entries: seq, body and, unless the entry is sealed, previous_hash and hash
+
+    def track_of(self, flag: Json) -> int | None:
+        """The camera's number for the card that a flag is about."""
+        number, track = flag.get("card_number"), flag.get("track")
+        dealt = (step.track for step in self.steps if number is not None and step.card_number == number)
+        return next(dealt, None) if track is None else int(track)
+
+    def held_pictures(self, track: int | None) -> list[Json]:
+        """The pictures that can be shown. Each frame has the outline of that card, from when it lay still."""
+        about = [{**row, **row["about"]} for row in self.pictures]
+        crops = [
+            crop for crop in about if crop["kind"] == "crop" and track is not None and crop["track"] == track
+        ]
+        for frame in (picture for picture in about if picture["kind"] == "frame"):
+            lain = [crop for crop in crops if crop["at_s"] <= frame["at_s"] + _SETTLING_S]
+            frame["outline"] = lain[-1]["outline"] if lain else None
+        return [
+            {name: picture[name] for name in _OF_A_PICTURE}
+            for picture in about
+            if picture["copy"] == Copy.HELD
+        ]
+
+
+@dataclass(frozen=True)
+class Draw:
+    """A card out of the shoe. `to` is a hand, "dealer" or "burnt"."""
+
+    at_s: float
+    round: int
+    card: str
+    to: str
+
+
+def find_round(connection: Connection, chain: int, number: int) -> RowMapping:
+    row = connection.execute(select(rounds).filter_by(chain=chain, number=number)).mappings().first()
+    if row is None:
+        raise NotFound("that round is not in the archive; it may have passed the retention period")
+    return row
+
+
+def table_of(connection: Connection, chain: int) -> Json:
+    return connection.scalar(select(chains.c.about).where(chains.c.id == chain)) or {}
+
+
+def open_dossier(connection: Connection, chain: int, number: int) -> Dossier:
+    dealt = find_round(connection, chain, number)
+    source = connection.execute(select(chains).where(chains.c.id == chain)).one()
+    query = select(entries).filter_by(chain=chain, round=number).order_by(entries.c.seq.desc())
+    rows = connection.execute(query.limit(MAX_ROUND_ENTRIES)).all()[::-1]
+    read = [(row, entry) for row in rows if (entry := read_entry(row.body))]
+    recorded = next(
+        (entry.data.get("notation") for _, entry in reversed(read) if entry.kind == Kind.RESULT), None
+    )
+    # A round can span a shuffle, and then all of it waits for the later shoe.
+    sealed = any(row.seq > source.shuffled_seq for row, entry in read if entry.kind not in _NEVER_SECRET)
+    notation = [str(line) for line in recorded] if isinstance(recorded, list) else []
+    ended = select(func.min(shoes.c.last_seq)).where(
+        shoes.c.chain == chain, shoes.c.last_seq > dealt["first_seq"]
+    )
+    listed = select(*(column for column in pictures.c if column.name != "jpeg")).filter_by(
+        chain=chain, round=number
+    )
+    return Dossier(
+        dealt,
+        source.journal,
+        source.about,
+        sealed,
+        connection.scalar(ended),
+        timeline([entry for _, entry in read], number, notation, source.about.get("rules"), sealed),
+        public_notation(notation) if sealed else notation,
+        incidents_of(connection, chain, number),
+        connection.execute(listed.order_by(pictures.c.at_s, pictures.c.id)).mappings().all(),
+        [proof for row, entry in read if (proof := _proof(row, entry, source.shuffled_seq))],
+    )
+
+
+def _proof(row: Any, entry: Entry, shuffled_seq: int) -> Json | None:
+    if row.seq <= shuffled_seq:
+        return {"seq": row.seq, "body": row.body, "previous_hash": row.previous_hash, "hash": row.hash}
+    # A hash that covers a burn card gives it away to anyone who tries all 52.
+    return {"seq": row.seq, "body": row.body} if entry.kind in _NEVER_SECRET else None
+
+
+def round_stamp(connection: Connection, chain: int, number: int) -> str:
+    """Changes whenever the round's page would."""
+    parts = (
+        select(func.max(entries.c.seq)).filter_by(chain=chain, round=number),
+        select(func.count().filter(pictures.c.copy != Copy.WANTED)).where(
+            pictures.c.chain == chain, pictures.c.round == number
+        ),
+        select(func.sum(incidents.c.version + 1)).filter_by(chain=chain, round=number),
+    )
+    return ".".join(
+        str(part) for part in connection.execute(select(*(p.scalar_subquery() for p in parts))).one()
+    )
+
+
+def read_picture(connection: Connection, picture: int) -> RowMapping:
+    query = select(pictures).where(pictures.c.id == picture, pictures.c.copy == Copy.HELD)
+    row = connection.execute(query).mappings().first()
+    if row is None:
+        raise NotFound("that picture is not in the archive; use the CCTV recording")
+    return row
+
+
+def read_shoe(connection: Connection, chain: int, last_seq: int) -> tuple[RowMapping, list[Draw]]:
+    """A shoe that has ended, and its cards in the order in which they came out."""
+    query = select(shoes, chains.c.table_id).join(chains, chains.c.id == shoes.c.chain)
+    shoe = (
+        connection.execute(query.where(shoes.c.chain == chain, shoes.c.last_seq == last_seq))
+        .mappings()
+        .first()
+    )
+    if shoe is None:
+        raise NotFound("no such shoe has ended; a shoe can be read only after the next shuffle")
+    span = (entries.c.chain == chain, entries.c.seq > shoe["after_seq"], entries.c.seq < last_seq)
+    bodies = (
+        select(entries.c.body)
+        .where(*span, entries.c.body.contains(f'"{Kind.EVENT}"'))
+        .order_by(entries.c.seq)
+    )
+    read = (read_entry(body) for body in connection.scalars(bodies.limit(MAX_SHOE_ENTRIES)))
+    return shoe, [draw for entry in read if entry and entry.kind == Kind.EVENT and (draw := _draw(entry))]
+
+
+def _draw(entry: Entry) -> Draw | None:
+    match read_event(entry.data.get("line")):
+        case Deal(card, to):
+            return Draw(entry.wall_s, entry.round, card, place_words(to))
+        case Burn(card):
+            return Draw(entry.wall_s, entry.round, card or UNREAD, "burnt")
+        case Sensed("card_not_placed", shoe=card):
+            return Draw(entry.wall_s, entry.round, card or UNREAD, "never placed")
+    return None

@@ -1,0 +1,337 @@
+"""Files each journal entry under its round, flag, picture or shoe."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from decimal import Decimal
+from enum import StrEnum
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field, TypeAdapter
+from sqlalchemy import Connection, bindparam, func, select
+
+from table_controller.bus.payloads import FlagNotice, Payout, Round, RulingNotice, TableInfo
+from table_controller.floor import schema
+from table_controller.floor.alarms import open_incident
+from table_controller.floor.database import insert_new
+from table_controller.floor.limits import MAX_NUMBER
+from table_controller.floor.schema import Copy, incidents, keeps, pictures, rounds
+from table_controller.game.events import DealerChange
+from table_controller.game.notation import parse_line
+from table_controller.journal.entry import Entry, Json, Kind
+
+BREAK_S = 600  # A longer wait between rounds is a break in play, and no part of the pace.
+_LATEST_S = 32e9  # the year 2984
+_MAX_MONEY = Decimal("9e14")
+_MAX_SMALL_NUMBER = 2**31
+_DEALER_CORRECTIONS = ("undo", "reassign", "before")
+
+_THE_ROUND = (rounds.c.chain == bindparam("of_chain"), rounds.c.number == bindparam("of_number"))
+_SAVE_RESULT = (
+    rounds.update()
+    .where(*_THE_ROUND, rounds.c.revision <= bindparam("revision_now"))
+    .values(ended_s=func.coalesce(rounds.c.ended_s, bindparam("result_s")))
+)
+
+
+class Happening(StrEnum):
+    VOID = "void"
+    DISMISSAL = "dismissal"
+    RULING = "ruling"  # any other
+    CORRECTION = "correction"  # by the dealer
+    CAMERA_OUTAGE = "camera_outage"
+    SHOE_FAULT = "shoe_fault"
+
+
+_RULINGS = {"void_box": Happening.VOID, "void_round": Happening.VOID, "dismiss": Happening.DISMISSAL}
+_FAULTS = {"camera": Happening.CAMERA_OUTAGE, "shoe": Happening.SHOE_FAULT}
+
+
+@dataclass
+class Chain:
+    """A row of `schema.chains`."""
+
+    id: int
+    table_id: str
+    journal: str
+    branch: int
+    seq: int
+    hash: str
+    shuffled_seq: int = 0
+    dealt_round: int = 0
+    dealt_s: float = 0.0
+    dealer: str = ""
+    about: Json = field(default_factory=dict)
+
+    def position(self) -> Json:
+        """The columns that entries change, but for `about`, which is saved when it changes."""
+        return {
+            name: getattr(self, name)
+            for name in ("seq", "hash", "shuffled_seq", "dealt_round", "dealt_s", "dealer")
+        }
+
+
+class PictureInfo(BaseModel):
+    name: str = Field(max_length=200)
+    sha256: str = Field(pattern="^[0-9a-f]{64}$")
+    wall_s: float = Field(ge=0, lt=_LATEST_S)
+    kind: Literal["frame", "crop"]
+    track: int | None = None
+    outline: (
+        list[
+            tuple[Annotated[float, Field(allow_inf_nan=False)], Annotated[float, Field(allow_inf_nan=False)]]
+        ]
+        | None
+    ) = None
+
+
+_PICTURES = TypeAdapter(list[PictureInfo])
+
+
+def read_entry(body: str) -> Entry | None:
+    try:
+        entry = Entry.parse(body)
+        numbered = all(
+            type(number) is int and 0 <= number < MAX_NUMBER for number in (entry.round, entry.shoe)
+        )
+        return entry if numbered and math.isfinite(entry.wall_s) and 0 <= entry.wall_s < _LATEST_S else None
+    except (ValueError, TypeError, OverflowError):
+        return None
+
+
+def index_entry(connection: Connection, chain: Chain, entry: Entry, now_s: float) -> bool:
+    """Whether the entry could be understood. A kind that this version does not know needs no filing."""
+    try:
+        filer = _FILERS.get(entry.kind)
+        if filer:
+            filer(_Filing(connection, chain, entry, now_s))
+    except (ValueError, TypeError, KeyError, AttributeError, ArithmeticError):
+        return False
+    return True
+
+
+def house_net(payouts: list[Payout] | None) -> Decimal | None:
+    """What the house gains by these payouts, if every stake is known."""
+    if payouts is None or any(payout.net is None for payout in payouts):
+        return None
+    total = -sum((Decimal(payout.net or 0) for payout in payouts), Decimal(0))
+    if not abs(total) < _MAX_MONEY:
+        raise ValueError("the amount is out of range")
+    return total
+
+
+def _cost(flag: FlagNotice) -> Json:
+    as_dealt, as_due = flag.cost.as_dealt, flag.cost.as_due
+    if as_dealt is None or as_due is None:
+        return {"house_gain": None, "favours": ""}
+    dealt, due = house_net(as_dealt), house_net(as_due)
+    gain = None if dealt is None or due is None else dealt - due
+    lean = _in_stakes(as_due) - _in_stakes(as_dealt) if gain is None else gain
+    return {"house_gain": gain, "favours": "house" if lean > 0 else "player" if lean < 0 else ""}
+
+
+def _in_stakes(payouts: list[Payout]) -> Decimal:
+    return sum((Decimal(payout.odds) * (2 if payout.doubled else 1) for payout in payouts), Decimal(0))
+
+
+def _small(number: int | None) -> int | None:
+    if number is not None and not 0 <= number < _MAX_SMALL_NUMBER:
+        raise ValueError("the number is out of range")
+    return number
+
+
+@dataclass
+class _Filing:
+    connection: Connection
+    chain: Chain
+    entry: Entry
+    now_s: float
+
+    def start(self) -> None:
+        self.chain.about = TableInfo.model_validate(self.entry.data["table"]).model_dump(mode="json")
+        change = schema.chains.update().where(schema.chains.c.id == self.chain.id)
+        self.connection.execute(change, {"about": self.chain.about})
+
+    def event(self) -> None:
+        line = self.entry.data["line"]
+        verb = line.partition(" ")[0]
+        if verb == "deal" and self.entry.round != self.chain.dealt_round:
+            self._begin_round()
+        elif verb == "dealer" and isinstance(change := parse_line(line), DealerChange):
+            self.chain.dealer = change.dealer
+        elif verb in _DEALER_CORRECTIONS:
+            self._happened(Happening.CORRECTION)
+
+    def result(self) -> None:
+        recorded = self.entry.data["result"]
+        result = Round.model_validate({**recorded, **self._envelope(), "flags": []})
+        about = {"type": "flag", "dealer_id": result.dealer_id, **self._envelope()}
+        flags = [FlagNotice.model_validate({**flag, **about}) for flag in recorded["flags"]]
+        row = {
+            "of_chain": self.chain.id,
+            "of_number": self.entry.round,
+            "revision_now": _small(result.revision),
+            "result_s": self.entry.wall_s,
+            "revision": result.revision,
+            "status": result.status,
+            "dealer": result.dealer_id or "",
+            "house_net": house_net(result.payouts) if result.status == "settled" else None,
+            "result": result.model_dump(mode="json", include={"dealer", "hands", "payouts", "marks"}),
+        }
+        if not self.connection.execute(_SAVE_RESULT, row).rowcount:
+            self._add_round()
+            self.connection.execute(_SAVE_RESULT, row)
+        # What a mistake cost is often known only once the round is over.
+        for flag in flags:
+            if flag.cost.as_dealt is not None or flag.cost.as_due is not None:
+                for incident, shown in self._flagged(flag.id):
+                    cost = flag.cost.model_dump(mode="json")
+                    self._amend(incident, {"flag": {**shown, "cost": cost}, **_cost(flag)})
+
+    def flag(self) -> None:
+        fields = {**self.entry.data, **self._envelope()}
+        if fields["type"] == "ruling":
+            return self._ruling(RulingNotice.model_validate(fields))
+        flag = FlagNotice.model_validate(fields)
+        if flag.type == "withdrawn":
+            for incident, _ in self._flagged(flag.id):
+                self._amend(incident, {"withdrawn": True})
+            return None
+        track = fields.get("track")
+        self._add_round()
+        open_incident(
+            self.connection,
+            self.now_s,
+            key=f"flag:{self.chain.id}:{self.entry.seq}",
+            table_id=self.chain.table_id,
+            chain=self.chain.id,
+            round=self.entry.round,
+            flag_id=_small(flag.id),
+            at_s=self.entry.wall_s,
+            dealer=flag.dealer_id or "",
+            code=flag.code[:64],
+            severity=flag.severity,
+            message=flag.message,
+            box=_small(flag.box) or _only_box(flag),
+            currency=self.chain.about.get("currency", ""),
+            flag={**flag.model_dump(mode="json"), "track": track if isinstance(track, int) else None},
+            **_cost(flag),
+        )
+        return None
+
+    def shuffle(self) -> None:
+        # After a shuffle that nobody keyed, the new shoe's burn card may be in an earlier entry.
+        if self.entry.data.get("late"):
+            return
+        place = {"chain": self.chain.id, "after_seq": self.chain.shuffled_seq, "last_seq": self.entry.seq}
+        shoe = {**place, "number": self.entry.shoe, "ended_s": self.entry.wall_s}
+        self.connection.execute(insert_new(self.connection, schema.shoes), shoe)
+        self.chain.shuffled_seq = self.entry.seq
+
+    def evidence(self) -> None:
+        found = _PICTURES.validate_python(self.entry.data["pictures"])
+        place = {"chain": self.chain.id, "round": self.entry.round}
+        # An ordinary round keeps just its final picture.
+        whole_round = len(found) != 1
+        if whole_round:
+            self.connection.execute(keeps.delete().filter_by(**place))
+        rows = [
+            {
+                **place,
+                "name": p.name,
+                "sha256": p.sha256,
+                "at_s": p.wall_s,
+                "urgent": whole_round,
+                "copy": Copy.WANTED,
+            }
+            | {"about": p.model_dump(mode="json", include={"kind", "track", "outline"})}
+            for p in found
+        ]
+        if rows:
+            self.connection.execute(insert_new(self.connection, pictures), rows)
+
+    def pruned(self) -> None:
+        names = [str(name) for name in self.entry.data["names"]]
+        gone = pictures.update().where(
+            pictures.c.chain == self.chain.id,
+            pictures.c.name == bindparam("gone"),
+            pictures.c.copy == Copy.WANTED,
+        )
+        if names:
+            self.connection.execute(gone.values(copy=Copy.LOST), [{"gone": name} for name in names])
+
+    def health(self) -> None:
+        data = self.entry.data
+        if not data["ok"] and data.get("state") != "none" and data["device"] in _FAULTS:
+            self._happened(_FAULTS[data["device"]])
+
+    def _envelope(self) -> Json:
+        entry = self.entry
+        return {"table": self.chain.table_id, "round": entry.round, "seq": entry.seq, "wall_s": entry.wall_s}
+
+    def _begin_round(self) -> None:
+        since_last_s = self.entry.wall_s - self.chain.dealt_s
+        row = {
+            "started_s": self.entry.wall_s,
+            "since_last_s": since_last_s if 0 < since_last_s < BREAK_S else None,
+        }
+        self._add_round(row)
+        self.chain.dealt_round, self.chain.dealt_s = self.entry.round, self.entry.wall_s
+
+    def _add_round(self, timing: Json | None = None) -> None:
+        chain, entry = self.chain, self.entry
+        row = {
+            "chain": chain.id,
+            "number": entry.round,
+            "table_id": chain.table_id,
+            "shoe": entry.shoe,
+            "first_seq": entry.seq,
+            "dealer": chain.dealer,
+            "currency": chain.about.get("currency", ""),
+            "started_s": entry.wall_s,
+            "revision": 0,
+            "status": "open",
+        }
+        self.connection.execute(insert_new(self.connection, rounds), row | (timing or {}))
+
+    def _ruling(self, notice: RulingNotice) -> None:
+        ruling = notice.ruling
+        for incident, _ in self._flagged(ruling.flag):
+            self._amend(incident, {"ruling": {**ruling.model_dump(mode="json"), "at_s": self.entry.wall_s}})
+        self._happened(_RULINGS.get(ruling.action, Happening.RULING), notice.dealer_id, ruling.by)
+
+    def _flagged(self, flag_id: int | None) -> list[Any]:
+        """The incident of one of this round's flags, with the flag as it stands; none if there is none."""
+        query = select(incidents.c.id, incidents.c.flag).filter_by(
+            chain=self.chain.id, round=self.entry.round
+        )
+        query = query.where(incidents.c.flag_id == (_small(flag_id) or 0)).order_by(incidents.c.id.desc())
+        return list(self.connection.execute(query.limit(1)))
+
+    def _amend(self, incident: int, values: Json) -> None:
+        change = incidents.update().where(incidents.c.id == incident)
+        self.connection.execute(change, {**values, "changed_s": self.now_s})
+
+    def _happened(self, kind: Happening, dealer: str | None = None, supervisor: str = "") -> None:
+        chain, entry = self.chain, self.entry
+        place = {"chain": chain.id, "seq": entry.seq, "table_id": chain.table_id, "at_s": entry.wall_s}
+        row = {**place, "kind": kind, "dealer": dealer or chain.dealer, "supervisor": supervisor}
+        self.connection.execute(insert_new(self.connection, schema.happenings), row)
+
+
+def _only_box(flag: FlagNotice) -> int | None:
+    """A mistake on the dealer's own hand belongs to a box if it touches only that one."""
+    boxes = {payout.box for payout in flag.cost.as_dealt or ()}
+    return _small(boxes.pop()) if len(boxes) == 1 else None
+
+
+_FILERS: dict[str, Callable[[_Filing], None]] = {
+    Kind.START: _Filing.start,
+    Kind.EVENT: _Filing.event,
+    Kind.RESULT: _Filing.result,
+    Kind.FLAG: _Filing.flag,
+    Kind.SHUFFLE: _Filing.shuffle,
+    Kind.EVIDENCE: _Filing.evidence,
+    Kind.PRUNED: _Filing.pruned,
+    Kind.HEALTH: _Filing.health,
+}

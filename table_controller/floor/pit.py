@@ -1,0 +1,196 @@
+"""What each table last said of itself, as the pit's tiles show it. It holds no secret."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Annotated
+
+from pydantic import Field, RootModel
+from sqlalchemy import Connection, func, select
+
+from table_controller.bus.payloads import FlagNotice, RulingNotice, State, Status
+from table_controller.floor.errors import FloorError
+from table_controller.floor.limits import MAX_TABLES, parse
+from table_controller.floor.schema import rounds
+from table_controller.journal.entry import Json
+
+SILENT_AFTER_S = 4.0  # Tables beat every second.
+_Notice = RootModel[Annotated[FlagNotice | RulingNotice, Field(discriminator="type")]]
+
+
+@dataclass(frozen=True)
+class Takings:
+    """One table's shift so far. `win` is the house's, over the rounds whose stakes are known."""
+
+    rounds_an_hour: int | None = None
+    win: Decimal | None = None
+
+
+@dataclass
+class _Table:
+    heard_s: float
+    state: State | None = None
+    status: Status | None = None  # the last that said more than "offline"
+    online: bool = False
+    held_since_s: dict[int, float] = field(default_factory=dict)
+    called_since_s: float | None = None
+    errors: dict[tuple[int, int], str] = field(default_factory=dict)  # that hold a round, by round and flag
+    takings: Takings = Takings()
+    shown: tuple[str, float] | None = None
+
+
+class Pit:
+    """Times are monotonic."""
+
+    def __init__(self) -> None:
+        self._tables: dict[str, _Table] = {}
+        self._changed: set[str] = set()
+        self.dealer_names: dict[str, str] = {}
+
+    @property
+    def tables(self) -> Collection[str]:
+        return self._tables.keys()
+
+    def hear(
+        self, name: str, leaf: str, payload: bytes, now_s: float, wall_s: float
+    ) -> State | Status | None:
+        """Returns what the table's display needs of the message. Raises FloorError for a bad one."""
+        if not payload:
+            # Clearing its retained status is how a table is retired.
+            if leaf == "status" and name in self._tables:
+                del self._tables[name]
+                self._changed.add(name)
+            return None
+        if leaf == "flags":
+            self._note(name, parse(_Notice, leaf, payload).root)
+            return None
+        heard = parse(State, leaf, payload) if leaf == "state" else parse(Status, leaf, payload)
+        if name not in self._tables and len(self._tables) >= MAX_TABLES:
+            raise FloorError(f"{name} is past the limit of {MAX_TABLES} tables for one floor")
+        table = self._tables.get(name) or self._tables.setdefault(name, _Table(now_s))
+        if isinstance(heard, State):
+            # A floor that has just started counts a hold from the table's last change.
+            since_s = now_s - (0 if table.state else max(0.0, wall_s - heard.wall_s))
+            table.held_since_s = {number: table.held_since_s.get(number, since_s) for number in heard.held}
+            table.errors = {
+                key: text
+                for key, text in table.errors.items()
+                if key[0] in heard.held or key[0] >= heard.round
+            }
+            table.state = heard
+            self._changed.add(name)
+        else:
+            self._beat(name, table, heard, now_s)
+        return heard
+
+    def set_takings(self, name: str, takings: Takings) -> None:
+        if (table := self._tables.get(name)) and table.takings != takings:
+            table.takings = takings
+            self._changed.add(name)
+
+    def online(self, now_s: float) -> int:
+        return sum(table.online and now_s - table.heard_s < SILENT_AFTER_S for table in self._tables.values())
+
+    def changed_tiles(self, now_s: float) -> dict[str, Json | None]:
+        """The tiles that differ from the last call's. None is a table that has been retired."""
+        for name, table in self._tables.items():
+            if (attention := _attention(table, now_s)) != table.shown:
+                table.shown = attention
+                self._changed.add(name)
+        changed, self._changed = self._changed, set()
+        return {
+            name: _tile(name, self._tables[name], now_s) if name in self._tables else None for name in changed
+        }
+
+    def _beat(self, name: str, table: _Table, status: Status, now_s: float) -> None:
+        table.online = status.online
+        if not status.online:
+            return
+        table.heard_s = now_s
+        if not table.status or vars(status) | {"wall_s": 0} != vars(table.status) | {"wall_s": 0}:
+            self._changed.add(name)
+        table.status = status
+        table.called_since_s = (table.called_since_s or now_s) if status.supervisor_called else None
+        if status.dealer and len(self.dealer_names) < 10 * MAX_TABLES:
+            self.dealer_names[status.dealer.id[:64]] = status.dealer.name[:100]
+
+    def _note(self, name: str, notice: FlagNotice | RulingNotice) -> None:
+        if (table := self._tables.get(name)) is None:
+            return
+        if isinstance(notice, RulingNotice):
+            table.errors.pop((notice.round, notice.ruling.flag or 0), None)
+        elif notice.type == "withdrawn":
+            table.errors.pop((notice.round, notice.id), None)
+        # A silent flag holds nothing, and is not for the pit.
+        elif notice.holds and len(table.errors) < 200:
+            table.errors[notice.round, notice.id] = notice.message[:400]
+        self._changed.add(name)
+
+
+def read_takings(connection: Connection, tables: Collection[str], since_s: float) -> dict[str, Takings]:
+    timed = (func.count(rounds.c.since_last_s), func.sum(rounds.c.since_last_s))
+    query = select(rounds.c.table_id, *timed, func.sum(rounds.c.house_net)).group_by(rounds.c.table_id)
+    rows = connection.execute(query.where(rounds.c.table_id.in_(tables), rounds.c.started_s >= since_s))
+    found = {
+        name: Takings(round(3600 * count / spent_s) if count else None, win)
+        for name, count, spent_s, win in rows
+    }
+    return {name: found.get(name, Takings()) for name in tables}
+
+
+def _attention(table: _Table, now_s: float) -> tuple[str, float] | None:
+    """Why the table needs someone, and since when."""
+    closed = table.state is not None and table.state.mode == "closed"
+    if not closed and (now_s - table.heard_s >= SILENT_AFTER_S or not (table.online or table.state)):
+        return "silent", table.heard_s
+    if not closed and table.status and not table.online:
+        return "silent", table.heard_s
+    if table.held_since_s:
+        return "held", min(table.held_since_s.values())
+    if table.called_since_s is not None:
+        return "called", table.called_since_s
+    return None
+
+
+def _tile(name: str, table: _Table, now_s: float) -> Json:
+    state, status = table.state, table.status or Status(online=False)
+    return {
+        "id": name,
+        "attention": table.shown and table.shown[0],
+        "waited_s": table.shown and now_s - table.shown[1],
+        "error": next(
+            (text for (number, _), text in table.errors.items() if number in table.held_since_s), None
+        ),
+        "table": status.table and status.table.model_dump(exclude={"rules", "chips", "pairs_limits"}),
+        "dealer": status.dealer and status.dealer.name,
+        "devices": {"shoe": status.shoe, "camera": status.camera, "journal": status.journal},
+        "round": state
+        and {
+            "number": state.round,
+            "status": state.status,
+            "mode": state.mode,
+            "held": state.held,
+            "turn": state.turn,
+            "dealer": {
+                "total": state.dealer.total,
+                "cards": len(state.dealer.cards),
+                "soft": state.dealer_hand.soft,
+                "blackjack": state.dealer_hand.blackjack,
+            },
+            "hands": [
+                {
+                    "box": h.box,
+                    "hand": h.hand,
+                    "total": h.total,
+                    "soft": h.soft,
+                    "blackjack": h.blackjack,
+                    "outcome": h.outcome,
+                }
+                for h in state.hands
+                if h.cards
+            ],
+        },
+        "boxes": status.table and status.table.rules.get("boxes"),
+        "rounds_an_hour": table.takings.rounds_an_hour,
+        "win": None if table.takings.win is None else str(table.takings.win),
+    }

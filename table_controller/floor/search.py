@@ -1,0 +1,94 @@
+"""Finding incidents and rounds."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, RowMapping, Select, func, select
+
+from table_controller.floor.schema import WAITING, Status, chains, dealers, incidents, rounds
+
+ANY_WAITING = "waiting"
+
+
+@dataclass(frozen=True)
+class Filter:
+    """An empty field matches everything."""
+
+    table: str = ""
+    dealer: str = ""
+    kind: str = ""
+    severity: str = ""
+    status: str = ""
+    from_s: float | None = None
+    to_s: float | None = None
+
+    def conditions(self) -> Iterator[ColumnElement[bool]]:
+        exact = {"table_id": self.table, "dealer": self.dealer, "code": self.kind, "severity": self.severity}
+        yield from (incidents.c[column] == value for column, value in exact.items() if value)
+        if self.status:
+            yield incidents.c.status.in_(WAITING if self.status == ANY_WAITING else [self.status])
+        if self.from_s is not None:
+            yield incidents.c.at_s >= self.from_s
+        if self.to_s is not None:
+            yield incidents.c.at_s < self.to_s
+
+
+def find_incidents(connection: Connection, wanted: Filter, limit: int, skip: int = 0) -> Sequence[RowMapping]:
+    """Newest first."""
+    query = select(*(column for column in incidents.c if column.name != "flag")).where(*wanted.conditions())
+    query = query.order_by(incidents.c.at_s.desc(), incidents.c.id.desc())
+    return connection.execute(query.limit(limit).offset(skip)).mappings().all()
+
+
+def newest_waiting(connection: Connection, wanted: Filter) -> int:
+    """The last to reach the archive, which after an outage need not be the last to have happened."""
+    query = select(func.max(incidents.c.id)).where(incidents.c.status == Status.OPEN, *wanted.conditions())
+    return connection.scalar(query) or 0
+
+
+def count_waiting(connection: Connection) -> int:
+    return connection.scalar(select(func.count()).where(incidents.c.status.in_(WAITING))) or 0
+
+
+def latest_change(connection: Connection) -> tuple[Any, ...]:
+    """Differs from the last answer if any floor has added or changed an incident since."""
+    latest = (
+        select(func.max(column)).scalar_subquery() for column in (incidents.c.id, incidents.c.changed_s)
+    )
+    return tuple(connection.execute(select(*latest)).one())
+
+
+def incidents_of(connection: Connection, chain: int, number: int) -> Sequence[RowMapping]:
+    query = select(incidents).where(incidents.c.chain == chain, incidents.c.round == number)
+    return connection.execute(query.order_by(incidents.c.id)).mappings().all()
+
+
+def find_rounds(connection: Connection, table: str, around_s: float | None, limit: int) -> list[RowMapping]:
+    """The rounds on either side of a moment, or else the latest. Newest first."""
+    query = _rounds(table)
+    if around_s is None:
+        return list(connection.execute(query.order_by(rounds.c.started_s.desc()).limit(limit)).mappings())
+    after = query.where(rounds.c.started_s > around_s).order_by(rounds.c.started_s).limit(limit // 2)
+    later = connection.execute(after).mappings().all()
+    before = query.where(rounds.c.started_s <= around_s).order_by(rounds.c.started_s.desc())
+    return [*reversed(later), *connection.execute(before.limit(limit - len(later))).mappings()]
+
+
+def known_tables(connection: Connection) -> dict[str, dict[str, Any]]:
+    """Every table that the archive has heard of, with its name and CCTV camera."""
+    said = (chains.c.about[key].as_string() for key in ("name", "cctv"))
+    rows = connection.execute(select(chains.c.table_id, *said).order_by(chains.c.table_id, chains.c.id))
+    return {table: {"name": name or table, "cctv": cctv} for table, name, cctv in rows}
+
+
+def known_kinds(connection: Connection) -> Sequence[str]:
+    return connection.scalars(select(incidents.c.code).distinct().order_by(incidents.c.code)).all()
+
+
+def dealer_names(connection: Connection) -> dict[str, str]:
+    return dict(connection.execute(select(dealers.c.id, dealers.c.name).order_by(dealers.c.name)).all())
+
+
+def _rounds(table: str) -> Select[Any]:
+    return select(rounds).where(rounds.c.table_id == table) if table else select(rounds)

@@ -1,0 +1,210 @@
+"""The running floor: the broker's messages go to the pit at once, and to the archive in batches."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from itertools import islice
+from typing import Protocol
+
+from table_controller.bus import watchdog
+from table_controller.bus.client import Client, Connection, Message
+from table_controller.bus.payloads import State, Status
+from table_controller.bus.topics import Topics, table_and_leaf
+from table_controller.floor.database import Database, cause, insert_new
+from table_controller.floor.errors import FloorError
+from table_controller.floor.ingest import UNAVAILABLE, Ingest
+from table_controller.floor.limits import MAX_TABLES, check_size
+from table_controller.floor.metrics import Metrics
+from table_controller.floor.pit import Pit, read_takings
+from table_controller.floor.schema import dealers
+from table_controller.floor.search import latest_change
+from table_controller.floor.settings import FloorSettings
+from table_controller.journal.entry import Json
+
+log = logging.getLogger(__name__)
+
+# Past either bound a journal message is dropped, and asked for again once there is room.
+MAX_INBOX_MESSAGES = 10_000
+MAX_INBOX_BYTES = 32 * 2**20
+STEP_S = 0.1
+TILES_EVERY_S = 0.25
+CHORES_EVERY_S = 1.0
+TAKINGS_AT_ONCE = 25
+RETENTION_EVERY_S = 3600.0
+STALLED_AFTER_S = 20.0
+
+
+class Screens(Protocol):
+    """Where live changes go. Every call must return at once."""
+
+    def show_on_display(self, table: str, heard: State | Status, retained: bool) -> None: ...
+    def show_tile(self, table: str, tile: Json | None) -> None: ...
+    def show_troubles(self, troubles: list[str]) -> None: ...
+    def queue_changed(self) -> None: ...
+
+
+class FloorService:
+    def __init__(self, settings: FloorSettings, database: Database, screens: Screens) -> None:
+        self._settings = settings
+        self._database = database
+        self._screens = screens
+        self._ingest = Ingest(database, settings.prefix)
+        self._pit = Pit()
+        self._lock = threading.Lock()  # over the pit, the inbox and the complaints
+        self._inbox: list[Message] = []
+        self._inbox_bytes = 0
+        self._complaints: dict[str, str] = {}
+        self._troubles = {"broker": f"The broker at {settings.broker} has not answered yet.", "archive": ""}
+        self._stopping = threading.Event()
+        self._stepped_s = time.monotonic()
+        self._chores_at_s = self._retention_at_s = 0.0
+        self._takings_turn = 0
+        self._saved_names: dict[str, str] = {}
+        self._latest_change: object = None
+        self.metrics = Metrics()
+        every = Topics("+", settings.prefix)
+        subscriptions = [
+            every.of("state"),
+            every.of("status"),
+            every.of("flags"),
+            *self._ingest.subscriptions,
+        ]
+        self._client = Client(settings.broker, subscriptions, self._hear, self._connection_changed)
+        # Two threads, so that the pit stays live while the database is slow or away.
+        self._threads = [
+            threading.Thread(target=self._repeat, args=work, name=name, daemon=True)
+            for name, work in (
+                ("archive", (self._archive, STEP_S)),
+                ("pit", (self._show_tiles, TILES_EVERY_S)),
+            )
+        ]
+
+    @property
+    def troubles(self) -> dict[str, str]:
+        """For the broker and the archive: what is wrong, or nothing."""
+        stalled = time.monotonic() - self._stepped_s > STALLED_AFTER_S
+        return self._troubles | (
+            {"archive": "The archive is not keeping up; check its database."} if stalled else {}
+        )
+
+    def start(self) -> None:
+        for thread in self._threads:
+            thread.start()
+        self._client.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self._client.stop()
+        for thread in self._threads:
+            thread.join(STALLED_AFTER_S)
+
+    def _connection_changed(self, connection: Connection) -> None:
+        self._report("broker", connection.message)
+
+    def _report(self, part: str, trouble: str) -> None:
+        if trouble != self._troubles[part]:
+            self._troubles[part] = trouble
+            log.log(logging.WARNING if trouble else logging.INFO, trouble or f"The {part} is answering.")
+
+    def _hear(self, message: Message) -> None:
+        self.metrics.messages.inc()
+        table, leaf = table_and_leaf(message.topic) or ("", "")
+        with self._lock:
+            try:
+                if leaf in ("state", "status", "flags"):
+                    if heard := self._pit.hear(table, leaf, message.payload, time.monotonic(), time.time()):
+                        self._screens.show_on_display(table, heard, message.retain)
+                else:
+                    self._enqueue(leaf, message)
+            except FloorError as error:
+                self.metrics.refused.inc()
+                self._complaints.setdefault(table if len(self._complaints) < MAX_TABLES else "", str(error))
+
+    def _enqueue(self, leaf: str, message: Message) -> None:
+        if leaf:
+            check_size(leaf, message.payload)
+        if (
+            len(self._inbox) >= MAX_INBOX_MESSAGES
+            or self._inbox_bytes + len(message.payload) > MAX_INBOX_BYTES
+        ):
+            self.metrics.dropped.inc()
+        else:
+            self._inbox.append(message)
+            self._inbox_bytes += len(message.payload)
+
+    def _repeat(self, work: Callable[[], None], every_s: float) -> None:
+        started_s = time.monotonic()
+        while not self._stopping.wait(max(0.001, started_s + every_s - time.monotonic())):
+            started_s = time.monotonic()
+            work()
+
+    def _show_tiles(self) -> None:
+        now_s = time.monotonic()
+        with self._lock:
+            tiles = self._pit.changed_tiles(now_s)
+            self.metrics.tables_online.set(self._pit.online(now_s))
+        for table, tile in tiles.items():
+            self._screens.show_tile(table, tile)
+        self._screens.show_troubles([trouble for trouble in self.troubles.values() if trouble])
+
+    def _archive(self) -> None:
+        try:
+            with self.metrics.step_seconds.time():
+                self._step(time.monotonic())
+        except UNAVAILABLE as error:
+            self._report(
+                "archive", f"The archive cannot be used ({cause(error)}). The tables keep all meanwhile."
+            )
+            self._stopping.wait(1)
+        except Exception as error:  # noqa: BLE001 - the next step may do better, and the screens say so
+            self._report("archive", f"The archive failed ({type(error).__name__}); check its database.")
+        self._stepped_s = time.monotonic()
+
+    def _step(self, now_s: float) -> None:
+        with self._lock:
+            messages, self._inbox, self._inbox_bytes = self._inbox, [], 0
+            complaints, self._complaints = self._complaints, {}
+        for table, why in complaints.items():
+            self._ingest.complain(table, why)
+        chores_due = now_s >= self._chores_at_s
+        if chores_due:
+            self._chores_at_s = now_s + CHORES_EVERY_S
+            if all(thread.is_alive() for thread in self._threads):
+                watchdog.notify("WATCHDOG=1")
+        stored = self._ingest.entries_stored
+        for request in self._ingest.step(messages, now_s, time.time()):
+            self._client.publish(request)
+        self.metrics.entries.inc(self._ingest.entries_stored - stored)
+        with self._database.reading() as connection:
+            if (latest := latest_change(connection)) != self._latest_change:
+                self._latest_change = latest
+                self._screens.queue_changed()
+        if chores_due:
+            self._do_chores()
+        if now_s >= self._retention_at_s:
+            with self._database.writing() as connection:
+                more = self._settings.retention.sweep(connection, time.time())
+            self._retention_at_s = now_s + (CHORES_EVERY_S if more else RETENTION_EVERY_S)
+        # With a full disk only writing fails, so an idle step proves nothing.
+        if messages or not self._pit.tables:
+            self._report("archive", "")
+
+    def _do_chores(self) -> None:
+        self.metrics.backlog.set(self._ingest.backlog)
+        with self._lock:
+            first = self._takings_turn if self._takings_turn < len(self._pit.tables) else 0
+            tables = list(islice(self._pit.tables, first, first + TAKINGS_AT_ONCE))
+            new_names = dict(self._pit.dealer_names.items() - self._saved_names.items())
+        self._takings_turn = first + TAKINGS_AT_ONCE
+        with self._database.reading() as connection:
+            takings = read_takings(connection, tables, self._settings.calendar.shift(time.time())[1])
+        with self._lock:
+            for table, taken in takings.items():
+                self._pit.set_takings(table, taken)
+        if new_names:
+            with self._database.writing() as connection:
+                connection.execute(dealers.delete().where(dealers.c.id.in_(new_names)))
+                rows = [{"id": dealer, "name": name} for dealer, name in new_names.items()]
+                connection.execute(insert_new(connection, dealers), rows)
+            self._saved_names |= new_names

@@ -1,0 +1,160 @@
+"""Events, shoe messages, sightings and commands, in the pit's words."""
+
+from decimal import Decimal
+
+from table_controller.game import events
+from table_controller.game.cards import POINTS, show_card
+from table_controller.game.events import Event, Target
+from table_controller.game.irregularities import IRREGULARITIES
+from table_controller.game.money import format_amount
+from table_controller.journal.entry import Json
+
+WITHHELD = "a card (face withheld)"
+_RULINGS = {
+    "burn": "Burn the card",
+    "offer": "Offer the card onward",
+    "move": "Move the card",
+    "let_stand": "Let it stand",
+    "face": "Enter the card's face",
+    "place": "Enter a missing card",
+    "finish": "Finish the hand",
+    "return_bet": "Return the bet",
+    "cap_bet": "Play the bet at its limit",
+    "correct_payout": "Correct the payout",
+    "void_box": "Void the box",
+    "void_round": "Void the round",
+    "dismiss": "Dismiss as a false alarm",
+}
+_PLAIN: dict[type, str] = {
+    events.InsuranceClosed: "Insurance closed",
+    events.Clear: "Cards swept",
+    events.Shuffle: "Shuffle",
+    events.BurnNext: "The next card is to be burnt",
+    events.CutCard: "Cut card",
+    events.Refill: "Shoe refilled from the discards",
+    events.Confirm: "The dealer confirms the round",
+    events.Silence: "The kinds of flag that go silently to surveillance are set",
+    events.Undo: "Correction: the last key is undone",
+}
+_DECISIONS: dict[type, str] = {
+    events.Stand: "stands",
+    events.Double: "doubles",
+    events.Split: "splits",
+    events.Surrender: "surrenders",
+}
+_STAKES: dict[type, str] = {events.Bet: "Bet", events.Pairs: "Bonus Pairs", events.Insure: "Insurance"}
+_SHOE = {
+    "face_to_follow": "A card, its face to follow",
+    "unread_card": "A card that it could not read",
+    "cut_card": "The cut card",
+    "restart": "Restarted",
+    "possible_gap": "A message may be missing",
+    "noise": "Noise on the line",
+    "repeat_dropped": "The last card again, ignored",
+}
+
+
+def title(code: str) -> str:
+    return IRREGULARITIES[code].title if code in IRREGULARITIES else code.replace("_", " ").capitalize()
+
+
+def ruling_words(action: str) -> str:
+    return _RULINGS.get(action, title(action))
+
+
+def place_words(place: Target) -> str:
+    if place.box == 0:
+        return "the dealer"
+    return f"box {place.box}" if place.hand == 1 else f"box {place.box}, hand {place.hand}"
+
+
+def card_words(face: object, otherwise: str = WITHHELD) -> str:
+    return show_card(face) if isinstance(face, str) and face in POINTS else otherwise
+
+
+def event_words(event: Event) -> str | None:
+    """None for an event that its line of notation says well enough."""
+    match event:
+        case events.Deal(card, to):
+            return f"{card_words(card, 'A card')} to {place_words(to)}"
+        case events.Burn(card):
+            return f"{card_words(card, 'A card')} is burnt"
+        case events.Bet() | events.Pairs() | events.Insure():
+            bettor = f", bettor {event.bettor}" if event.bettor and event.bettor > 1 else ""
+            return f"{_STAKES[type(event)]}{_amount(event.amount)} on box {event.box}{bettor}"
+        case events.Stand() | events.Double() | events.Split() | events.Surrender():
+            place = place_words(Target(event.box, event.hand)).capitalize()
+            return f"{place} {_DECISIONS[type(event)]}{' (read from the felt)' if event.inferred else ''}"
+        case events.Ruling(action, by):
+            return f"Ruling by {by}: {ruling_words(action).lower()}"
+        case events.Sensed(code) | events.Mark(code):
+            return title(code)
+        case events.Face(number, card):
+            return f"Card {number} is {card_words(card)}"
+        case events.Reassign(number, to):
+            return f"Correction: card {number} went to {place_words(to) if to else 'nobody'}"
+        case events.DealerChange(dealer):
+            return f"Dealer {dealer} takes over" if dealer else "The dealer signs out"
+        case events.SetRules(rules):
+            return f"House rules: {rules.name}"
+    return _PLAIN.get(type(event))
+
+
+def shoe_words(said: Json, face_shown: bool) -> str:
+    face = card_words(said.get("card") if face_shown else None)
+    match said.get("event"):
+        case "card" | "face":
+            return f"Read {face}"
+        case "burn":
+            return f"Burnt {face}"
+        case "device_error":
+            return f"{'Cleared' if said.get('cleared') else 'Error'}: {said.get('message')}"
+    return _SHOE.get(str(said.get("event")), "Another message")
+
+
+def camera_words(seen: Json, face_shown: bool) -> str | None:
+    """None for a sighting that tells a reviewer nothing."""
+    face = card_words(seen.get("face") if face_shown else None)
+    confidence = seen.get("confidence")
+    sure = (
+        f" ({confidence:.0%}{'' if seen.get('steady') else ', unsteady'})"
+        if isinstance(confidence, float)
+        else ""
+    )
+    where = _zone_words(seen.get("zone")) + (", sideways" if seen.get("sideways") else "")
+    return {
+        "card_rested": f"Saw {face} {where}{sure}",
+        "card_read": f"Read it again as {face}{sure}",
+        "card_moved": f"A card moved, now {where}",
+        "card_gone": "A card left the felt",
+        "felt_empty": "The felt is empty",
+        "chips_changed": f"Chips {'on' if seen.get('present') else 'gone from'} box {seen.get('box')}",
+    }.get(str(seen.get("sighting")))
+
+
+def console_words(order: Json, face_shown: bool) -> str:
+    command, reply = order["command"], order["reply"]
+    words = title(command["do"])
+    details = [f"{name} {command[name]}" for name in ("box", "hand", "bettor") if name in command]
+    details += [
+        str(command[name]).replace("_", " ") for name in ("amount", "action", "mode") if name in command
+    ]
+    if face_shown:
+        details += [str(command[name]) for name in ("card", "choice") if name in command]
+    words += f": {', '.join(details)}" if details else ""
+    words += f" (by {order['by']})" if order.get("by") else ""
+    return words if reply["ok"] else f"{words}. Refused: {reply.get('error')}"
+
+
+def _amount(amount: Decimal | None) -> str:
+    return "" if amount is None else f" of {format_amount(amount)}"
+
+
+def _zone_words(zone: object) -> str:
+    return (
+        "outside every box"
+        if zone is None
+        else "at the dealer"
+        if zone in (0, "dealer")
+        else f"at box {zone}"
+    )

@@ -1,0 +1,67 @@
+"""Accounts and the access log."""
+
+import time
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Form, Query
+from starlette.responses import Response
+
+from table_controller.floor.accounts import Role, read_log
+from table_controller.floor.errors import FloorError
+from table_controller.floor.limits import MAX_NUMBER
+from table_controller.web.floor.desk import MAX_CSV_ROWS, PAGE_ROWS, Admin, Visit, go_to
+
+router = APIRouter(prefix="/admin")
+Field = Annotated[str, Form()]
+Before = Annotated[int | None, Query(ge=0, lt=MAX_NUMBER)]
+
+
+@router.get("/accounts")
+def accounts_page(visit: Admin) -> Response:
+    return _accounts(visit)
+
+
+@router.post("/accounts")
+def change_account(
+    visit: Admin,
+    do: Annotated[Literal["add", "password", "role", "disable", "enable"], Form()],
+    name: Field = "",
+    role: Annotated[Role, Form()] = Role.PIT,
+    password: Field = "",
+) -> Response:
+    accounts, by, now_s = visit.desk.accounts, visit.account.name, time.time()
+    try:
+        if do == "add":
+            accounts.add(name, role, password, by, now_s)
+        elif do == "password":
+            accounts.set_password(name, password, by, now_s)
+        elif do == "role":
+            accounts.set_role(name, role, by, now_s)
+        else:
+            accounts.set_enabled(name, do == "enable", by, now_s)
+    except FloorError as error:
+        return _accounts(visit, error)
+    return go_to("/admin/accounts?saved=1")
+
+
+@router.get("/log")
+def log_page(visit: Admin, who: str = "", before: Before = None) -> Response:
+    visit.viewed("the access log")
+    with visit.reading() as connection:
+        lines = read_log(connection, who, before, PAGE_ROWS + 1)
+    return visit.page("log.html", lines=lines[:PAGE_ROWS], more=len(lines) > PAGE_ROWS, who=who)
+
+
+@router.get("/log.csv")
+def log_csv(visit: Admin, who: str = "", before: Before = None) -> Response:
+    with visit.reading() as connection:
+        lines = read_log(connection, who, before, MAX_CSV_ROWS)
+    listed = (
+        [line["id"], visit.local(line["at_s"]), line["who"], line["action"], line["what"]] for line in lines
+    )
+    return visit.csv("access-log", ("line", "time", "who", "action", "what"), listed)
+
+
+def _accounts(visit: Visit, refusal: FloorError | None = None) -> Response:
+    values = {"accounts": visit.desk.accounts.all(), "roles": list(Role), "refusal": refusal}
+    return visit.page("accounts.html", 400 if refusal else 200, **values)

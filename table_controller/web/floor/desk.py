@@ -1,0 +1,129 @@
+"""What every page of the floor works with, and who may see it."""
+
+import re
+import time
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+from urllib.parse import quote
+
+from fastapi import Depends, Path, Request
+from fastapi.templating import Jinja2Templates
+from sqlalchemy import Connection
+from starlette.requests import HTTPConnection
+from starlette.responses import RedirectResponse, Response
+
+from table_controller.floor.accounts import REVIEWERS, Account, Accounts, Role, record
+from table_controller.floor.calendar import Calendar
+from table_controller.floor.database import Database
+from table_controller.floor.errors import FloorError
+from table_controller.floor.limits import MAX_NUMBER
+from table_controller.floor.search import dealer_names
+from table_controller.floor.service import FloorService
+from table_controller.floor.settings import FloorSettings
+from table_controller.floor.spreadsheet import to_csv
+from table_controller.web.floor.live import COOKIE, Feeds
+
+PAGE_ROWS = 100
+MAX_CSV_ROWS = 50_000
+SAME_VIEW_S = 300  # One person's repeated looks at one thing within this time are logged once.
+
+Number = Annotated[int, Path(ge=0, lt=MAX_NUMBER)]
+
+
+class NotSignedIn(Exception):
+    pass
+
+
+class NotAllowed(FloorError):
+    pass
+
+
+@dataclass
+class Desk:
+    settings: FloorSettings
+    database: Database
+    accounts: Accounts
+    feeds: Feeds
+    service: FloorService
+    templates: Jinja2Templates
+    demo_passwords: dict[str, str]
+    viewed_s: dict[tuple[str, str], float] = field(default_factory=dict)
+
+
+def desk_of(connection: HTTPConnection) -> Desk:
+    desk: Desk = connection.app.state.desk
+    return desk
+
+
+@dataclass
+class Visit:
+    """One request by someone who is signed in."""
+
+    request: Request
+    desk: Desk
+    account: Account
+
+    @property
+    def calendar(self) -> Calendar:
+        return self.desk.settings.calendar
+
+    def reading(self) -> AbstractContextManager[Connection]:
+        return self.desk.database.reading()
+
+    def page(self, template: str, status: int = 200, **values: Any) -> Response:
+        with self.reading() as connection:
+            shared = {"account": self.account, "names": dealer_names(connection)}
+        return self.desk.templates.TemplateResponse(self.request, template, shared | values, status)
+
+    def log(self, action: str, what: str) -> None:
+        with self.desk.database.writing() as connection:
+            record(connection, self.account.name, action, what, time.time())
+
+    def viewed(self, what: str) -> None:
+        """Nothing is shown unless this could be logged."""
+        desk, key, now_s = self.desk, (self.account.name, what), time.monotonic()
+        if now_s - desk.viewed_s.get(key, now_s - SAME_VIEW_S) >= SAME_VIEW_S:
+            self.log("viewed", what)
+            desk.viewed_s = {k: s for k, s in desk.viewed_s.items() if now_s - s < SAME_VIEW_S} | {key: now_s}
+
+    def csv(self, name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> Response:
+        listed = list(rows)
+        if len(listed) > MAX_CSV_ROWS:
+            raise FloorError(f"that is over {MAX_CSV_ROWS} rows; narrow the filter, and export it in parts")
+        self.log("exported list", f"{name} ({len(listed)} rows) {self.request.url.query[:300]}".strip())
+        return download(to_csv(header, listed), f"{name}.csv", "text/csv; charset=utf-8")
+
+    def local(self, at_s: float | None) -> str | None:
+        """A time as a spreadsheet should get it."""
+        return None if at_s is None else self.calendar.local(at_s).isoformat(" ", "seconds")
+
+
+def download(content: bytes, name: str, media_type: str) -> Response:
+    plain = re.sub(r"[^A-Za-z0-9._-]", "_", name)
+    disposition = f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name, safe='')}"
+    return Response(content, media_type=media_type, headers={"content-disposition": disposition})
+
+
+def go_to(path: str) -> Response:
+    return RedirectResponse(path, 303)
+
+
+def _visit_by(*roles: Role) -> Callable[[Request], Visit]:
+    def visit(request: Request) -> Visit:
+        desk = desk_of(request)
+        account = desk.accounts.signed_in(request.cookies.get(COOKIE, ""), time.time())
+        if account is None:
+            raise NotSignedIn
+        request.state.account = account
+        if account.role not in roles:
+            raise NotAllowed(f"this is not open to the {account.role} role; sign in with another account")
+        return Visit(request, desk, account)
+
+    return visit
+
+
+AnyStaff = Annotated[Visit, Depends(_visit_by(*Role))]
+Reviewer = Annotated[Visit, Depends(_visit_by(*REVIEWERS))]
+Admin = Annotated[Visit, Depends(_visit_by(Role.ADMIN))]

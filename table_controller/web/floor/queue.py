@@ -1,0 +1,94 @@
+"""Surveillance's queue of incidents."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, WebSocket
+from pydantic import BaseModel, Field
+from starlette.responses import Response
+
+from table_controller.floor import search
+from table_controller.floor.accounts import REVIEWERS
+from table_controller.floor.alarms import Severity
+from table_controller.floor.schema import Status
+from table_controller.web.floor.desk import MAX_CSV_ROWS, PAGE_ROWS, Reviewer, Visit, desk_of
+from table_controller.web.floor.live import serve_to
+
+router = APIRouter(prefix="/surveillance")
+
+
+class Wanted(BaseModel):
+    table: str = ""
+    dealer: str = ""
+    kind: str = ""
+    severity: str = ""
+    status: str = search.ANY_WAITING
+    since: str = ""
+    until: str = ""
+    page: int = Field(1, ge=1, le=100_000)
+
+    def filter(self, visit: Visit) -> search.Filter:
+        period = visit.calendar.read_time(self.since), visit.calendar.read_time(self.until)
+        return search.Filter(self.table, self.dealer, self.kind, self.severity, self.status, *period)
+
+
+Filtered = Annotated[Wanted, Query()]
+
+
+@router.get("")
+def queue(visit: Reviewer, wanted: Filtered) -> Response:
+    values = _rows(visit, wanted)
+    with visit.reading() as connection:
+        kinds = search.known_kinds(connection)
+    return visit.page("queue.html", kinds=kinds, severities=list(Severity), statuses=list(Status), **values)
+
+
+@router.get("/rows")
+def rows(visit: Reviewer, wanted: Filtered) -> Response:
+    return visit.page("queue_rows.html", **_rows(visit, wanted))
+
+
+@router.websocket("/feed")
+async def feed(websocket: WebSocket) -> None:
+    desk = desk_of(websocket)
+    await serve_to(REVIEWERS, desk.feeds.queue, websocket, desk.accounts)
+
+
+@router.get("/queue.csv")
+def queue_csv(visit: Reviewer, wanted: Filtered) -> Response:
+    with visit.reading() as connection:
+        found = search.find_incidents(connection, wanted.filter(visit), MAX_CSV_ROWS + 1)
+    plain = (
+        "round",
+        "dealer",
+        "code",
+        "severity",
+        "message",
+        "box",
+        "house_gain",
+        "currency",
+        "status",
+        "assignee",
+    )
+    header = ("incident", "time", "table", *plain, "ruling", "ruled_by")
+    listed = (
+        [row["id"], visit.local(row["at_s"]), row["table_id"], *(row[name] for name in plain)]
+        + [(row["ruling"] or {}).get(name) for name in ("action", "by")]
+        for row in found
+    )
+    return visit.csv("incidents", header, listed)
+
+
+def _rows(visit: Visit, wanted: Wanted) -> dict[str, Any]:
+    visit.viewed("the queue")
+    with visit.reading() as connection:
+        found = search.find_incidents(
+            connection, wanted.filter(visit), PAGE_ROWS + 1, (wanted.page - 1) * PAGE_ROWS
+        )
+        return {
+            "wanted": wanted,
+            "incidents": found[:PAGE_ROWS],
+            "more": len(found) > PAGE_ROWS,
+            "waiting": search.count_waiting(connection),
+            "newest": search.newest_waiting(connection, wanted.filter(visit)),
+            "tables": search.known_tables(connection),
+        }
