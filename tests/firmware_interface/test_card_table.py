@@ -27,9 +27,7 @@ def saved(tmp_path):
         "7001,AS\n7002,TD",
         "AS,7001\nTD,7002",
         "sep=;\nCarte;Code\n".replace("Carte", "Card") + "as;7001\n10d;7002\n",
-        "Codes de la société\n\n,Barcode,Card name,Note\n,7001,Ace of spades,é\n,7002,ten of diamonds\n".encode(
-            "cp1252"
-        ),
+        "Société\n\n,Barcode,Card name,Note\n,7001,Ace of spades,é\n,7002,ten of diamonds\n".encode("cp1252"),
         "Code,Suit,Rank\n7001,Spades,1\n7002,♦,10\n",
         'code,card\n="7001",A♠\n"7,002",10♦\n',
         "code,card\n7001.0,AS\n7001,AS\n# spare\n7002.00,TD\n",

@@ -1,5 +1,7 @@
 """Each text format against literal bytes, which owe nothing to our encoders."""
 
+from pathlib import Path
+
 import pytest
 
 from firmware_interface.errors import ShoeSetupError
@@ -185,3 +187,12 @@ def test_stored_events_open_with_fields_added_or_missing():
     assert from_json({"event": "card", "card": "TD", "added_later": 1}) == Card("TD")
     with pytest.raises(ValueError, match="not a shoe event"):
         from_json({"event": "joker"})
+
+
+def test_the_manuals_new_format_works():
+    manual = (Path(__file__).parents[2] / "docs/shoes.md").read_text()
+    example = {}
+    exec(manual.partition("```python")[2].partition("```")[0], example)
+    format = example["FORMAT"]
+    events = format.decoder().feed(format.encoder().card("TD") + b"<A<KH>")
+    assert [brief(event) for event in events if not isinstance(event, Noise)] == ["TD", "lost", "KH"]

@@ -1,0 +1,1 @@
+"""The checks of `table-controller doctor`, a file for each part of a table."""

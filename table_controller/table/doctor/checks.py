@@ -1,0 +1,47 @@
+"""Every check, in the order in which a table is commissioned."""
+
+from collections.abc import Callable, Iterator
+
+from table_controller.access.staff import AccessError, Role
+from table_controller.game.errors import SettingsError
+from table_controller.table.config import TableConfig
+from table_controller.table.doctor.broker import check_broker
+from table_controller.table.doctor.camera import check_camera
+from table_controller.table.doctor.computer import check_clock, check_disk
+from table_controller.table.doctor.finding import Finding, Verdict
+from table_controller.table.doctor.shoe import check_shoe
+from table_controller.table.setup import Setup
+
+
+def examine(config: TableConfig, wait_s: float, tell: Callable[[str], object]) -> Iterator[Finding]:
+    """`tell` speaks to the technician while cards are awaited, for up to `wait_s`."""
+    try:
+        setup = Setup.load(config)
+    except SettingsError as error:
+        yield Finding("configuration", Verdict.FAILED, str(error))
+        return
+    if config.shoe or config.has_camera:
+        yield Finding("configuration", Verdict.OK, f"Table {config.table.id}, rules {setup.rules.name}.")
+    else:
+        advice = "Give --config FILE; `table-controller init` writes one."
+        yield Finding("configuration", Verdict.FAILED, f"The table has no shoe and no camera. {advice}")
+    yield _check_staff(setup)
+    yield from check_shoe(config.shoe, wait_s, tell)
+    yield from check_camera(config, setup.layout)
+    yield from check_broker(config)
+    yield from check_disk(config)
+    yield check_clock(config.data)
+
+
+def _check_staff(setup: Setup) -> Finding:
+    try:
+        roles = [person.role for person in setup.staff.people()]
+    except AccessError as error:
+        return Finding("staff", Verdict.FAILED, str(error))
+    if Role.SUPERVISOR in roles:
+        return Finding("staff", Verdict.OK, f"{len(roles)} enrolled.")
+    return Finding(
+        "staff",
+        Verdict.WARNING,
+        "No supervisor is enrolled, so nobody can rule on a held round. Use `table-controller staff add`.",
+    )

@@ -1,0 +1,46 @@
+import cv2
+import numpy as np
+import pytest
+
+from table_controller.table.config import load_config
+from table_controller.table.doctor.camera import check_camera
+from table_controller.vision.layout import default_layout
+from table_controller.vision.layout_file import save_layout
+
+
+@pytest.fixture
+def verdicts(tmp_path):
+    def verdicts(width=1920, frames_per_s=15, blur_px=0):
+        """Of a short film of the default felt with a white card at each box."""
+        layout, size = default_layout(), (width, width * 9 // 16)
+        picture = np.full((size[1], size[0], 3), (60, 100, 30), np.uint8)
+        for _, area in layout.areas():
+            x, y = (np.array(layout.to_picture(*area.anchor_mm)) * size).astype(int)
+            picture[y - 40 : y + 40, x - 30 : x + 30] = 230
+        film = cv2.VideoWriter(
+            str(tmp_path / "felt.avi"), cv2.VideoWriter.fourcc(*"MJPG"), frames_per_s, size
+        )
+        for _ in range(3):
+            film.write(cv2.GaussianBlur(picture, (0, 0), blur_px) if blur_px else picture)
+        film.release()
+        config = load_config(None, {"camera.source": str(tmp_path / "felt.avi"), "table.data": tmp_path})
+        return {finding.check: finding.verdict for finding in check_camera(config, layout)}
+
+    return verdicts
+
+
+def test_a_good_picture_lacks_only_its_calibration(verdicts, tmp_path):
+    found = verdicts()
+    # The rate is left out: it depends on how busy this machine is.
+    assert [found[check] for check in ("framing", "card size", "focus", "glare")] == ["ok"] * 4
+    assert found["calibration"] == "warning"
+    save_layout(default_layout(), tmp_path / "layout.toml")
+    assert verdicts()["calibration"] == "ok"
+
+
+@pytest.mark.parametrize(
+    ("fault", "check"),
+    [({"width": 640}, "card size"), ({"blur_px": 4}, "focus"), ({"frames_per_s": 2}, "camera")],
+)
+def test_each_fault_fails_its_check(verdicts, fault, check):
+    assert verdicts(**fault)[check] == "failed"
