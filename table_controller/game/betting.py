@@ -13,6 +13,8 @@ from table_controller.game.table_state import TableState
 OPENING_DEAL = "the opening deal"
 """The subject of its flag, which whatever follows from a missed card then joins."""
 
+_NO_MINIMUM, _NO_MAXIMUM = Decimal(0), Decimal("Infinity")
+
 
 class Betting:
     def __init__(self, felt: Felt, table: TableState, findings: Findings) -> None:
@@ -155,9 +157,9 @@ class Betting:
         if bettor > most:
             message = f"Box {box.number} took a bet from bettor {bettor}; the most on a box is {most}"
             self._offend("too_many_bettors", box.number, bettor, wager, message)
-        if amount is None or limits.minimum is None or limits.maximum is None:
+        if amount is None:
             return
-        room = limits.maximum
+        minimum, room = limits.minimum or _NO_MINIMUM, limits.maximum or _NO_MAXIMUM
         for other in box.bets.values():
             if (
                 other.amount
@@ -165,14 +167,14 @@ class Betting:
                 and not (other.offends or other.returned)
             ):
                 room -= other.amount
-        if amount < limits.minimum:
-            what, cap = f"under the minimum of {format_amount(limits.minimum)}", limits.minimum
-        elif amount > room:
+        if amount < minimum:
+            what, cap = f"under the minimum of {format_amount(minimum)}", minimum
+        elif limits.maximum and amount > room:
             what, cap = f"which takes the box over its maximum of {format_amount(limits.maximum)}", room
         else:
             return
         message = f"{_who(box.number, bettor)} bet {format_amount(amount)}, {what}"
-        fits = limits.minimum <= cap <= room
+        fits = cap > 0 and minimum <= cap <= room
         self._offend("bet_outside_limits", box.number, bettor, wager, message, cap if fits else None)
 
     def _check_pairs_offered(self, number: int, bettor: int, wager: Wager) -> None:
@@ -188,9 +190,9 @@ class Betting:
 
     def _check_pairs_limits(self, number: int, bettor: int, wager: Wager) -> None:
         limits, amount = self._table.pairs_limits, wager.amount
-        if amount is None or limits.minimum is None or limits.maximum is None:
+        if amount is None:
             return
-        cap = min(max(amount, limits.minimum), limits.maximum)
+        cap = min(max(amount, limits.minimum or amount), limits.maximum or _NO_MAXIMUM)
         if cap != amount:
             limit = f"{'minimum' if cap > amount else 'maximum'} is {format_amount(cap)}"
             message = f"{_who(number, bettor)} bet{_sum(amount)} on Bonus Pairs, where the {limit}"

@@ -299,7 +299,7 @@ class Dealing:
                 self._notice_split_order(entry, hand)
 
     def _going_back(self) -> Hashable:
-        """A dealer who goes back, and plays on from there, has made one mistake however many hands it takes."""
+        """A dealer who goes back, and plays on from there, makes one mistake over however many hands."""
         return "back from", self._in_turn
 
     def _second_card_after_split(self, entry: Entry, hand: Hand) -> None:

@@ -223,7 +223,7 @@ class SetRules:
 
 @dataclass(frozen=True, slots=True)
 class Limits:
-    """`limits 10 500`, `limits pairs 5 100`, `limits none`."""
+    """`limits 10 500`, `limits pairs 5 100`, `limits 10 none`, `limits none`."""
 
     minimum: Decimal | None = None
     maximum: Decimal | None = None

@@ -2,7 +2,7 @@
 
 One mistake raises one error. Two things see to that here: a further offence about the same subject (a second
 extra card on one hand, say) joins the first one's flag; and an error that `follows_from` an open one is not
-raised. Nothing is lost by that: after the ruling the round is refereed again, and whatever is still true shows.
+raised. Nothing is lost by that: after the ruling the round is refereed again, and what is still true shows.
 """
 
 from collections.abc import Callable, Collection, Hashable, Mapping

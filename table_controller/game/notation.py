@@ -161,13 +161,14 @@ def _read_decision(kind: Any, words: list[str]) -> Any:
 def _read_limits(words: list[str]) -> ev.Limits:
     is_pairs = words[0].lower() == "pairs"
     words = words[is_pairs:]
-    if words[0].lower() == "none":
-        minimum = maximum = None
-        rest = words[1:]
-    else:
-        minimum, maximum, rest = parse_amount(words[0]), parse_amount(words[1]), words[2:]
-        if minimum > maximum and not rest:
-            raise ValueError(f"the minimum {words[0]} is above the maximum {words[1]}")
+    if [word.lower() for word in words] == ["none"]:
+        words = ["none", "none"]
+    minimum, maximum = (
+        None if word.lower() == "none" else parse_amount(word) for word in (words[0], words[1])
+    )
+    rest = words[2:]
+    if maximum is not None and not rest and (maximum == 0 or maximum < (minimum or 0)):
+        raise ValueError(f"the maximum {words[1]} must be over 0, and no less than the minimum")
     limits: ev.Limits = _build(ev.Limits, rest, minimum, maximum, "pairs" if is_pairs else "main")
     return limits
 
@@ -337,13 +338,14 @@ def _words(event: Event) -> list[object]:
         case ev.Bet() | ev.Pairs() | ev.Insure() | ev.Paid():
             is_named = event.bettor is not None if isinstance(event, ev.Bet) else event.bettor != 1
             seat = f"{event.box}/{event.bettor}" if is_named else event.box
-            return [seat, *_amounts(event.amount), *_options(event, "box", "bettor", "amount")]
+            return [seat, *_amount(event.amount), *_options(event, "box", "bettor", "amount")]
         case ev.Stand() | ev.Double() | ev.Split() | ev.Surrender():
             bettors = getattr(event, "without", ())
             without = ["without", *bettors] if bettors else []
             return [Target(event.box, event.hand), *without, *_options(event, "box", "hand", "without")]
         case ev.Limits(minimum, maximum, bet):
-            return [*(["pairs"] if bet == "pairs" else []), *(_amounts(minimum, maximum) or ["none"])]
+            bounds = [*(_amount(minimum) or ["none"]), *(_amount(maximum) or ["none"])]
+            return ["pairs", *bounds] if bet == "pairs" else [*bounds]
         case ev.SetRules(rules):
             return [rules.extends, *(f"{key}={_setting(value)}" for key, value in rules.overrides().items())]
         case ev.ShoeState():
@@ -361,14 +363,13 @@ def _words(event: Event) -> list[object]:
     return [*("none" if value is None else value for value in values), *_options(event, *needed)]
 
 
-def _amounts(*amounts: Decimal | None) -> list[str]:
-    for amount in amounts:
-        # An exponent can make a short number a very long line.
-        if amount is not None and not (isinstance(amount, Decimal) and -20 < amount.adjusted() < 20):
-            raise NotationError(f"the amount {amount!s:.24} is not an exact decimal of a sensible size")
-    return [
-        format_amount(amount) if amount.is_finite() else "NaN" for amount in amounts if amount is not None
-    ]
+def _amount(amount: Decimal | None) -> list[str]:
+    if amount is None:
+        return []
+    # An exponent can make a short number a very long line.
+    if not (isinstance(amount, Decimal) and amount.is_finite() and -20 < amount.adjusted() < 20):
+        raise NotationError(f"the amount {amount!s:.24} is not an exact decimal of a sensible size")
+    return [format_amount(amount)]
 
 
 def _setting(value: object) -> str:

@@ -59,17 +59,17 @@ class Referee:
         rulings = (addressed.rulings[-1],) if isinstance(event, Ruling) else ()
         return Change(tuple(flags), tuple(withdrawn), rulings, tuple(results), tuple(self._expired))
 
-    def preview(self, event: Event) -> tuple[Flag, ...]:
-        """The flags that an event would raise. It changes nothing, and raises Refused as `apply` would."""
-        twin = copy(self)
-        touched = {self._current, self._addressed(event)}
-        if self._last and self._last.is_being_finished:
-            touched.add(self._last)
+    def preview(self, *happenings: Event) -> tuple[Flag, ...]:
+        """The flags that events would raise, one after another. It changes nothing, but may raise Refused."""
+        touched = {self._current, self._in_play()}
+        if any(isinstance(event, _NAMES_ROUND) for event in happenings):
+            touched = set(self._all()) if len(happenings) > 1 else {*touched, self._addressed(happenings[0])}
         twins = {each: each.copy() for each in touched}
+        twin = copy(self)
         twin._current = twins[self._current]
         twin._last = self._last and twins.get(self._last, self._last)
         twin._past = {number: twins.get(each, each) for number, each in self._past.items()}
-        return twin.apply(event).flags
+        return tuple(flag for event in happenings for flag in twin.apply(event).flags)
 
     def record(self, event: Event, line: int | None = None) -> None:
         """`apply` without the report, for an event that `parse_line` gave."""

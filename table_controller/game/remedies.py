@@ -52,6 +52,7 @@ class Advice:
         self._can_draw = can_draw  # the shoe's next card is still this round's to have
         self._is_latest = not play.felt.swept and not is_followed(script, found.entry)
         self._box = found.at.box if found.at else 0
+        self._as_it_lies = self._touched(play.payouts())
 
     def add_to(self, flag: Flag) -> Flag:
         remedies = [remedy for action in self._actions() for remedy in self._remedies(action)]
@@ -97,7 +98,7 @@ class Advice:
             yield Remedy(action, "Void the round", "Every stake is returned", ())
         elif action == "void_box":
             if self._box in self._play.felt.boxes:
-                yield self._tried(Remedy(action, f"Void box {self._box}", box=self._box))
+                yield Remedy(action, f"Void box {self._box}", "Its stakes are returned", (), box=self._box)
         elif action == "finish":
             if self._can_draw:
                 what = "Give the hand its card" if self._box else "Finish the dealer's hand"
@@ -173,9 +174,17 @@ class Advice:
     def _tried(self, remedy: Remedy) -> Remedy:
         if self._trial is None:
             return remedy
-        after = self._trial(Ruling(remedy.action, "", to=remedy.to, face=remedy.face, box=remedy.box))
-        payouts = self._touched(after.payouts())
-        return replace(remedy, effect=describe_payouts(payouts), payouts=payouts)
+        if self._changes_nothing(remedy.action):
+            payouts = self._as_it_lies
+        else:
+            after = self._trial(Ruling(remedy.action, "", to=remedy.to, face=remedy.face))
+            payouts = self._touched(after.payouts())
+        return Remedy(remedy.action, remedy.label, describe_payouts(payouts), payouts, remedy.to, remedy.face)
+
+    def _changes_nothing(self, action: Action) -> bool:
+        """The ruling only confirms how the referee already has it, in play or set aside."""
+        confirms = ("let_stand", "dismiss") if self._found.counted else ("burn", "return_bet")
+        return len(self._found.offenders) == 1 and action in confirms
 
     def _touched(self, payouts: Payouts) -> Payouts:
         if payouts is None or self._box not in self._play.felt.boxes or self._found.belongs:
@@ -191,7 +200,7 @@ class Advice:
             return (due[0]._replace(net=event.amount, exact=None) if len(due) == 1 else paid,), due
         if self._found.code == "card_mismatch":
             return open_now.get("face"), open_now.get("dismiss")
-        as_dealt = open_now.get("let_stand", self._touched(self._play.payouts()))
+        as_dealt = open_now.get("let_stand", self._as_it_lies)
         if self._found.belongs or isinstance(event, Sensed):
             return as_dealt, None
         right: tuple[Action, ...] = ("cap_bet", "return_bet", "burn")

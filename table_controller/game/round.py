@@ -15,7 +15,7 @@ from table_controller.game.allowed import is_blackjack
 from table_controller.game.cards import Card
 from table_controller.game.corrections import corrected, last_keyed
 from table_controller.game.errors import Refused
-from table_controller.game.events import Action, Clear, Deal, Event, Ruling
+from table_controller.game.events import Action, Clear, Deal, Decision, Event, Ruling
 from table_controller.game.felt import Hand, Wager
 from table_controller.game.irregularities import Finding, Key
 from table_controller.game.notation import format_event
@@ -88,6 +88,8 @@ class Round:
         changes = play.findings.changes
         if isinstance(event, Deal):
             self.cards_dealt = entry.card_number = self.cards_dealt + 1
+            if event.by_turn:
+                self._play_out_keyed_decision()
             self._append(entry)
         elif isinstance(event, Ruling):
             self._rule(entry, event)
@@ -136,11 +138,20 @@ class Round:
         self.referee_again()
         return True
 
+    def _play_out_keyed_decision(self) -> None:
+        """With no camera, a card drawn straight after a forbidden decision shows that it was played out."""
+        last = next((old for old in reversed(self._script) if isinstance(old.event, Deal | Decision)), None)
+        is_decision = last and isinstance(last.event, Decision) and last.treatment is Treatment.USUAL
+        for found in self.play.findings.open_errors() if is_decision else ():
+            if found.entry is last and found.code.endswith("_not_allowed"):
+                self._script = treated(self._script, [found.entry.number], Treatment.PLAYED_OUT)
+                self.referee_again()
+
     def _follow_the_dealer(self) -> None:
         """Keep the reading of each offence that leaves the fewest errors, and number any new flags."""
         errors = self.play.findings.open_errors()
         for found in errors if 1 < len(errors) <= MAX_ERRORS_WEIGHED else ():
-            if isinstance(found.entry.event, Deal | events.Decision) and found.offenders:
+            if isinstance(found.entry.event, Deal | Decision) and found.offenders:
                 other_way = Treatment.SET_ASIDE if found.counted else Treatment.PLAYED_OUT
                 script = treated(self._script, [offender.number for offender in found.offenders], other_way)
                 play = Play(self.opening, script, self._answered)

@@ -80,7 +80,7 @@ class TableState:
     def settings(self) -> list[Event]:
         """The events that bring any table to these settings, the rules first."""
         events: list[Event] = [SetRules(self.rules)]
-        events += [limits for limits in (self.limits, self.pairs_limits) if limits.maximum is not None]
+        events += [limits for limits in (self.limits, self.pairs_limits) if limits.minimum or limits.maximum]
         if self.mode != "playing":
             events.append(SetMode(self.mode))
         if self.dealer is not None:
