@@ -1,6 +1,6 @@
 """Frames from a USB camera, a network stream, or a video file played at its own pace."""
 
-import contextlib
+import math
 import os
 import time
 from typing import Self
@@ -8,13 +8,13 @@ from typing import Self
 import cv2
 
 from table_controller.vision.frames import Frame
+from table_controller.vision.layout import Layout
+from table_controller.vision.quality import LEAST_GLYPH_PX
 from table_controller.vision.source import CameraError, Source
 
 _OPEN_TIMEOUT_MS = 5000
 _READ_TIMEOUT_MS = 1500
 MAX_PIXELS = 7680 * 4320
-# A camera's first frames are dark or green while its exposure settles.
-_WARM_UP_FRAMES = 10
 
 
 class FilmEnded(CameraError):
@@ -80,14 +80,12 @@ class Camera:
         raise CameraError(f"The camera {self.source.name} stopped sending pictures. {self.source.advice}")
 
 
-def grab_frame(source: str) -> Frame:
-    """One settled picture, for checking an installation."""
-    with Camera(source) as camera:
-        frame, _ = camera.read()
-        with contextlib.suppress(FilmEnded):
-            for _ in range(_WARM_UP_FRAMES):
-                frame, _ = camera.read()
-        return frame
+def size_for(layout: Layout) -> tuple[int, int]:
+    """1080p is quicker, so a USB camera is asked for 4K only where the ranks would be too small."""
+    x_mm, y_mm = layout.dealer.anchor_mm
+    (x0, y0), (x1, y1) = layout.to_picture(x_mm, y_mm), layout.to_picture(x_mm, y_mm + layout.cards.index_mm)
+    glyph_px = math.hypot((x1 - x0) * 1920, (y1 - y0) * 1080)
+    return (1920, 1080) if glyph_px >= LEAST_GLYPH_PX else (3840, 2160)
 
 
 def frame_rate(capture: cv2.VideoCapture) -> float:

@@ -15,10 +15,9 @@ from typing import Any, TextIO
 import cv2
 
 from table_controller.vision import sightings
-from table_controller.vision.camera import Camera, FilmEnded
+from table_controller.vision.camera import Camera, FilmEnded, size_for
 from table_controller.vision.eye import Eye
 from table_controller.vision.layout import Layout
-from table_controller.vision.quality import LEAST_GLYPH_PX
 from table_controller.vision.sightings import CameraHealth, Sighting
 from table_controller.vision.source import CameraError, Source
 
@@ -45,7 +44,7 @@ class _Child:
     def run(self) -> None:
         while True:
             try:
-                with Camera(self._source, _size_for(self._eye.layout)) as camera:
+                with Camera(self._source, size_for(self._eye.layout)) as camera:
                     self._watch(camera)
             except CameraError as error:
                 self._eye.forget()
@@ -53,7 +52,7 @@ class _Child:
 
     def _watch(self, camera: Camera) -> None:
         """Returns when the camera should be opened again."""
-        frozen_s, size = math.inf, _size_for(self._eye.layout)
+        frozen_s, size = math.inf, size_for(self._eye.layout)
         while time.monotonic() - frozen_s < _REOPEN_FROZEN_S:
             frame, at_s = camera.read()
             seen = self._eye.see(frame, at_s, time.time() - (time.monotonic() - at_s))
@@ -61,7 +60,7 @@ class _Child:
             self._obey()
             for health in (sighting for sighting in seen if isinstance(sighting, CameraHealth)):
                 frozen_s = at_s if health.state == "frozen" else math.inf
-            if camera.source.kind == "usb" and _size_for(self._eye.layout) != size:
+            if camera.source.kind == "usb" and size_for(self._eye.layout) != size:
                 return
 
     def _rest(self, error: CameraError) -> None:
@@ -99,14 +98,6 @@ class _Child:
     def _send(self, message: dict[str, Any]) -> None:
         self._sent_s = time.monotonic()
         print(json.dumps(message), file=self._output, flush=True)
-
-
-def _size_for(layout: Layout) -> tuple[int, int]:
-    """1080p is quicker, so a USB camera is asked for 4K only where the ranks would be too small."""
-    x_mm, y_mm = layout.dealer.anchor_mm
-    (x0, y0), (x1, y1) = layout.to_picture(x_mm, y_mm), layout.to_picture(x_mm, y_mm + layout.cards.index_mm)
-    glyph_px = math.hypot((x1 - x0) * 1920, (y1 - y0) * 1080)
-    return (1920, 1080) if glyph_px >= LEAST_GLYPH_PX else (3840, 2160)
 
 
 def _listen(requests: "queue.Queue[Any]") -> None:

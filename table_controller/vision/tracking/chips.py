@@ -8,7 +8,7 @@ import numpy as np
 
 from table_controller.vision.layout import Box
 from table_controller.vision.tracking.plane import Plane
-from table_controller.vision.tracking.scene import Scene
+from table_controller.vision.tracking.scene import Scene, share
 
 _REST_S = 0.35
 _PRESENT_SHARE = 0.06
@@ -33,18 +33,18 @@ class Circle:
 
     def has_changed(self) -> bool:
         scene, part = self._scene, self._window.slices
-        if not self._inside.any() or scene.now_s - self._looked_s < 0.19:
+        if not self._inside.any() or scene.last_change_s(part) + _REST_S < self._looked_s:
+            return False
+        if scene.now_s - self._looked_s < 0.19 or share(scene.is_still(part, _REST_S)[self._inside]) < 0.97:
             return False
         self._looked_s = scene.now_s
-        if scene.is_still(part, _REST_S)[self._inside].mean() < 0.97:
-            return False
         covered = cv2.morphologyEx((~scene.is_bare(part)).view(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2)))
-        share = covered[self._inside].mean()
+        filled = share(covered[self._inside])
         if self.has_chips:
-            has_changed = share < _ABSENT_SHARE
+            has_changed = filled < _ABSENT_SHARE
         else:
             has_changed = (
-                share > _PRESENT_SHARE and covered[self._beyond].sum() <= _ARM_SHARE * self._beyond.sum()
+                filled > _PRESENT_SHARE and covered[self._beyond].sum() <= _ARM_SHARE * self._beyond.sum()
             )
         self.has_chips ^= bool(has_changed)
         return bool(has_changed)

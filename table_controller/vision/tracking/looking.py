@@ -7,9 +7,10 @@ from typing import Protocol
 
 from table_controller.vision.frames import Frame
 from table_controller.vision.reader import Index
-from table_controller.vision.tracking.deck import Corner, Deck
+from table_controller.vision.tracking.deck import Corner, Deck, Pose
+from table_controller.vision.tracking.ink import Ink
 from table_controller.vision.tracking.plane import Plane, Window, window_round
-from table_controller.vision.tracking.scene import Scene
+from table_controller.vision.tracking.scene import Scene, share
 from table_controller.vision.tracking.track import index_window
 
 # The reader searches a larger picture at less than its full resolution.
@@ -18,7 +19,8 @@ _TILE_STEP_PX = 960
 # An index nearer than this to a crop's edge may have lost its suit.
 _EDGE_GLYPHS = 2.0
 _MOST_MOVING_SHARE = 0.1
-_SECOND_LOOK_S = 0.3
+_SECOND_LOOK_S = 0.25
+_LOOKS = 3
 _MOST_SECOND_LOOKS = 32
 
 
@@ -30,25 +32,31 @@ class IndexReader(Protocol):
 class _SecondLook:
     window: Window
     asked_s: float
+    number: int = 1
 
 
 class Looker:
     def __init__(self, reader: IndexReader, plane: Plane, scene: Scene, deck: Deck) -> None:
-        self._reader, self._plane, self._scene, self._deck = reader, plane, scene, deck
-        # Cards may be down already.
-        self._second_looks = [_SecondLook(Window(0, 0, *plane.sketch_size), scene.now_s - 10)]
-        self._first_s = scene.now_s
+        self.ink = Ink(scene)
         self.has_seen_everything = False
+        self._reader, self._plane, self._scene, self._deck = reader, plane, scene, deck
+        self._second_looks: list[_SecondLook] = []
+        self._first_s = scene.now_s
 
-    def look(self, frame: Frame, wanted: list[Window]) -> list[Corner]:
-        """Reads what has just come to rest, and the `wanted` parts of the sketch."""
-        news = self._scene.news()
-        again = self._due_second_looks()
+    def look(self, frame: Frame, wanted: list[Window], known: list[Pose]) -> list[Corner]:
+        """Reads what has just come to rest, the `wanted` windows, and print on no `known` card."""
+        news = self.ink.advance()
+        quick, thorough = self._second_look(known)
         for window in news:
             self.look_again(window)
+        if not self.has_seen_everything and self._scene.now_s - self._first_s >= self._scene.rest_s:
+            # Cards may have been down from the start.
+            self.has_seen_everything = True
+            thorough.append(Window(0, 0, *self._plane.sketch_size))
         corners = []
-        for crop in _merged([self._crop(window) for window in (*news, *wanted, *again)]):
-            corners += self._read(frame, crop, any(crop.touches(self._crop(window)) for window in again))
+        for windows, at_every_scale in (([*news, *wanted, *quick], False), (thorough, True)):
+            for crop in _merged([self._crop(window, at_every_scale) for window in windows]):
+                corners += self._read(frame, crop, at_every_scale)
         distinct: list[Corner] = []
         for corner in sorted(corners, key=lambda corner: -corner.confidence):
             if not any(abs(corner.at - other.at) < 0.5 * corner.glyph for other in distinct):
@@ -56,45 +64,48 @@ class Looker:
         return distinct
 
     def look_again(self, window: Window) -> None:
-        """One more look, at every scale and once the hand has gone, finds what a quick one missed."""
+        """Once the hand has gone, print there that no card explains is read again."""
         for other in [look for look in self._second_looks if look.window.touches(window)]:
-            if self.has_seen_everything:
-                self._second_looks.remove(other)
-                window = window.union(other.window)
+            self._second_looks.remove(other)
+            window = window.union(other.window)
         if len(self._second_looks) < _MOST_SECOND_LOOKS:
             self._second_looks.append(_SecondLook(window, self._scene.now_s))
 
-    def _due_second_looks(self) -> list[Window]:
+    def _second_look(self, known: list[Pose]) -> tuple[list[Window], list[Window]]:
+        """What to read at the deck's scale, and what at every scale, as the deck may have been changed."""
         scene = self._scene
-        if scene.now_s - self._first_s < scene.rest_s:
-            return []
-        self.has_seen_everything = True
-        due = [
-            look
-            for look in self._second_looks
-            if (waited_s := scene.now_s - look.asked_s) >= _SECOND_LOOK_S
-            and (waited_s > 1.0 or scene.is_still(look.window.slices, 0.15).mean() > 0.98)
-        ]
-        self._second_looks = [look for look in self._second_looks if look not in due]
-        return [look.window for look in due]
+        quick: list[Window] = []
+        thorough: list[Window] = []
+        for look in list(self._second_looks):
+            waits = (scene.now_s - look.asked_s) / (_SECOND_LOOK_S * look.number)
+            if waits < 1 or (waits < 4 and share(scene.is_still(look.window.slices, 0.15)) < 0.98):
+                continue
+            self._second_looks.remove(look)
+            explained = self._plane.fill((pose.outline(1.1) for pose in known), look.window)
+            unexplained = self.ink.lying_in(look.window, explained)
+            (thorough if look.number == 2 else quick).extend(unexplained)
+            if unexplained and look.number < _LOOKS:
+                self._second_looks.append(_SecondLook(look.window, scene.now_s, look.number + 1))
+        return quick, thorough
 
-    def _crop(self, window: Window) -> Window:
+    def _crop(self, window: Window, is_ample: bool) -> Window:
         plane, deck = self._plane, self._deck
         corners = product((window.left, window.right), (window.top, window.bottom))
         outline = [plane.from_sketch(x, y) for x, y in corners]
         if deck.glyph is None:
-            margin_px = max(plane.frame_size) / (12 if plane.is_true_to_scale else 4)
+            margin_px = max(plane.frame_size) / (30 if plane.is_true_to_scale else 6)
         else:
-            margin_px = plane.frame_px(_EDGE_GLYPHS * deck.glyph + 0.6 * deck.reach, sum(outline) / 4)
+            margin = (_EDGE_GLYPHS + 0.5) * deck.glyph + is_ample * deck.reach
+            margin_px = plane.frame_px(margin, sum(outline) / 4)
         return window_round(map(plane.to_frame, outline), margin_px, plane.frame_size)
 
     def _read(self, frame: Frame, crop: Window, at_every_scale: bool) -> list[Corner]:
         plane, glyph_px = self._plane, None
-        if self._deck.glyph is not None and plane.is_true_to_scale and not at_every_scale:
+        if self._deck.glyph is not None and not at_every_scale:
             middle = plane.from_frame((crop.left + crop.right) / 2, (crop.top + crop.bottom) / 2)
             glyph_px = plane.frame_px(self._deck.glyph, middle)
         corners = []
-        for tile in _tiles(crop):
+        for tile in [crop] if glyph_px else _tiles(crop):
             for index in self._reader.read_indices(frame[tile.slices], glyph_px):
                 if self._is_whole(index, tile) and self._is_at_rest(corner := self._corner(index, tile)):
                     corners.append(corner)
@@ -119,7 +130,7 @@ class Looker:
         window = index_window(corner, self._plane)
         if not window.area or not self._scene.watched[window.slices].all():
             return False
-        return bool(self._scene.is_still(window.slices).mean() >= 1 - _MOST_MOVING_SHARE)
+        return self.ink.still_share(window) >= 1 - _MOST_MOVING_SHARE
 
 
 def _merged(crops: list[Window]) -> list[Window]:

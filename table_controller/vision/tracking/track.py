@@ -1,18 +1,19 @@
 """One physical card: what it has been read as, where it lies, and whether it is still to be seen there."""
 
+import math
 from collections import Counter, deque
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from table_controller.vision.frames import Array
 from table_controller.vision.tracking.deck import Corner, Glimpse, Pose
+from table_controller.vision.tracking.ink import Ink
 from table_controller.vision.tracking.plane import Plane, Window
-from table_controller.vision.tracking.scene import Scene, alike
+from table_controller.vision.tracking.scene import Scene, alike, share
 
 _REMEMBERED_READINGS = 12
-_STEADY_READINGS = 3
+_STEADY_CORNERS = 3
 _STEADY_SHARE = 0.8
 # One corner alone may be half under a finger, so it must outlast the hand that laid the card.
 _ONE_CORNER_STEADY_S = 0.5
@@ -31,10 +32,15 @@ class Mark:
     look: Array
 
     def shows_in(self, scene: Scene) -> bool:
-        now = scene.grey[self.window.slices]
-        if not now.size or now.std() < 0.35 * self.look.std():
-            return False
-        return float(cv2.matchTemplate(now, self.look, cv2.TM_CCOEFF_NORMED)[0, 0]) > _LEAST_LIKENESS
+        now = _levelled(scene.grey[self.window.slices])
+        power, known_power = float(now @ now), float(self.look @ self.look)
+        has_contrast = power > 0.12 * known_power
+        return has_contrast and float(now @ self.look) > _LEAST_LIKENESS * math.sqrt(power * known_power)
+
+
+def _levelled(patch: Array) -> Array:
+    values = patch.astype(np.float32).ravel()
+    return np.asarray(values - values.sum() / len(values))
 
 
 def index_window(corner: Corner, plane: Plane, glyphs: float = 0.6) -> Window:
@@ -42,7 +48,7 @@ def index_window(corner: Corner, plane: Plane, glyphs: float = 0.6) -> Window:
 
 
 class Track:
-    def __init__(self, glimpse: Glimpse, scene: Scene, plane: Plane) -> None:
+    def __init__(self, glimpse: Glimpse, scene: Scene, ink: Ink, plane: Plane) -> None:
         self.number: int | None = None  # given when it is announced
         self.face = glimpse.face
         self.confidence = 0.0
@@ -52,7 +58,7 @@ class Track:
         self.first_read_s = scene.now_s
         self.tries = 0
         self.tried_s = scene.now_s
-        self._scene, self._plane = scene, plane
+        self._scene, self._ink, self._plane = scene, ink, plane
         self.marks: list[Mark] = []
         self.see(glimpse)
 
@@ -62,9 +68,9 @@ class Track:
         if not self.has_mark_of(glimpse) and not self._is_further_corner(glimpse):
             self.marks = []
             windows = (index_window(corner, self._plane) for corner in glimpse.corners)
-            self.still_since_s = max(float(np.quantile(scene.changed_s[w.slices], 0.8)) for w in windows)
+            self.still_since_s = min(map(self._ink.still_since_s, windows))
             self._lay(glimpse)
-        elif len(glimpse.corners) >= self._corners_in_pose:
+        elif len(glimpse.corners) > self._corners_in_pose or self.has_left:
             self._lay(glimpse)
         kept = [mark for mark in self.marks if not any(map(mark.corner.is_at, glimpse.corners))]
         self.marks = [*kept[-3:], *map(self._mark, glimpse.corners)]
@@ -91,28 +97,30 @@ class Track:
     def examine(self) -> None:
         """Looks, without reading, at whether the card is still there."""
         scene = self._scene
-        if (
-            not self.window.area
-            or scene.changed_s[self.window.slices].max() < self._examined_s - scene.rest_s
-        ):
+        if scene.last_change_s(self.window.slices) < self._examined_s - scene.rest_s:
             return
         self._examined_s = scene.now_s
         self.is_showing = any(mark.shows_in(scene) for mark in self.marks)
+        if self.is_showing and not self.has_left:
+            self.bare_share = 0.0
+            return
         bare = scene.is_bare(self.probes)
-        self.bare_share = float(bare.mean()) if bare.size else 1.0
-        if self.is_showing and self.bare_share < 0.5:
-            self.left_s, self.bare_share = None, 0.0
-        elif self.left_s is None and (
-            not bare.size or (bare & scene.is_still(self.probes)).mean() > _LEFT_SHARE
-        ):
-            self.left_s, self.is_showing = scene.now_s, False
+        self.bare_share = share(bare) if bare.size else 1.0
+        if self.is_showing and self.bare_share < _LEFT_SHARE:
+            self.left_s = None
+        elif self.has_left:
+            self.is_showing = False
+        elif not bare.size or share(bare & scene.is_still(self.probes)) > _LEFT_SHARE:
+            self.left_s = scene.now_s
 
     def is_in_plain_view(self, mark: Mark) -> bool:
         """Whether paper or felt lies still where the index was, and so no hand."""
         scene, part = self._scene, mark.window.slices
         if not mark.window.area or not scene.is_still(part, 0.2).all():
             return False
-        return bool((alike(scene.sketch[part], self._paper, (0.8, 1.25)) | scene.is_bare(part)).mean() > 0.4)
+        return bool(
+            (alike(scene.sketch[part], self.paper_colour, (0.8, 1.25)) | scene.is_bare(part)).mean() > 0.4
+        )
 
     def _is_further_corner(self, glimpse: Glimpse) -> bool:
         """Whether the card has not moved, and another of its corners has come into view."""
@@ -137,11 +145,11 @@ class Track:
             on_card = telling if telling.sum() > 0.3 * on_card.sum() else on_card & ~scene.is_bare(pixels)
         self.probes = pixels[0][on_card], pixels[1][on_card]
         colours = scene.sketch[self.probes] if on_card.any() else np.full((1, 3), 255)
-        self._paper = colours[np.argsort(colours.sum(axis=1))[int(0.8 * len(colours))]]
+        self.paper_colour = colours[np.argsort(colours.sum(axis=1))[int(0.8 * len(colours))]]
 
     def _mark(self, corner: Corner) -> Mark:
         window = index_window(corner, self._plane, 0.7)
-        return Mark(corner, window, self._scene.grey[window.slices].copy())
+        return Mark(corner, window, _levelled(self._scene.grey[window.slices]))
 
     def _vote(self, glimpse: Glimpse) -> None:
         if self.is_steady:
@@ -163,16 +171,16 @@ class Track:
             weights[corner.face] += round(100 / (1.05 - corner.confidence))
         self.face, weight = weights.most_common(1)[0]
         self.was_sure |= glimpse.is_sure and glimpse.face == self.face
-        share = weight / weights.total()
+        agreement = weight / weights.total()
         best = [
             max((c.confidence for c in reading if c.face == self.face), default=0)
             for reading in self.readings
         ]
         self.agreeing = sum(confidence > 0 for confidence in best)
-        self.confidence = share * sum(best) / self.agreeing
-        is_settled = self.was_sure or self._is_left_alone()
-        self.is_steady = self.agreeing >= _STEADY_READINGS and share >= _STEADY_SHARE and is_settled
+        self.confidence = agreement * sum(best) / self.agreeing
+        is_agreed = sum(corner.face == self.face for corner in corners) >= _STEADY_CORNERS
+        self.is_steady = is_agreed and agreement >= _STEADY_SHARE and (self.was_sure or self.is_left_alone())
 
-    def _is_left_alone(self) -> bool:
+    def is_left_alone(self) -> bool:
         around = self._plane.window(self.pose.outline(1.2))
-        return bool(around.area and self._scene.is_still(around.slices, _ONE_CORNER_STEADY_S).mean() > 0.98)
+        return share(self._scene.is_still(around.slices, _ONE_CORNER_STEADY_S)) > 0.98

@@ -20,13 +20,13 @@ from table_controller.vision.frames import Array, Frame
 from table_controller.vision.tracking.deck import Deck, Glimpse
 from table_controller.vision.tracking.looking import IndexReader, Looker
 from table_controller.vision.tracking.plane import Plane
-from table_controller.vision.tracking.scene import Scene
+from table_controller.vision.tracking.scene import Scene, share
 from table_controller.vision.tracking.track import Track
 
 # Two fanned decks. Past this, newcomers wait for a sweep.
 MOST_TRACKS = 200
-_QUICK_TRIES = 4
-_MOST_TRIES = 12
+_QUICK_TRIES = 3
+_MOST_TRIES = 8
 _SLOW_TRY_S = 0.15
 _GONE_S = 0.25
 # A card that has left may be sliding to its new place under a hand.
@@ -49,7 +49,7 @@ FILM = Patience(rest_s=0.09, hidden_s=6.0, hidden_reaches=math.inf)
 
 
 @dataclass
-class Changes:
+class Step:
     arrived: list[Track] = field(default_factory=list)
     gone: list[Track] = field(default_factory=list)
 
@@ -73,7 +73,7 @@ class Tracker:
     def is_felt_empty(self) -> bool:
         return self._looker.has_seen_everything and not self.cards and not self.newcomers
 
-    def step(self, frame: Frame) -> Changes:
+    def step(self, frame: Frame) -> Step:
         """Call after the scene has advanced to this frame."""
         tracks = [*self.cards, *self.newcomers]
         for track in tracks:
@@ -81,9 +81,11 @@ class Tracker:
         wanted = [track for track in tracks if self._wants_reading(track)]
         for track in wanted:
             track.tries, track.tried_s = track.tries + 1, self._scene.now_s
-        corners = self._looker.look(frame, [track.window for track in wanted])
-        self._match(self.deck.glimpses(corners))
-        return Changes(self._admit_newcomers(), self._end_tracks())
+        windows = [mark.window for track in wanted for mark in track.marks]
+        known = [card.pose for card in self.cards if not card.has_left]
+        if corners := self._looker.look(frame, windows, known):
+            self._match(self.deck.glimpses(corners))
+        return Step(self._admit_newcomers(), self._end_tracks())
 
     def occupied(self) -> Array:
         return self._plane.fill(track.pose.outline(1.25) for track in (*self.cards, *self.newcomers))
@@ -91,8 +93,10 @@ class Tracker:
     def _wants_reading(self, track: Track) -> bool:
         if track.is_steady or not track.is_showing or track.tries >= _MOST_TRIES:
             return False
-        pause_s = 0.03 if track.tries < _QUICK_TRIES else _SLOW_TRY_S
-        return self._scene.now_s - track.tried_s >= pause_s
+        waited_s = self._scene.now_s - track.tried_s
+        if track.tries < _QUICK_TRIES and (track.number is None or track.was_sure):
+            return waited_s >= 0.03
+        return waited_s >= _SLOW_TRY_S and track.is_left_alone()
 
     def _match(self, glimpses: list[Glimpse]) -> None:
         free = [*self.cards, *self.newcomers]
@@ -100,6 +104,7 @@ class Tracker:
             (_mismatch(track, glimpse), g, t)
             for g, glimpse in enumerate(glimpses)
             for t, track in enumerate(free)
+            if glimpse.pose.reaches_from(track.pose) < 2
             if glimpse.lies_as(track.pose) or track.has_mark_of(glimpse)
         ]
         matched: dict[int, int] = {}
@@ -110,7 +115,7 @@ class Tracker:
                     free[t].see(glimpses[g])
         for g, glimpse in enumerate(glimpses):
             if g not in matched and self._could_be_new(glimpse):
-                self.newcomers.append(Track(glimpse, self._scene, self._plane))
+                self.newcomers.append(Track(glimpse, self._scene, self._looker.ink, self._plane))
 
     def _could_be(self, track: Track, glimpse: Glimpse) -> bool:
         """Another face in a card's place is a misreading, unless that card has left or both were sure."""
@@ -140,12 +145,14 @@ class Tracker:
             self.newcomers.remove(newcomer)
             if newcomer.is_in_first_frame:
                 self._scene.doubt_felt(self._plane.fill([newcomer.pose.outline(1.15)]))
+            if newcomer.was_sure:
+                self._scene.paper_colour = newcomer.paper_colour
             if origin == "new":
                 newcomer.number = self._next_number()
                 arrived.append(newcomer)
                 self.cards.append(newcomer)
             else:
-                self._scene.forget(origin.window)
+                self._looker.ink.forget(origin.window)
                 # What it lay on may never have been read.
                 self._looker.look_again(origin.window)
                 origin.move_to(newcomer)
@@ -189,7 +196,7 @@ class Tracker:
         gone = [card for card in self.cards if self._is_gone(card)]
         for card in gone:
             self.cards.remove(card)
-            self._scene.forget(card.window)
+            self._looker.ink.forget(card.window)
         return gone
 
     def _is_gone(self, card: Track) -> bool:
@@ -198,6 +205,8 @@ class Tracker:
             return False
         if any(newcomer.face == card.face for newcomer in self.newcomers) and away_s < _GONE_IN_SHADOW_S:
             return False
+        if card.bare_share < 0.1 and away_s < _GONE_UNDER_A_HAND_S:
+            return False
         around = self._plane.window(card.pose.outline(2.2))
         others = [other.pose.outline(1.15) for other in self.cards if not other.has_left]
         under_others = self._plane.fill(others, around)
@@ -205,11 +214,12 @@ class Tracker:
         probes = card.probes[0][open_probes], card.probes[1][open_probes]
         if not open_probes.any():
             return away_s >= _GONE_UNDER_A_HAND_S
-        if np.mean(scene.is_bare(probes) & scene.is_still(probes)) < 0.7:
+        if share(scene.is_bare(probes) & scene.is_still(probes)) < 0.7:
             return False
-        if scene.is_bare(probes, plainly=True).mean() < 0.5:
+        if share(scene.is_bare(probes, plainly=True)) < 0.5:
             return away_s >= _GONE_IN_SHADOW_S
-        is_hand_near = np.mean(~scene.is_bare(around.slices) & ~under_others) > 0.1
+        sparse = np.s_[around.top : around.bottom : 2, around.left : around.right : 2]
+        is_hand_near = share(~scene.is_bare(sparse) & ~under_others[::2, ::2]) > 0.1
         return away_s >= _GONE_UNDER_A_HAND_S or not is_hand_near
 
 
@@ -224,5 +234,5 @@ def _is_believable(newcomer: Track) -> bool:
     if newcomer.felt_share > 0.3 or (newcomer.is_in_first_frame and newcomer.confidence < 0.95):
         return False
     if newcomer.confidence >= 0.9:
-        return newcomer.agreeing >= 2
+        return newcomer.agreeing >= 2 or newcomer.confidence >= 0.97
     return newcomer.confidence >= 0.7 and newcomer.is_steady
