@@ -21,7 +21,8 @@ from paho.mqtt.subscribeoptions import SubscribeOptions
 
 log = logging.getLogger(__name__)
 _paho_log = log.getChild("paho")
-_paho_log.setLevel(logging.WARNING)
+# Of all that paho logs, only a failed callback is news: the connection's faults are reported below.
+_paho_log.addFilter(lambda record: str(record.msg).startswith("Caught exception"))
 
 KEEPALIVE_S = 5
 MAX_UNACKNOWLEDGED = 2000

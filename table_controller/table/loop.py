@@ -55,13 +55,16 @@ class Loop:
         uplink: Uplink,
         keeper: PictureKeeper,
         clock: Callable[[], Now],
+        pace: Callable[[], float] = time.monotonic,
     ) -> None:
+        """`clock` is the game's time, and `pace` times the chores. Only a simulation tells them apart."""
+        self._pace = pace
         self.controller = controller
         self.metrics = Metrics()
         self.listeners: list[Callable[[str, Any], object]] = []
         self.latest: dict[str, Any] = {}
         self.broker = Health(ok=False, state="starting")
-        self.alive_s = time.monotonic()
+        self.alive_s = self._pace()
         self._running = True
         self._inbox = inbox
         self._uplink = uplink
@@ -74,17 +77,17 @@ class Loop:
     def run(self) -> None:
         chores_s = 0.0
         while self._running:
-            if found := self._inbox.get(chores_s - time.monotonic()):
+            if found := self._inbox.get(chores_s - self._pace()):
                 published_s = self._published_s
-                self._take_batch(*found)
+                self.take_batch(*found)
                 if self._published_s != published_s:
                     # Under a steady stream the chores still fall due, a tick late at most.
                     chores_s = min(self._published_s + HUSH_S, self.alive_s + 2 * TICK_S)
-            if time.monotonic() >= chores_s:
-                self._chores()
-                chores_s = time.monotonic() + TICK_S
+            if self._pace() >= chores_s:
+                self.chores()
+                chores_s = self._pace() + TICK_S
         while found := self._inbox.get(0):
-            self._take_batch(*found)
+            self.take_batch(*found)
         self._publish(self.controller.stop(self._clock()))
         self._uplink.send_bulk(float("inf"))
         self._uplink.save_cursors()
@@ -92,7 +95,7 @@ class Loop:
     def stop(self) -> None:
         self._running = False
 
-    def _take_batch(self, item: Item, arrived_s: float) -> None:
+    def take_batch(self, item: Item, arrived_s: float) -> None:
         """What is already waiting shares one commit."""
         self._take(item)
         for _ in range(MAX_BATCH):
@@ -102,7 +105,7 @@ class Loop:
         outcome = self.controller.commit()
         self._publish(outcome)
         if outcome.state:
-            self.metrics.latency.observe(time.monotonic() - arrived_s)
+            self.metrics.latency.observe(self._pace() - arrived_s)
 
     def _take(self, item: Item) -> None:
         match item:
@@ -155,7 +158,7 @@ class Loop:
         for entry in outcome.entries:
             self._notice(entry)
         if outcome.entries:
-            self._published_s = time.monotonic()
+            self._published_s = self._pace()
             self._untidy = self._console_stale = True
 
     def _answer(self, order: Order, reply: Reply) -> None:
@@ -190,13 +193,13 @@ class Loop:
             self.metrics.faults.labels("broker").inc()
             log.warning("%s", connection.message)
 
-    def _chores(self) -> None:
+    def chores(self) -> None:
         controller, now = self.controller, self._clock()
         self._play(Tick())
         self._publish(controller.commit())
         self._tell_screens()
         self._keeper.tick(controller.referee.round, controller.referee.held, now.monotonic_s, now.wall_s)
-        now_s = self.alive_s = time.monotonic()
+        now_s = self.alive_s = self._pace()
         if now_s >= self._heartbeat_s:
             self._heartbeat_s = now_s + HEARTBEAT_S
             self._heartbeat(now)

@@ -1,0 +1,5 @@
+"""Seeded fault simulation: the real loop, journal and floor, on a virtual clock, with sightings for pixels."""
+
+from benchmarks.faults.tally import measure
+
+__all__ = ["measure"]
