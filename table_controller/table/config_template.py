@@ -32,7 +32,7 @@ rules = "mkd"
 # pairs_maximum = 100
 # Camera flags that go to surveillance without the dealer being told.
 # silent = ["card_mismatch", "card_not_from_shoe", "card_not_placed", "card_moved"]
-# For a trial beside the house's own procedures.
+# For a trial beside the house's own procedures: players are shown nothing.
 # shadow = true
 
 # `table-controller shoe detect PORT` finds these settings. For a table with no shoe, remove the section.

@@ -10,12 +10,14 @@ from table_controller.cli.main import build_app
 @pytest.fixture
 def doctor(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    # With no timedatectl to find, this computer's time service is left out of it.
+    monkeypatch.setenv("PATH", str(tmp_path))
     return lambda *arguments: CliRunner().invoke(
         build_app(("doctor",)), ["doctor", "--wait", "0", *arguments]
     )
 
 
-def test_a_sound_table_passes_each_check_in_order(doctor, mosquitto):
+def test_a_sound_table_passes_each_check_in_order(mosquitto, doctor):
     with EmulatedPort() as port:
         result = doctor("--shoe", f"bee-star:{port.url}", "--broker", mosquitto.url, "--json")
     assert result.exit_code == 0, result.stdout
@@ -51,7 +53,7 @@ def test_a_bad_configuration_names_file_key_and_values(doctor, tmp_path):
         '[shoe]\nformat = "rfid"\nport = "socket://me:hunter2@127.0.0.1:{port}"',
     ],
 )
-def test_the_support_file_holds_no_secret(doctor, tmp_path, mosquitto, settings):
+def test_the_support_file_holds_no_secret(mosquitto, doctor, tmp_path, settings):
     mosquitto.stop()
     (tmp_path / "table.toml").write_text(settings.format(port=mosquitto.port))
     (tmp_path / "password").write_text("hunter2")
