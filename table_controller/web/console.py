@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, HTTPException, Request, Response, WebSoc
 from fastapi.responses import FileResponse
 from starlette.concurrency import run_in_threadpool
 
-from table_controller.access.staff import Person, Role
+from table_controller.access.staff import AccessError, Person, Role
 from table_controller.bus.command import Command, MalformedCommandError, parse_command
 from table_controller.bus.payloads import Reply
 from table_controller.table.handle import Json, TableHandle
@@ -54,7 +54,13 @@ def console_router(table: TableHandle, feed: Feed) -> APIRouter:
 
     @router.get("/session")
     def session(request: Request) -> Json:
-        people, person = table.people(), door.find(request)
+        person = door.find(request)
+        try:
+            people = table.people()
+        except AccessError:
+            if person is None:
+                raise
+            people = []
         known = people if person else []
         return {
             "person": person,

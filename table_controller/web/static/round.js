@@ -6,6 +6,8 @@ export const dealerHand = (round) => ({ box: 0, hand: 1, ...round.dealer_hand, .
 
 export const hasCards = (round) => [round.dealer, ...round.hands].some((hand) => hand.cards.length > 0);
 
+export const isPlayedOut = (round) => !round.turn || round.status === "settled" || round.status === "void";
+
 /** "17", or "7/17" for a soft hand whose result is still open. */
 export function totalText(hand, isFinal, number = String) {
   if (hand.total === null) return "?";

@@ -57,13 +57,11 @@ function drawError(headline, message) {
 export function drawAlerts() {
   const { view } = table;
   if (!table.isLive) return el(".banner.bad.error", {}, el("p", {}, el("strong", {}, "No connection to the table."), " This screen is out of date. Reconnecting…"));
-  const [error] = view.round.ended ? [] : openErrors(view);
-  const earlier = view.rounds.filter((round) => round.status === "held" && !(error && round.round === view.round.round));
-  const latest = earlier.find((round) => round.round === view.round.round);
+  const [error] = openErrors(view);
+  const headline = view.round.round === view.round_number ? "Do not pay this round." : `Round ${view.round.round} is held.`;
   const faults = [...view.trouble, ...view.warnings];
   return [
-    error && drawError(error.stop_dealing ? "Stop dealing." : "Do not pay this round.", error.message),
-    !error && latest && drawError(`Round ${latest.round} is held.`, latest.error),
+    error && drawError(error.stop_dealing ? "Stop dealing." : headline, error.message),
     view.question && drawQuestion(view.question),
     faults.length > 0 && el(".banner.warn.fault", {}, faults.map((text) => el("p", {}, text))),
   ];

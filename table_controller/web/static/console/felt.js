@@ -2,18 +2,17 @@
 
 import { fan } from "../cards.js";
 import { el } from "../dom.js";
-import { dealerHand, sameHand, totalText, upTo } from "../round.js";
+import { dealerHand, isPlayedOut, sameHand, totalText, upTo } from "../round.js";
 import { button } from "./keys.js";
 import { changed, isBetting, onFelt, table } from "./table.js";
 
 const SIDE_BETS = { pairs: "Pairs", insurance: "Ins." };
 
 export function drawHand(hand, round, chosen) {
-  const isFinal = round.status === "settled";
   const notes = [hand.doubled && "doubled", hand.void ? "void" : hand.outcome].filter(Boolean);
   return el("span.hand", { class: sameHand(hand, chosen) ? "chosen" : "", vars: { cards: hand.cards.length } },
     fan(hand.cards),
-    el("span.score", { class: hand.outcome }, el("b", {}, totalText(hand, isFinal)), " ", notes.join(", ")));
+    el("span.score", { class: hand.outcome }, el("b", {}, totalText(hand, isPlayedOut(round))), " ", notes.join(", ")));
 }
 
 function drawStakes(stakes) {

@@ -13,7 +13,7 @@ import { endSupervision, supervise } from "./review.js";
 import { recall } from "./rounds.js";
 import { closeSheets } from "./sheet.js";
 import { explainEnrolment, signIn } from "./sign-in.js";
-import { drafts, settleDrafts } from "./stakes.js";
+import { drafts, keyStakeLate, settleDrafts } from "./stakes.js";
 import { cardsOf, isBetting, key, onFelt, table } from "./table.js";
 import { drawWork } from "./work.js";
 
@@ -25,9 +25,9 @@ let closeFeed = () => {};
 let heartbeat;
 let isSigningIn = false;
 
-function drawDuty({ dealer, shadow, shuffle_due }) {
+function drawDuty({ round_number, dealer, shadow, shuffle_due }) {
   return [
-    el("span.muted", {}, `Round ${table.view.round.ended ? table.view.round_number : table.view.round.round}`),
+    el("span.muted", {}, `Round ${round_number}`),
     dealer ? el("b", {}, dealer.name) : el("span.badge.warn", {}, "No dealer on duty"),
     shadow && el("span.badge", {}, "Shadow mode"),
     shuffle_due && el("span.badge.warn", {}, "Shuffle due"),
@@ -47,7 +47,7 @@ function drawTools({ held, supervisor_called }) {
 function drawFixes({ undo }) {
   return [
     !table.view.question && missedStand(),
-    cardsOf(onFelt()).length > 0 && button("Correct a card", null, correctCard),
+    cardsOf(onFelt()).length > 0 && [button("Key a stake", null, keyStakeLate), button("Correct a card", null, correctCard)],
     button("Undo", "Backspace", () => key({ do: "undo" }), { hint: undo, disabled: !undo }),
   ];
 }
@@ -60,12 +60,13 @@ function draw() {
   document.body.classList.toggle("stale", !isLive);
   for (const id of ["felt", "heading", "work", "tools"]) part(id).inert = !isLive;
   // Each panel is redrawn only when its own facts change: a button replaced under a finger loses the tap.
-  const { round, step } = view;
-  redraw(part("duty"), [round.round, view.round_number, view.dealer, view.shadow, view.shuffle_due], () => drawDuty(view));
+  const [round, step] = [onFelt(), view.step];
+  redraw(part("duty"), [view.round_number, view.dealer, view.shadow, view.shuffle_due], () => drawDuty(view));
   redraw(part("tools"), [view.held, view.supervisor_called], () => drawTools(view));
-  redraw(part("alerts"), [isLive, round.flags, round.ended, view.rounds, view.question, view.trouble, view.warnings], drawAlerts);
+  redraw(part("alerts"), [isLive, view.round.flags, view.round_number, view.question, view.trouble, view.warnings], drawAlerts);
   redraw(part("felt"), [round, step.kind, picked, spot, info], drawFelt);
-  redraw(part("step"), step.text, () => step.text);
+  const heading = step.kind === "complete" && round.status === "held" ? "Round held" : step.text;
+  redraw(part("step"), heading, () => heading);
   redraw(part("fixes"), [round, view.undo, view.question, table.status.camera], () => drawFixes(view));
   redraw(part("work"), [round, step, view.mode, view.last_stakes, picked, spot, [...drafts.values()], info], drawWork);
 }
@@ -81,7 +82,7 @@ function onView(view) {
   if (JSON.stringify(before?.step) !== JSON.stringify(view.step)) table.picked = null;
   if (!isBetting() && drafts.size) {
     const unsent = [...drafts.values()].find((draft) => draft.broken);
-    if (unsent) toast(`The stake on box ${unsent.spot.box} was not recorded: it is ${unsent.broken}. Key it under Table.`);
+    if (unsent) toast(`The stake on box ${unsent.spot.box} was not recorded: it is ${unsent.broken}. Use "Key a stake".`);
     drafts.clear();
   }
   announce(view);
@@ -113,7 +114,7 @@ async function start() {
     isSigningIn = true;
     part("desk").hidden = true;
     closeSheets();
-    await (body.anyone_enrolled ? signIn("Sign in", "/console/session", { canClose: false }) : explainEnrolment("dealer"));
+    await (body.anyone_enrolled ? signIn(`Sign in at ${document.querySelector("h1").textContent}`, "/console/session", { canClose: false }) : explainEnrolment("dealer"));
     isSigningIn = false;
     return start();
   }

@@ -1,15 +1,15 @@
 // The table's day: shoe, pauses, opening and closing, and who is dealing.
 
+import { el } from "../dom.js";
 import { request, send } from "./api.js";
 import { correctCard } from "./corrections.js";
+import { button } from "./keys.js";
 import { supervise } from "./review.js";
 import { recall } from "./rounds.js";
-import { button } from "./keys.js";
 import { confirm, sheet } from "./sheet.js";
 import { signIn } from "./sign-in.js";
 import { keyStakeLate } from "./stakes.js";
 import { cardsOf, forThisRound, onFelt, table } from "./table.js";
-import { el } from "../dom.js";
 
 export const setMode = (mode) => send({ do: "table", mode });
 
@@ -45,7 +45,7 @@ export async function openMenu() {
     ["2", "Burn the next card", () => send({ do: "burn" })],
     ["3", "Cut card is out", () => send({ do: "cut" })],
     ["4", "Correct a card", correctCard, !hasCards],
-    ["5", "Key or change a stake", keyStakeLate],
+    ["5", "Key a stake", keyStakeLate],
     ["6", "Cards swept", sweep, !hasCards],
     ["7", "Recall a round", recall],
     ["8", "Hand over", handOver],

@@ -24,13 +24,12 @@ export function drawPayouts(payouts) {
     const details = [
       row.bet !== "main" && BET_NAMES[row.bet],
       row.hand && several("hand") && `hand ${row.hand}`,
-      several("bettor") && `bettor ${row.bettor}`,
       row.stake && `${row.doubled ? "doubled to" : "on"} ${table.format.amount(row.stake)}`,
       row.exact && `rounded from ${table.format.amount(row.exact)}`,
     ];
     const [verb, kind] = MOVES[sign(row.net ?? row.odds)];
     return el("li", { class: kind },
-      el("span", {}, el("b", {}, `Box ${row.box}`), " ", el("small", {}, details.filter(Boolean).join(", "))), " ",
+      el("span", {}, el("b", {}, `Box ${row.box}`, several("bettor") && `, bettor ${row.bettor}`), " ", el("small", {}, details.filter(Boolean).join(", "))), " ",
       el("strong", {}, `${verb} ${howMuch(row)}`.trim()));
   };
   return el("ol.payouts", { "aria-label": "Pay and take" }, payouts.toSorted(payingOrder).map(drawRow));

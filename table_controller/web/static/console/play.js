@@ -4,7 +4,7 @@ import { el } from "../dom.js";
 import { sameHand } from "../round.js";
 import { chosenHand } from "./felt.js";
 import { button } from "./keys.js";
-import { confirm, sheet } from "./sheet.js";
+import { confirmBreach, sheet } from "./sheet.js";
 import { forThisRound, handName, onFelt, stakesOn, table } from "./table.js";
 
 export const DECISIONS = { stand: "Stand", double: "Double", split: "Split", surrender: "Surrender" };
@@ -35,8 +35,7 @@ export function askWithout(verb, box) {
 
 async function decide(verb, target, doubt) {
   const keyIt = forThisRound();
-  const title = `${handName(target)}: ${verb}?`;
-  if (doubt && !(await confirm(title, `${doubt} Record it only if it really happened. A breach of the rules goes to the supervisor.`, "Record it"))) return;
+  if (doubt && !(await confirmBreach(`${handName(target)}: ${verb}?`, doubt))) return;
   const without = await askWithout(verb, target.box);
   if (without) keyIt({ do: verb, box: target.box, hand: target.hand, without });
 }
@@ -46,7 +45,6 @@ export function drawDecisions() {
   const target = chosenHand();
   if (!onFelt().hands.some((hand) => sameHand(hand, target))) return null;
   const inTurn = sameHand(target, step.target);
-  // While a card is awaited nothing is offered, but what happened can still be recorded.
   const drawOne = ([verb, label]) => {
     const isAllowed = inTurn && step.allowed.includes(verb);
     const doubt = isAllowed ? null : inTurn ? "The rules do not allow it on this hand." : "It is not this hand's turn.";

@@ -1,6 +1,6 @@
 // The supervisor's review: what happened, the picture, each remedy with its effect, and the ruling.
 
-import { cardText } from "../cards.js";
+import { card, cardText } from "../cards.js";
 import { el } from "../dom.js";
 import { request, send } from "./api.js";
 import { askCard, askHand } from "./corrections.js";
@@ -18,7 +18,9 @@ const IDLE_MS = 100_000;
 export const endSupervision = () => request("DELETE", `${BASE}/session`);
 const order = (command) => send(command, `${BASE}/commands`);
 
-function drawPictures(pictures) {
+/** Whole frames in the order taken, opening on the last. */
+function drawPictures(kept) {
+  const pictures = kept.filter((picture) => picture.kind === "frame").sort((a, b) => a.wall_s - b.wall_s);
   if (!pictures.length) return null;
   const image = el("img", { alt: "The felt, from the overhead camera" });
   let index = pictures.length - 1;
@@ -45,7 +47,8 @@ function drawRemedies(flag, done) {
 function showReview(round, flag) {
   return sheet(roundTitle(round), (done) => [
     el(".stack", {},
-      flag && el(".banner.bad", {}, el("strong", {}, flag.message), el("p", {}, flag.rule), flag.stop_dealing && el("p", {}, "No card may be dealt until you rule.")),
+      flag && el(".banner.bad.finding", {}, flag.card && card(flag.card),
+        el("div", {}, el("strong", {}, flag.message), el("p", {}, flag.rule), flag.stop_dealing && el("p", {}, "No card may be dealt until you rule."))),
       drawCards(round, flag && { box: flag.box, hand: flag.hand ?? 1 }),
       drawPictures(round.pictures),
       flag ? el(".costs", {}, drawCost("As dealt", flag.cost.as_dealt), drawCost("Without the mistake", flag.cost.as_due)) : drawPayouts(round.payouts),
@@ -75,11 +78,11 @@ async function askOtherRuling(round) {
 }
 
 /** Ask for what the remedy leaves open. */
-async function completed(remedy, round, flag) {
-  const needsFace = !remedy.face && (remedy.action === "face" || (remedy.action === "place" && flag?.code !== "card_not_placed" && !flag?.card));
+async function completed(remedy, round) {
+  const needsFace = !remedy.face && remedy.action === "face";
   const face = needsFace ? await askFace("Which card is it?") : remedy.face;
   if (needsFace && !face) return null;
-  const needsHand = !remedy.to && ["move", "place"].includes(remedy.action);
+  const needsHand = !remedy.to && remedy.action === "move";
   const to = needsHand ? await askHand("To which hand?", round) : remedy.to;
   if (needsHand && !to) return null;
   const label = [remedy.label, needsFace && cardText(face), needsHand && `to ${handName(to, round).toLowerCase()}`].filter(Boolean).join(" · ");
@@ -89,8 +92,7 @@ async function completed(remedy, round, flag) {
 async function rule(round, flag, remedy) {
   const note = el("input", { maxlength: 200, autocomplete: "off" });
   const agreed = await sheet(remedy.label, (done) => [
-    remedy.effect && el("p.note", {}, remedy.effect),
-    drawCost("Payouts after this ruling", remedy.payouts),
+    drawCost("Payouts after this ruling", remedy.payouts) || (remedy.effect && el("p.note", {}, remedy.effect)),
     el("label.field", {}, "Reason, if you want to add one", note),
     button("Confirm the ruling", "Enter", () => done(true), { kind: "primary wide" }),
   ]);
@@ -118,7 +120,7 @@ async function review(number, isOver) {
     if (!answer || answer === "rounds") return Boolean(answer);
     const isOther = answer === "other";
     const chosen = isOther ? await askOtherRuling(round) : answer;
-    const remedy = chosen && (await completed(chosen, round, flag));
+    const remedy = chosen && (await completed(chosen, round));
     hasRuled = Boolean(remedy) && (await rule(round, isOther ? null : flag, remedy));
   }
   return false;

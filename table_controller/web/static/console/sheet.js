@@ -39,6 +39,9 @@ export function confirm(title, note, label) {
   return sheet(title, (done) => [el("p.note", {}, note), button(label, "Enter", () => done(true), { kind: "primary wide" })], { kind: "narrow" });
 }
 
+export const confirmBreach = (title, why) =>
+  confirm(title, `${why} Record it only if it really happened. A breach of the rules goes to the supervisor.`, "Record it");
+
 /** On-screen digits that type into `field()`. */
 export function keypad(field, extra) {
   const type = (change) => () => {

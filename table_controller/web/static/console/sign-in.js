@@ -53,7 +53,7 @@ export function signIn(title, path, { people = [], canClose = true } = {}) {
 export function explainEnrolment(role) {
   return sheet("Nobody is enrolled yet", () => [
     el("p.note", {}, `On the table's computer, enrol a ${role} with this command. It asks for their PIN.`),
-    el("p.note", {}, el("code", {}, `table-controller staff add ID --name NAME --role ${role}`)),
+    el("p.note", {}, el("code", {}, `table-controller staff add ID --role ${role}`)),
     el("p.muted", {}, "Give it the same --config or --data as the table. The table needs no restart."),
     button("Check again", "Enter", () => location.reload(), { kind: "primary wide" }),
   ], { canClose: false });

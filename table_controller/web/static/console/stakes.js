@@ -4,11 +4,11 @@ import { el } from "../dom.js";
 import { fromHundredths, sum, toHundredths } from "../money.js";
 import { upTo } from "../round.js";
 import { button, listKey } from "./keys.js";
-import { askAmount, choose } from "./sheet.js";
-import { BET_NAMES, changed, forThisRound, key, onFelt, stakesOn, table } from "./table.js";
+import { askAmount, choose, confirmBreach } from "./sheet.js";
+import { BET_NAMES, changed, forThisRound, isBetting, key, onFelt, stakesOn, table } from "./table.js";
 
 const VERBS = { main: "bet", pairs: "pairs", insurance: "insure" };
-// The usual colours, by a chip's leading digits and size; any other chip takes one by its place in the rack.
+// The usual colours; any other chip takes one by its place in the rack.
 const CHIP_COLOURS = { 1: "white", 2.5: "pink", 5: "red", 10: "blue", 25: "green", 50: "orange", 100: "black", 500: "purple", 1000: "yellow" };
 
 // Chips tapped that the table has not yet confirmed, or that are not sent because they break a limit.
@@ -93,17 +93,20 @@ export function sameAsLastRound() {
   const stakes = table.view.last_stakes;
   const boxes = [...new Set(stakes.map((stake) => stake.box))];
   const hint = boxes.length ? `${boxes.length > 1 ? "Boxes" : "Box"} ${boxes.join(", ")}` : null;
-  const isKeyed = table.view.step.kind !== "complete" && onFelt().stakes.length > 0;
-  return button("Same as last round", "Enter", () => key({ do: "bets", stakes }), { kind: "primary major", hint, disabled: !stakes.length || isKeyed });
+  const disabled = !stakes.length || (isBetting() && onFelt().stakes.length > 0);
+  const kind = disabled || onFelt().status === "held" ? "major" : "primary major";
+  // Not Enter: one "Stand" too many would wipe the payouts off the screen before they were paid.
+  return button("Same as last round", "//", () => key({ do: "bets", stakes }), { kind, hint, disabled });
 }
 
 export function drawBetting() {
-  const unsent = [...drafts.values()].filter((draft) => draft.broken);
-  const warn = ({ spot, amount, broken }, index) =>
-    el(".banner.warn.row", {}, `Box ${spot.box}: ${table.format.amount(amount)} is ${broken}, and is not recorded yet.`,
-      button("Record it as it is", listKey(index, unsent.length, "0"), () => record(spot, amount), { kind: "push" }));
+  const unsent = [...drafts.values()].find((draft) => draft.broken);
+  const warn = ({ spot, amount, broken }) => [
+    el("p.warn", { role: "status" }, `Not recorded yet: ${table.format.amount(amount)} on box ${spot.box} is ${broken}.`),
+    button("Record it", "++", () => record(spot, amount), { kind: "outlined" }),
+  ];
   return el(".betting", {},
-    el(".stack", {}, el("h3", {}, `Box ${table.spot.box}`), drawSpots(), drawChips(), unsent.map(warn)),
+    el(".stack", {}, el(".chosen-box", {}, el("h2", {}, `Box ${table.spot.box}`), unsent && warn(unsent)), drawSpots(), drawChips()),
     el(".side", {},
       sameAsLastRound(),
       button("Playing, no amount", "..", () => record(table.spot, null)),
@@ -123,9 +126,15 @@ export function drawInsurance() {
     const insured = stakeAt({ box, bettor, bet: "insurance" });
     const offer = insured ? insured.amount : amount && half(amount);
     const who = stakesOn(box, "main").length > 1 ? `box ${box}, bettor ${bettor}` : `box ${box}`;
-    const state = { hint: offer && table.format.amount(offer), "aria-pressed": String(Boolean(insured)) };
-    const command = { do: "insure", box, bettor, amount: insured ? "0" : offer };
-    return button(`${insured ? "✓ Insured" : "Insure"} ${who}`, listKey(index, mains.length, "."), () => key(command), state);
+    const isForbidden = !insured && !table.info.rules.insure_blackjack && onFelt().hands.some((hand) => hand.box === box && hand.blackjack);
+    const hint = isForbidden ? "Not allowed" : offer && table.format.amount(offer);
+    async function flip() {
+      const keyIt = forThisRound();
+      if (isForbidden && !(await confirmBreach(`Insure ${who}?`, "A blackjack may not insure."))) return;
+      keyIt({ do: "insure", box, bettor, amount: insured ? "0" : offer });
+    }
+    const state = { hint, kind: isForbidden ? "forbidden" : "", "aria-pressed": String(Boolean(insured)) };
+    return button(`${insured ? "✓ Insured" : "Insure"} ${who}`, listKey(index, mains.length, "."), flip, state);
   };
   const closeKey = listKey(-1, mains.length, ".");
   return el(".insurance", {}, mains.map(toggle), button("Insurance closed", closeKey, () => key({ do: "insurance" }), { kind: "outlined" }));
@@ -136,7 +145,7 @@ export async function keyStakeLate() {
   const keyIt = forThisRound();
   const { boxes, bettors_per_box } = table.info.rules;
   const numbered = (name, count) => upTo(count).map((value) => ({ label: `${name} ${value}`, value }));
-  const box = await choose("Which box?", numbered("Box", boxes));
+  const box = table.picked?.box ?? (await choose("Which box?", numbered("Box", boxes)));
   const bet = box && (await choose(`Box ${box}: which stake?`, Object.entries(BET_NAMES).map(([value, label]) => ({ label, value }))));
   // One more than the rules allow, since a bet that really is down must be recordable.
   const bettors = Math.min(bettors_per_box + 1, stakesOn(box, "main").length + (bet === "main"));

@@ -20,15 +20,17 @@ export const table = {
 
 export const changed = () => dispatchEvent(new Event("tablechanged"));
 
-/** The round that is on the felt. The last one is still in the view after its sweep. */
-export const onFelt = () => (table.view.round.ended ? { ...table.view.round, ...NO_CARDS, status: "open" } : table.view.round);
+/** The round that is on the felt. After a sweep the view still holds the last one, which is not it. */
+export function onFelt() {
+  const { round, round_number } = table.view;
+  return round.round === round_number ? round : { ...round, ...NO_CARDS, round: round_number, status: "open" };
+}
 
 export const isBetting = () => ["betting", "burn"].includes(table.view.step.kind) && !onFelt().hands.some((hand) => hand.cards.length);
 
 /** A sender tied to the round now on the felt, so that a sheet left open cannot act on a later one. */
 export function forThisRound() {
-  const { round, round_number, step } = table.view;
-  const playing = round.ended ? round_number : round.round;
+  const { round_number: playing, step } = table.view;
   const next = step.kind === "complete" ? playing + 1 : playing;
   return (command) => send({ round: BEGIN_A_ROUND.includes(command.do) && !command.in_time ? next : playing, ...command });
 }

@@ -30,9 +30,11 @@ export function drawWork() {
   const round = onFelt();
   if (step.kind === "not_playing") return drawNotPlaying(mode);
   if (isBetting()) return drawBetting();
-  if (step.kind === "face") return alone(major("Enter the card", () => enterFace(round.round, step.card_number), "The shoe could not read it"));
   if (step.kind === "confirm") return alone(major("The cards are as shown", () => send({ do: "confirm", round: round.round }), "Check every hand first"));
-  if (step.kind === "complete") return drawSettlement(round);
+  if (step.kind === "complete" || round.payouts.length) return drawSettlement(round);
   const decisions = (step.allowed.length > 0 || table.picked) && drawDecisions();
-  return el(".playing", {}, step.kind === "insurance" && drawInsurance(), decisions || el("p.idle", {}, "Deal the card. Nothing needs keying."));
+  const unread = step.kind === "face" &&
+    button("Enter the card", ".", () => enterFace(round.round, step.card_number), { kind: "outlined major", hint: "The shoe could not read it" });
+  const idle = !unread && el("p.idle", {}, "Nothing needs keying now.");
+  return el(".playing", {}, unread, step.kind === "insurance" && drawInsurance(), decisions || idle);
 }

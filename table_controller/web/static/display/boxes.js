@@ -8,15 +8,17 @@ import { groupBy, sameHand, totalText } from "../round.js";
 const TONES = { 1: "gain", 0: "even", "-1": "loss" };
 const SMALLEST_SCALE = 0.35;
 
-export function drawHand(hand, { turn, isFinal }, say) {
+export function drawHand(hand, { turn, isFinal, freshCard }, say) {
   const inTurn = sameHand(hand, turn);
   const busted = hand.total > 21 && "bust";
   // A blackjack that only pushes is labelled with its result.
   const outcome = hand.void ? "void" : (hand.outcome ?? (hand.blackjack ? "blackjack" : busted));
   const label = outcome || (inTurn && hand.box > 0 && "to_play");
+  const cards = fan(hand.cards, say.cardName);
+  cards.children[hand.card_numbers?.indexOf(freshCard)]?.classList.add("fresh");
   return el(".hand", { class: `${outcome || ""} ${inTurn ? "in-turn" : ""}`, vars: { cards: hand.cards.length } },
     hand.doubled && el("span.doubled", {}, say.text("doubled")),
-    fan(hand.cards, say.cardName),
+    cards,
     el("p.score", {},
       el("b.total", { dir: "ltr" }, totalText(hand, isFinal, say.number)),
       label && el("span.outcome", {}, say.text(label))));
@@ -37,23 +39,25 @@ function drawStakes(stakes, say) {
   ];
 }
 
-function drawResult(rows, isSplit, say) {
+/** With `isCrowded`, the hands are not listed one by one: each shows its own outcome anyway. */
+function drawResult(rows, { isSplit, isCrowded }, say) {
   const tone = (row) => TONES[sign(row.net ?? row.odds)];
   const value = (row) => (row.net === null ? say.resultAtOdds(row.odds) : say.net(row.net));
   if (rows.length === 1) return el("bdi.amount", { class: tone(rows[0]) }, value(rows[0]));
   const net = sum(rows.map((row) => row.net));
   return [
     net !== null && el("bdi.amount", { class: TONES[sign(net)] }, say.net(net)),
-    rows.map((row) => part(betName(row, isSplit, say), value(row), tone(row))),
+    rows.filter((row) => row.bet !== "main" || net === null || !isCrowded).map((row) => part(betName(row, isSplit, say), value(row), tone(row))),
   ];
 }
 
 function drawBettors({ hands, stakes, payouts }, say) {
   const bettors = groupBy(payouts.length ? payouts : stakes, (row) => row.bettor).sort(([a], [b]) => a - b);
+  const layout = { isSplit: hands.length > 1, isCrowded: hands.length * bettors.length > 4 };
   return bettors.map(([bettor, rows]) =>
     el("li", { "aria-label": say.text("bettor", { bettor }) },
       bettors.length > 1 && el("span.bettor", {}, say.number(bettor)),
-      payouts.length ? drawResult(rows, hands.length > 1, say) : drawStakes(rows, say)));
+      payouts.length ? drawResult(rows, layout, say) : drawStakes(rows, say)));
 }
 
 export function drawBox(box, say) {

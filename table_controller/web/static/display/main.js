@@ -2,7 +2,7 @@
 
 import { el, fill, redraw } from "../dom.js";
 import { openFeed } from "../feed.js";
-import { dealerHand, hasCards, upTo } from "../round.js";
+import { dealerHand, hasCards, isPlayedOut, upTo } from "../round.js";
 import { drawBox, drawHand, fit, position } from "./boxes.js";
 import { drawLimits, drawPrint, drawRecent, drawRules } from "./house.js";
 import { language } from "./language.js";
@@ -19,7 +19,10 @@ let houseKey = "";
 let say = language(english, "en", null);
 let isLive = false;
 let heartbeat;
+// The number of the card that the state being drawn has just added.
+let freshCard = null;
 
+const lastCard = (round) => Math.max(0, ...[dealerHand(round), ...round.hands].flatMap((hand) => hand.card_numbers ?? []));
 const isDealing = (round) => !round.dealer.cards.length || round.hands.some((hand) => hand.cards.length < 2 && !hand.from_split);
 
 function message(round) {
@@ -52,13 +55,13 @@ function drawBoxes(round, turn, isFinal) {
       turn: turn && here(turn) ? turn : null,
       isFinal,
     };
-    return redraw(place, box, () => drawBox(box, say));
+    return redraw(place, box, () => drawBox({ ...box, freshCard }, say));
   });
 }
 
 function draw() {
   const round = isLive && state.mode !== "closed" && !state.shadow ? state : { ...NO_ROUND, mode: state.mode, shadow: state.shadow };
-  const isFinal = round.status === "settled" || round.status === "void";
+  const isFinal = isPlayedOut(round);
   const turn = round.status === "open" && !isDealing(round) && hasCards(round) ? round.turn : null;
   const show = (id, facts, drawIt) => redraw(part(id), [houseKey, facts], drawIt) && part(id);
 
@@ -67,11 +70,11 @@ function draw() {
     el("h1", {}, house?.name ?? say.text("game")),
     round.round && el("p", {}, say.text("round", { number: round.round })),
   ]);
-  const recent = isFinal || !hasCards(round) ? round.recent : [];
+  const recent = ["settled", "void"].includes(round.status) || !hasCards(round) ? round.recent : [];
   show("recent", recent, () => drawRecent(recent, say));
   const dealer = dealerHand(round);
   const dealerPlace = show("dealer", [dealer, turn?.box === 0, isFinal], () =>
-    el(".content", {}, el("h2", {}, say.text("dealer")), dealer.cards.length > 0 && drawHand(dealer, { turn, isFinal }, say)));
+    el(".content", {}, el("h2", {}, say.text("dealer")), dealer.cards.length > 0 && drawHand(dealer, { turn, isFinal, freshCard }, say)));
   const text = isLive ? message(round) : "";
   show("message", text, () => text);
   show("notice", isLive, () => !isLive && [el("h2", {}, say.text("out_of_date")), el("p", {}, say.text("out_of_date_detail"))]);
@@ -108,8 +111,11 @@ function onStatus(status, ageMs) {
 openFeed(part("stage").dataset.feed, {
   onPart(name, data, ageMs) {
     if (name === "status") return onStatus(data, ageMs);
+    const before = lastCard(state);
     state = { ...NO_ROUND, ...data };
+    freshCard = lastCard(state) > before ? lastCard(state) : null;
     draw();
+    freshCard = null;
   },
   onLive(live) {
     if (live) return;
