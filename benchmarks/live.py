@@ -55,8 +55,10 @@ class Listener:
         return self.wait("reply", lambda reply: reply["id"] == command["id"], since)
 
     def forget(self) -> None:
+        """Let go of what has been heard, but for the results that `arrivals` has yet to give."""
         self.heard.clear()
-        self.arrivals.clear()
+        for leaf in ("state", "status", "flags"):
+            self.arrivals.pop(leaf, None)
 
 
 class LiveTable:

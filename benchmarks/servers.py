@@ -52,7 +52,9 @@ class Mosquitto:
         return shutil.which("mosquitto", path=f"{os.environ.get('PATH', '')}{os.pathsep}/usr/sbin")
 
     def start(self) -> None:
-        self._process = subprocess.Popen([self.program() or "mosquitto", "-c", self._config])
+        self._process = subprocess.Popen(
+            [self.program() or "mosquitto", "-c", self._config], stderr=subprocess.DEVNULL
+        )
         wait_for(lambda: listening(self.port), "Mosquitto to listen")
 
     def stop(self) -> None:

@@ -1,4 +1,4 @@
-"""Seeded fault simulation: the real loop, journal and floor, on a virtual clock, with sightings for pixels."""
+"""Seeded fault simulation: the real loop, journal and floor, on a virtual clock, with no pixels."""
 
 from benchmarks.faults.tally import measure
 

@@ -16,6 +16,7 @@ from table_controller.journal.reader import JournalReader
 from table_controller.journal.writer import Journal, Now
 
 PAST_ROUNDS = 8
+_CHECKPOINTED = ("shoe", "past", "last_stakes", "configured", "fusion_memory")
 
 
 class Standing:
@@ -29,17 +30,30 @@ class Standing:
         # The configuration last put in force, so that a restart keeps what a supervisor keyed since.
         self.configured: dict[str, str] = {}
         self.fusion_memory: Json = {}
+        self._briefs: dict[int, Json] = {}
+
+    def kept_rounds(self) -> list[Json]:
+        """The rounds that can be recalled, in brief and oldest first."""
+        referee = self.referee
+        briefs = {
+            number: self._briefs.get(number) or _brief(referee.result(number))
+            for number in sorted({*referee.held, *referee.unconfirmed, *referee.recent})
+        }
+        # A hundred held rounds are too many to referee again at every card.
+        self._briefs = {number: brief for number, brief in briefs.items() if number < referee.round}
+        return list(briefs.values())
 
     def checkpoint(self) -> Json:
-        return vars(self) | {"referee": self.referee.checkpoint()}
+        return {name: getattr(self, name) for name in _CHECKPOINTED} | {"referee": self.referee.checkpoint()}
 
     def restore(self, checkpoint: Json) -> None:
-        vars(self).update({name: checkpoint[name] for name in vars(self) if name in checkpoint})
+        vars(self).update({name: checkpoint[name] for name in _CHECKPOINTED})
         self.referee = Referee.restore(checkpoint["referee"])
 
     def apply(self, event: Event) -> Change:
         change = self.referee.apply(event)
         for result in change.results:
+            self._briefs.pop(result.round, None)
             self._remember(result)
         self.shoe += isinstance(event, events.Shuffle)
         return change
@@ -84,6 +98,11 @@ class Standing:
         self.past = sorted([*others, summary], key=lambda past: int(past["round"]))[-PAST_ROUNDS:]
         if self.past[-1] is summary:
             self.last_stakes = [stake.to_json() for stake in result.stakes if stake.bet != "insurance"]
+
+
+def _brief(result: RoundResult) -> Json:
+    error = next((flag.message for flag in result.flags if flag.holds), None)
+    return {"round": result.round, "revision": result.revision, "status": result.status, "error": error}
 
 
 class Books:

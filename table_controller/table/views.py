@@ -60,22 +60,6 @@ def on_duty(setup: Setup, referee: Referee) -> OnDuty | None:
     return OnDuty(id=referee.dealer, name=person.name if person else referee.dealer)
 
 
-def kept_rounds(referee: Referee) -> list[Json]:
-    """The held and the recent rounds in brief, oldest first."""
-    results = (
-        referee.result(number) for number in sorted({*referee.held, *referee.unconfirmed, *referee.recent})
-    )
-    return [
-        {
-            "round": result.round,
-            "revision": result.revision,
-            "status": result.status,
-            "error": next((flag.message for flag in result.flags if flag.holds), None),
-        }
-        for result in results
-    ]
-
-
 def trouble(health: Mapping[str, Health]) -> list[str]:
     return [each.message for each in health.values() if not each.ok and each.message]
 
@@ -104,7 +88,7 @@ def console_view(
         "mode": referee.mode,
         "held": list(referee.held),
         "unconfirmed": list(referee.unconfirmed),
-        "rounds": kept_rounds(referee),
+        "rounds": standing.kept_rounds(),
         "last_stakes": standing.last_stakes,
         "dealer": dealer and dealer.model_dump(),
         "supervisor_called": supervisor_called,

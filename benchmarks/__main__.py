@@ -1,0 +1,28 @@
+"""Runs every benchmark, or those named, and prints one table. Use an idle machine."""
+
+import sys
+from importlib import import_module
+
+from benchmarks.figures import Figure, show
+
+BENCHMARKS = (
+    "latency",
+    "audit",
+    "reader",
+    "camera",
+    "display",
+    "floor",
+    "simulated",
+    "crashes",
+    "soak",
+    "faults",
+)
+
+figures: list[Figure] = []
+for name in sys.argv[1:] or BENCHMARKS:
+    if name not in BENCHMARKS:
+        sys.exit(f"There is no benchmark {name!r}. They are: {', '.join(BENCHMARKS)}.")
+    print(f"Measuring {name}…", file=sys.stderr)
+    figures += import_module(f"benchmarks.{name}").measure()
+show(figures)
+sys.exit(any(figure.met is False for figure in figures))
