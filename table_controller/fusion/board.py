@@ -27,6 +27,7 @@ SWEPT_COST = 0.6
 NEW_PILE_SPREAD = 0.6  # a first card is laid less exactly than one that goes on top of another
 TWIN_REACH = 2.0
 
+SIDEWAYS_DEG = 60
 HABIT_CARDS = 15
 # No player stands on this total or under.
 MUST_DRAW_TOTAL = 11
@@ -84,7 +85,7 @@ class Fit(NamedTuple):
 
 
 class Habit:
-    """How far across and along this dealer lays a box's second card from its first."""
+    """How far across and along this dealer lays a hand's second card from its first."""
 
     def __init__(self) -> None:
         self._steps = deque[Point](maxlen=HABIT_CARDS)
@@ -95,9 +96,18 @@ class Habit:
         self.step_mm = median(step[0] for step in self._steps), median(step[1] for step in self._steps)
 
 
+@dataclass(slots=True)
+class Habits:
+    boxes: Habit = field(default_factory=Habit)
+    dealer: Habit = field(default_factory=Habit)
+
+    def of(self, box: int) -> Habit:
+        return self.boxes if box else self.dealer
+
+
 class Board:
-    def __init__(self, layout: Layout, habit: Habit, round_number: int) -> None:
-        self.layout, self.habit, self.round = layout, habit, round_number
+    def __init__(self, layout: Layout, habits: Habits, round_number: int) -> None:
+        self.layout, self.habits, self.round = layout, habits, round_number
         self.width_mm = layout.cards.width_mm
         self.boxes: dict[int, list[Pile]] = {}
         self.cards: list[Laid] = []
@@ -127,6 +137,9 @@ class Board:
         pile = self.pile(DEALER)
         return pile.cards if pile else []
 
+    def dealer_is_swept(self, at_s: float) -> bool:
+        return any(card.is_gone_at(at_s) for card in self.dealer_cards)
+
     @property
     def is_first_pass(self) -> bool:
         return not self.dealer_cards and all(len(pile.cards) < 2 for _, pile in self.piles())
@@ -135,10 +148,10 @@ class Board:
         pile = self.last_pile = self._grow(target)
         pile.cards.append(card)
         self.cards.append(card)
-        if target.box and len(pile.cards) == 2 and not self.is_split(target.box):
+        if len(pile.cards) == 2 and not self.is_split(target.box):
             step_mm = self.gap_mm(pile, card.laid_s)
             if step_mm:
-                self.habit.learn(step_mm)
+                self.habits.of(target.box).learn(step_mm)
 
     def _grow(self, target: Target) -> Pile:
         piles = self.boxes.setdefault(target.box, [])
@@ -193,12 +206,27 @@ class Board:
     def miss(self, box: int, under: Place, place: Place, steps: int = 1, is_split: bool = False) -> float:
         """How far `place` is from where a card goes on top of `under`, in card widths."""
         (across, along), here = self.local(box, under), self.local(box, place)
-        step_across, step_along = self.habit.step_mm if box else (0, 0)
+        step_across, step_along = self.habits.of(box).step_mm
         expected = [(across + steps * step_across, along + steps * step_along)]
         if is_split or self.is_split(box):
             # Split hands have less room, so many dealers cascade them straight.
             expected.append((across, along + steps * step_along))
         return min(math.dist(here, point) for point in expected) / self.width_mm
+
+    def distance_from_top(self, target: Target, place: Place) -> float:
+        """In card widths. A top card that was never seen may be anywhere."""
+        pile = self.pile(target)
+        if pile is None or not pile.cards:
+            return math.dist(place.point, self.area(target.box).anchor_mm) / self.width_mm
+        top = pile.cards[-1].place_at(math.inf)
+        return place.distance_mm(top) / self.width_mm if top else 0
+
+    def is_double_card(self, target: Target, place: Place) -> bool:
+        pile = self.pile(target)
+        is_open = bool(target.box) and pile is not None and len(pile.cards) == 2
+        return is_open and (
+            self.turn_deg(target.box, place) >= SIDEWAYS_DEG or bool(pile and pile.is_doubled)
+        )
 
     def twin(self, track: Track) -> Track | None:
         """The nearest dealt card of the same face, if it is still in sight and close by."""

@@ -1,14 +1,13 @@
 """Fusion's one way to the record: it writes conclusions down, and keeps the open questions."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from itertools import count
 from typing import Literal
 
 from table_controller.fusion.questions import YES_NO, Choice, Doubt, Kind, Question
 from table_controller.fusion.settings import FusionSettings
 from table_controller.game.errors import Refused
-from table_controller.game.events import DEALER, Confirm, Event, Mark, Sensed, Target
+from table_controller.game.events import DEALER, Confirm, Event, Mark, Target
 from table_controller.game.referee import Referee
 from table_controller.game.results import Change, HandResult, RoundResult, StepKind
 
@@ -30,7 +29,7 @@ _STAGES: dict[StepKind, Stage] = {
 class Clerk:
     def __init__(self, referee: Referee, record: Callable[[Event], Change], settings: FusionSettings) -> None:
         self.referee = referee
-        self._record = record
+        self.record = record
         self.settings = settings
         self.now_s = 0.0
         self.doubts: list[Doubt] = []
@@ -38,12 +37,6 @@ class Clerk:
         self._serials = count(1)
 
     # The record
-
-    def record(self, event: Event) -> Change:
-        """Record what somebody sent or answered. Raises Refused."""
-        if isinstance(event, Sensed) and (self.settings.shadow or event.code in self.settings.silent):
-            event = replace(event, silent=True)
-        return self._record(event)
 
     def write(self, event: Event) -> bool:
         """Record a conclusion. Nobody sent it, so a refusal becomes a warning on the console."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations
 
-from table_controller.fusion.board import MUST_DRAW_TOTAL, Board, Laid, Pile
+from table_controller.fusion.board import MUST_DRAW_TOTAL, SIDEWAYS_DEG, Board, Laid, Pile
 from table_controller.fusion.clerk import Clerk, name
 from table_controller.fusion.felt import Place
 from table_controller.fusion.questions import Choice, Doubt
@@ -14,9 +14,9 @@ from table_controller.game.results import Change
 
 # How far apart two cards lie, across the box and in card widths, to be two hands.
 PLAINLY_APART = 1.15
-APART = 0.9
+APART = 0.75
+TOO_FAR_APART = 3.0
 WIDENED = 0.4
-SIDEWAYS_DEG = 60
 SLANTED_DEG = 35
 MAX_LISTED_BACKERS = 3
 
@@ -106,9 +106,9 @@ class Decisions:
             return 0
         dealt_gap_mm = board.gap_mm(pile, pile.cards[1].laid_s) or gap_mm
         # On a split box the camera may first see a card where a further split has left it.
-        usual_mm = abs(board.habit.step_mm[0]) if board.is_split(pile.box) else abs(dealt_gap_mm[0])
+        usual_mm = abs(board.habits.boxes.step_mm[0]) if board.is_split(pile.box) else abs(dealt_gap_mm[0])
         widened_mm = abs(gap_mm[0]) - min(usual_mm, abs(dealt_gap_mm[0]))
-        is_beside = abs(gap_mm[0]) > abs(gap_mm[1])
+        is_beside = abs(gap_mm[1]) < abs(gap_mm[0]) < TOO_FAR_APART * board.width_mm
         return abs(gap_mm[0]) / board.width_mm if is_beside and widened_mm >= WIDENED * board.width_mm else 0
 
     def _is_split_for(self, pile: Pile, place: Place, at_s: float) -> bool:
@@ -117,8 +117,13 @@ class Decisions:
         if len(pile.cards) != 2 or not under or pile.is_doubled or pile.is_swept_at(at_s):
             return False
         misses = [board.miss(pile.box, found, place, is_split=True) for found in under]
-        if self._apart(pile, at_s) >= (APART if pile.is_pair else PLAINLY_APART):
+        apart, gap_mm = self._apart(pile, at_s), board.gap_mm(pile, at_s)
+        if apart >= PLAINLY_APART:
             return pile.is_pair or min(misses) < 1
+        if gap_mm and apart >= APART and (pile.is_pair or 2 * abs(gap_mm[1]) < abs(gap_mm[0])):
+            # A nudge could have done that, unless the new card starts the first of two hands.
+            first_hand, second_hand = misses if gap_mm[0] > 0 else reversed(misses)
+            return first_hand < min(second_hand, 1)
         # The camera may have misjudged or missed one card's move. Then the new card shows the split, by
         # going on the first card of the pair and not on top of the cascade.
         first = pile.cards[0]

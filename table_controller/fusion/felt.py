@@ -55,6 +55,7 @@ class Felt:
         self._settings = settings
         self._tracks: dict[int, Track] = {}
         self.strays: list[Track] = []
+        self.disturbed_s = -math.inf
 
     def see(self, sighting: CardRested | CardRead | CardMoved | CardGone, now_s: float) -> None:
         if isinstance(sighting, CardRested) and sighting.track not in self._tracks:
@@ -72,6 +73,8 @@ class Felt:
             track.places.append(Place(now_s, sighting.x_mm, sighting.y_mm, sighting.zone, sighting.angle_deg))
             if len(track.places) > MAX_PLACES:
                 del track.places[1]
+        if isinstance(sighting, CardMoved | CardGone):
+            self.disturbed_s = now_s
         if isinstance(sighting, CardGone):
             track.gone_s = now_s
             del self._tracks[track.id]
@@ -81,6 +84,7 @@ class Felt:
             self.strays.remove(track)
 
     def emptied(self, now_s: float) -> None:
+        self.disturbed_s = now_s
         for track in self._tracks.values():
             track.gone_s = now_s
         self._tracks.clear()

@@ -4,14 +4,14 @@ import math
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from table_controller.fusion.board import Board, Habit, Laid, playing_order
+from table_controller.fusion.board import Board, Habits, Laid, playing_order
 from table_controller.fusion.clerk import Clerk
 from table_controller.fusion.decisions import Decisions
 from table_controller.fusion.deck import DeckReadings
 from table_controller.fusion.felt import Felt, Place, Track
 from table_controller.fusion.laying import Laying
 from table_controller.fusion.matching import Match, Matcher
-from table_controller.fusion.placing import Placing, place_card
+from table_controller.fusion.placing import Placing, opens_box, place_card
 from table_controller.fusion.shoe import Draw, Shoe
 from table_controller.fusion.sweeps import Sweeps
 from table_controller.fusion.unseen import Whereabouts, skipped_boxes, whereabouts
@@ -22,6 +22,8 @@ from table_controller.vision.layout import Layout
 # In card widths.
 SAME_SPOT = 0.5
 POOR_FIT = 0.7
+# In the dealer's usual steps from card to card.
+ROOM_FOR_A_CARD = 1.6
 # After this many cards running with no word from the shoe, it is the shoe that is at fault.
 SILENT_SHOE_CARDS = 2
 
@@ -33,7 +35,7 @@ class Sensors:
     shoe: Shoe
     felt: Felt
     deck: DeckReadings
-    habit: Habit = field(default_factory=Habit)
+    habits: Habits = field(default_factory=Habits)
     chips: set[int] = field(default_factory=set)
     is_shoe_silent: bool = False
 
@@ -46,7 +48,7 @@ class Follower:
     def __init__(self, clerk: Clerk, layout: Layout, sensors: Sensors) -> None:
         self._clerk, self._settings, self._sensors = clerk, clerk.settings, sensors
         self._shoe, self._felt = sensors.shoe, sensors.felt
-        self.board = board = Board(layout, sensors.habit, clerk.referee.round)
+        self.board = board = Board(layout, sensors.habits, clerk.referee.round)
         self.decisions = Decisions(clerk, board)
         self.sweeps = Sweeps(clerk, board)
         self.laying = Laying(clerk, board, sensors.shoe, sensors.deck, sensors.chips, self.decisions)
@@ -73,12 +75,19 @@ class Follower:
             if not self._take(match, now_s):
                 return
 
+    @property
+    def is_idle(self) -> bool:
+        """Nothing is waiting on the clock."""
+        is_quiet = self._clerk.now_s > self._felt.disturbed_s + self._settings.sweep_s + 1
+        is_owed = any(card.shoe_due_s is not None for card in self.board.cards)
+        return is_quiet and not (self._shoe.draws or self._felt.strays or is_owed)
+
     def _next(self, now_s: float) -> Match | None:
         draws, strays = self._shoe.draws, self._strays()
         if draws and draws[0].is_called_burn:
             return Match(draws[0], None)
         if draws:
-            return self._matcher.next(draws, strays, now_s)
+            return self._matcher.next(draws, strays, now_s) or self._swept_unseen(draws[0], strays)
         if not self.board.cards and self._sensors.has_shoe:
             # Cards lie about between rounds. Only a whole deal without the shoe says that it has failed.
             if not _looks_dealt(strays, now_s - self._settings.shoe_lag_s):
@@ -87,6 +96,13 @@ class Follower:
         if self._sensors.has_shoe:
             return self._matcher.next(draws, strays, now_s)
         return self._matcher.next_by_camera(strays, now_s)
+
+    def _swept_unseen(self, draw: Draw, strays: list[Track]) -> Match | None:
+        """A live hand was swept well after this card was drawn, so the card is not still on its way."""
+        begun_s = self.sweeps.begun_s(self._clerk.now_s)
+        if begun_s is None or draw.at_s > begun_s - self._settings.camera_lag_s or self._clerk.is_complete:
+            return None
+        return None if any(track.seen_s > draw.at_s for track in strays) else Match(draw, None)
 
     def _strays(self) -> list[Track]:
         """Those that lie where a card could be dealt."""
@@ -108,18 +124,21 @@ class Follower:
         return min(waiting, default=self._clerk.now_s) if self.board.cards else self._clerk.now_s
 
     def _places_ahead(self, track: Track) -> float:
-        fits = self.board.fits(track.places[0], track.seen_s) or self.board.fits(track.places[-1], math.inf)
+        board, place = self.board, track.places[0]
+        fits = board.fits(place, track.seen_s) or board.fits(place := track.places[-1], math.inf)
         if not fits:
             return math.inf
-        cost, target = fits[0]
-        step, closeness = self._clerk.referee.next_step(), min(cost, 9) / 10
-        is_new_box = self.board.is_first_pass and target.box and target.box not in self.board.boxes
-        if is_new_box and step.target == DEALER:
-            return target.box / 20
-        if target == step.target:
+        target, turn = fits[0].target, self._clerk.referee.next_step().target
+        # Of two cards for one hand, the first lies nearer to the top of it.
+        closeness = min(board.distance_from_top(target, place), 9) / 10
+        if opens_box(self._clerk, board, target, self._sensors.chips) and target.box > max(
+            board.boxes, default=0
+        ):
+            return (target.box + closeness) / 20
+        if target == turn:
             return 0.5 + closeness / 2
-        hands = sorted({target, step.target, *(hand for hand, _ in self.board.piles())}, key=playing_order)
-        return (hands.index(target) - hands.index(step.target)) % len(hands) + closeness
+        hands = sorted({target, turn, *(hand for hand, _ in board.piles())}, key=playing_order)
+        return (hands.index(target) - hands.index(turn)) % len(hands) + closeness
 
     # The next card
 
@@ -157,10 +176,7 @@ class Follower:
         placing = place_card(clerk, board, places[0], at_s, chips)
         if placing is None:
             return None
-        pile = board.pile(placing.target)
-        # The camera may yet report that this pair was drawn apart.
-        is_odd = pile is not None and bool(pile.box) and len(pile.cards) == 2 and placing.cost > POOR_FIT
-        if is_odd and pile and not pile.is_doubled and now_s < settled_s:
+        if now_s < settled_s and self._may_be_early(placing, places[0]):
             return None
         if placing.is_legal or (placing.target == DEALER and clerk.is_complete):
             return places[0], placing, at_s
@@ -169,6 +185,16 @@ class Follower:
             if place.since_s <= settled_s and later and later.is_legal:
                 return place, later, place.since_s
         return (places[0], placing, at_s) if now_s >= settled_s else None
+
+    def _may_be_early(self, placing: Placing, place: Place) -> bool:
+        """Whether the card lies as if after something that the camera has yet to report."""
+        board, pile = self.board, self.board.pile(placing.target)
+        if pile is None or pile.is_doubled or self._clerk.stage == "deal":
+            return False
+        if pile.box:
+            return len(pile.cards) == 2 and placing.cost > POOR_FIT
+        usual = math.hypot(*board.habits.dealer.step_mm) / board.width_mm
+        return 0 < ROOM_FOR_A_CARD * usual < board.distance_from_top(DEALER, place)
 
     def _dismiss_bystanders(self, first: Track) -> None:
         """Whatever lay on the felt before the round's first card is no part of the round."""
@@ -219,12 +245,18 @@ class Follower:
 
     def _take_unseen(self, draw: Draw, after: Track | None, now_s: float) -> bool:
         clerk, board = self._clerk, self.board
-        fits = board.fits(after.places[0], after.seen_s) if after else []
-        target = fits[0].target if fits else None
         if draw.is_burn:
             self._shoe.burn(self._shoe.draws.popleft())
             return True
-        where = whereabouts(clerk, board, draw.face, target, is_swept=False)
+        target = None
+        if after:
+            self.decisions.split_under(after.places[0], after.seen_s)
+            placing = place_card(clerk, board, after.places[0], after.seen_s, self._sensors.chips)
+            target = placing and placing.target
+        is_swept = after is None and self.sweeps.begun_s(clerk.now_s) is not None
+        where = whereabouts(clerk, board, draw.face, target, is_swept)
+        if after and target and board.is_double_card(target, after.places[0]):
+            where = where._replace(hands=tuple(hand for hand in where.hands if hand != target))
         if target and after and board.is_first_pass:
             where = self._in_first_pass(draw, target, after, now_s) or where  # type: ignore[assignment]
             if where is _TOO_SOON:

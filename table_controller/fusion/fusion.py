@@ -99,7 +99,13 @@ class Fusion:
 
     def tick(self, now_s: float) -> None:
         self._clerk.now_s = now_s
-        self._advance()
+        if not (
+            self._follower
+            and self._follower.is_idle
+            and self._round == self._referee.round
+            and not self._stands
+        ):
+            self._advance()
 
     def resumed(self, now_s: float) -> None:
         """The referee has been restored after a restart. Its open questions were lost, so they are put again."""

@@ -12,8 +12,9 @@ from table_controller.fusion.questions import Choice
 from table_controller.fusion.shoe import Draw, Shoe
 from table_controller.fusion.unseen import Whereabouts
 from table_controller.game.cards import UNREAD, Card, is_ace, show_card
-from table_controller.game.events import DEALER, Bet, Face, Mark, Reassign, Sensed, Target
+from table_controller.game.events import DEALER, Bet, Deal, Face, Insert, Mark, Reassign, Sensed, Target
 
+WHERE = "A card left the shoe and the camera did not see it. Where is it?"
 NOWHERE = Choice("nowhere", "It is not on the table")
 
 
@@ -156,6 +157,9 @@ class Laying:
                 clerk.write(Sensed("card_not_placed", shoe=draw.face))
             return
         target = where.hands[0]
+        if where.is_likelier_nowhere:
+            self._ask_if_placed(draw, target)
+            return
         pile = self._board.pile(target)
         is_third = pile is not None and len(pile.cards) == 2 and not pile.is_doubled and bool(target.box)
         is_certain = where.is_certain and not is_third
@@ -163,19 +167,37 @@ class Laying:
         if card is None:
             return
         if not is_certain:
-            text = "A card left the shoe and the camera did not see it. Where is it?"
-            self._ask_place(text, where.hands, card.number, card, delay_s)
+            self._ask_place(WHERE, where.hands, card.number, card, delay_s)
         elif draw.face is None:
             self._shoe.ask_face(card.number, target, clerk.settings.face_wait_s)
+
+    def _ask_if_placed(self, draw: Draw, target: Target) -> None:
+        """Play goes on without the card. If it is on the felt after all, it is put in its place."""
+        clerk, board = self._clerk, self._board
+        number = clerk.referee.cards_dealt + 1
+
+        def settle(choice: str) -> None:
+            if choice == NOWHERE.id:
+                clerk.record(Sensed("card_not_placed", shoe=draw.face, round=board.round))
+                return
+            clerk.record(Insert(number, Deal(draw.face or UNREAD, target), board.round))
+            board.cards.append(Laid(len(board.cards) + 1, draw.face, draw, None, clerk.now_s))
+            self.follow_record()
+            if draw.face is None:
+                self._shoe.ask_face(len(board.cards), target, 0, board.round)
+
+        choices = (self._choice(target), NOWHERE)
+        clerk.ask(
+            "place", WHERE, settle, likeliest=NOWHERE.id, choices=choices, about=target, card_number=number
+        )
+
+    def _choice(self, hand: Target) -> Choice:
+        return Choice(f"{hand.box}.{hand.hand}", name(hand, self._board.is_split(hand.box)).capitalize())
 
     def _ask_place(
         self, text: str, hands: tuple[Target, ...], number: int, unseen: Laid | None, delay_s: float = 0
     ) -> None:
-        board = self._board
-        choices = [
-            Choice(f"{hand.box}.{hand.hand}", name(hand, board.is_split(hand.box)).capitalize())
-            for hand in hands
-        ]
+        choices = [self._choice(hand) for hand in hands]
         doubt = self._clerk.ask(
             "place",
             text,

@@ -69,7 +69,7 @@ class Matcher:
 
     def _pair(self, draws: Sequence[Draw], strays: list[Track]) -> dict[Draw, Track]:
         pairs: dict[Draw, Track] = {}
-        for draw in draws:
+        for index, draw in enumerate(draws):
             alike = [
                 track
                 for track in strays
@@ -78,8 +78,15 @@ class Matcher:
                 and track.seen_s >= draw.at_s - self._settings.shoe_lag_s
                 and track not in pairs.values()
             ]
+            alike = [track for track in alike if track.gone_s is None] or alike
+            if len(alike) > 1:
+                alike.sort(key=self._places_ahead)
+                # Of two equal cards, the first may be an earlier draw that was unread, or switched.
+                is_behind_unpaired = len(pairs) < index
+                is_spare = len(alike) > sum(other.face == draw.face for other in list(draws)[index:])
+                del alike[: int(is_behind_unpaired and is_spare)]
             if alike:
-                pairs[draw] = self._first([track for track in alike if track.gone_s is None] or alike)
+                pairs[draw] = alike[0]
         return pairs
 
     def _first(self, tracks: list[Track]) -> Track:
@@ -95,20 +102,21 @@ class Matcher:
     ) -> Match | None:
         head, lag_s = draws[0], self._settings.camera_lag_s
         track = pairs[head]
-        unexplained = [
-            other
-            for other in loose
-            if other.is_certain
-            and (self._board.cards or other.seen_s >= head.at_s - lag_s - self._settings.shoe_lag_s)
-            and not self._has_twin(other)
-            and self._places_ahead(other) < self._places_ahead(track)
-        ]
-        if unexplained:
-            return self._not_drawn(unexplained, now_s)
         has_rival = any(
             draw.face in (head.face, None) and draw not in pairs and draw.at_s < track.seen_s
             for draw in draws
         )
+        unexplained = [
+            other
+            for other in loose
+            if other.is_certain
+            and other.seen_s >= head.at_s - lag_s - self._settings.shoe_lag_s
+            and self._places_ahead(other) < self._places_ahead(track)
+        ]
+        if unexplained:
+            earlier = self._not_drawn(unexplained, now_s)
+            # If this track may be a later draw's, then the earlier card is this draw, switched.
+            return Match(head, earlier.track) if earlier and has_rival else earlier
         if has_rival and self._places_ahead(track) >= 1 and now_s < track.seen_s + lag_s:
             # It may be the later of two equal cards, or a misreading of one that the shoe could not name.
             return None

@@ -17,8 +17,6 @@ class FusionSettings:
     sideways_is_double: bool = True
     ask_back_bettors: bool = True
     """False: by the house's procedure, back bettors follow a split or double unless it is keyed otherwise."""
-    silent: frozenset[str] = frozenset()
-    """The sensors' flag codes that go to surveillance alone, and hold nothing."""
     memory: Mapping[str, Any] = field(default_factory=dict)
     """What `Fusion.memory` last gave."""
 

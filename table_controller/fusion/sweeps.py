@@ -183,7 +183,12 @@ class Sweeps:
             if playing_order(other) > playing_order(target)
             and card.laid_s > gone_s - self._settings.camera_lag_s
         ]
-        placed = Insert(min(since, default=clerk.referee.cards_dealt + 1), surrender, board.round)
+        number = min(since, default=clerk.referee.cards_dealt + 1)
+        placed = Insert(number, surrender, board.round)
+        # So may a decision further on, which came after the card before that one.
+        earlier = Insert(number - 1, surrender, board.round)
+        if clerk.errors(placed) and not clerk.errors(earlier):
+            placed = earlier
         is_recorded = not clerk.find("place") and not clerk.errors(placed) and clerk.write(placed)
         pile.is_surrendered = is_recorded
         clerk.ask(

@@ -8,6 +8,7 @@ from table_controller.game.cards import UNREAD, Card, best_total
 from table_controller.game.events import DEALER, Deal, Target
 
 DEALER_STANDS = 17
+_BUST_AND_SWEPT = 0
 
 
 class Whereabouts(NamedTuple):
@@ -15,6 +16,7 @@ class Whereabouts(NamedTuple):
 
     hands: tuple[Target, ...] = ()
     is_certain: bool = False
+    is_likelier_nowhere: bool = False
 
 
 def whereabouts(
@@ -30,7 +32,8 @@ def whereabouts(
         if after != step.target:
             return Whereabouts((step.target,), is_certain=True)
         # The next card took its place, unless that one may have been the first hit.
-        return Whereabouts((step.target,) if _ends_opening(clerk, board, step.target) else ())
+        hands = (step.target,) if _ends_opening(clerk, board, step.target) else ()
+        return Whereabouts(hands, is_likelier_nowhere=True)
     if stage == "card" and after not in (None, step.target):
         return Whereabouts((step.target,), is_certain=not board.is_split(step.target.box))
     if stage == "dealer" and len(board.dealer_cards) > 1:
@@ -41,7 +44,12 @@ def whereabouts(
         if after is None or playing_order(target) <= playing_order(after)
         if not clerk.errors(Deal(UNREAD, target))
     ]
-    return Whereabouts(tuple(sorted(hands, key=lambda target: _unlikeliness(clerk, board, target, face))))
+    ranked = sorted((_unlikeliness(clerk, board, target, face), playing_order(target)) for target in hands)
+    is_bust = face is not None and [rank for rank, _ in ranked].count(_BUST_AND_SWEPT) == 1
+    return Whereabouts(
+        tuple(target for _, (_, target) in ranked),
+        is_certain=is_bust and not board.dealer_is_swept(clerk.now_s),
+    )
 
 
 def _ends_opening(clerk: Clerk, board: Board, target: Target) -> bool:
@@ -69,7 +77,7 @@ def _unlikeliness(clerk: Clerk, board: Board, target: Target, face: Card | None)
     if pile is None or total is None or target == DEALER:
         return 3
     if pile.is_swept_at(clerk.now_s) and total + best_total([face or "TS"])[0] > 21:
-        return 0
+        return _BUST_AND_SWEPT
     if total <= MUST_DRAW_TOTAL or len(pile.cards) < 2:
         return 1
     return 2 if total < DEALER_STANDS else 4
