@@ -58,7 +58,7 @@ class Trial:
             rounds=1,
             cards=len(self.show.dealt),
             cards_misplaced=self._misplaced(results[-1] if results else None),
-            wrong_payouts=int(any(_rows(result) != script.due for result in released)),
+            wrong_payouts=int(any(rows_of(result) != script.due for result in released)),
             mistakes_planted=int(bool(script.mistake)),
             mistakes_caught=int(caught),
             false_errors=len(errors) - caught,
@@ -130,7 +130,7 @@ def _deal_of(line: str) -> tuple[int, str] | None:
     return None
 
 
-def _rows(result: Json) -> frozenset[Due]:
+def rows_of(result: Json) -> frozenset[Due]:
     def money(text: str | None) -> Decimal | None:
         return None if text is None else Decimal(text)
 

@@ -75,9 +75,12 @@ class LiveTable:
 
     def send(self, item: bytes | Order | Sighting) -> None:
         if isinstance(item, bytes):
-            heard = self.look(_last_shoe_entry)
+            seq = self.look(lambda table: table.journal.head.seq)
             self._port.write(item)
-            self.wait_for(lambda table: _last_shoe_entry(table) > heard, "hear its shoe")
+            self.wait_for(
+                lambda table: Kind.SHOE in [entry.kind for entry in table.journal.entries(seq)],
+                "hear its shoe",
+            )
         else:
             self._is_taken = False
             self.service.put(item)
@@ -103,8 +106,3 @@ class LiveTable:
             if time.monotonic() > deadline_s:
                 raise TimeoutError(f"the table did not {what} within {_PATIENCE_S} s")
             self.pause(0.001)
-
-
-def _last_shoe_entry(table: Controller) -> int:
-    entry = table.journal.last_of(Kind.SHOE)
-    return entry.seq if entry else 0
