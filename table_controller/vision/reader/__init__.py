@@ -2,6 +2,6 @@
 
 from table_controller.vision.reader.findings import Index, ReadCard
 from table_controller.vision.reader.merge import merge_indices
-from table_controller.vision.reader.reader import CardReader
+from table_controller.vision.reader.reader import SMALLEST_INDEX_PX, CardReader
 
-__all__ = ["CardReader", "Index", "ReadCard", "merge_indices"]
+__all__ = ["SMALLEST_INDEX_PX", "CardReader", "Index", "ReadCard", "merge_indices"]

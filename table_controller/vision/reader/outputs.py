@@ -1,6 +1,5 @@
 """What the three networks' outputs mean. Training and reading both go by this file."""
 
-import cv2
 import numpy as np
 
 from table_controller.vision.reader.crops import Floats
@@ -11,6 +10,7 @@ SCORE, OFFSET, DOWN, LOG_SIZE = 0, slice(1, 3), slice(3, 5), 5
 FINDER_OUTPUTS = 6
 USUAL_GLYPH_PX = 13.0
 MID_GREY = 128
+MOST_CELLS = 5000
 
 # The namer's columns.
 IS_INDEX, RANK, SUIT, CORRECTION, NAMER_RIGHT = 0, slice(1, 14), slice(14, 18), slice(18, 22), 22
@@ -26,13 +26,23 @@ def sigmoid(logits: Floats) -> Floats:
     return np.asarray(1 / (1 + np.exp(-np.clip(logits, -30, 30))))
 
 
-def peaks(cells: Floats, least_score: float) -> tuple[Floats, Floats]:
-    """The poses and scores of the local maxima in the finder's output for one picture."""
-    logits = np.ascontiguousarray(cells[SCORE])
-    highest = cv2.dilate(logits, np.ones((3, 3), np.uint8))
-    rows, columns = np.nonzero((logits >= highest) & (logits > np.log(least_score / (1 - least_score))))
+def proposals(cells: Floats, least_score: float, scale: float) -> tuple[Floats, Floats]:
+    """The poses and scores of the likely cells in the finder's output for a picture resized by `scale`."""
+    rows, columns = np.nonzero(cells[SCORE] > np.log(least_score / (1 - least_score)))
     found = cells[:, rows, columns]
-    x, y = (np.stack([columns, rows]) + 0.5 + found[OFFSET]) * STRIDE - 0.5
+    x, y = (np.stack([columns, rows]) + 0.5 + found[OFFSET]) * STRIDE / scale - 0.5
     down_x, down_y = found[DOWN]
-    size = USUAL_GLYPH_PX * np.exp(np.clip(found[LOG_SIZE], -1.5, 1.5))
+    size = USUAL_GLYPH_PX / scale * np.exp(np.clip(found[LOG_SIZE], -1.5, 1.5))
     return np.stack([x, y, np.arctan2(down_y, down_x), size], 1), sigmoid(found[SCORE])
+
+
+def distinct(poses: Floats, scores: Floats, apart: float) -> list[int]:
+    """The rows, best first, that lie at least `apart` glyph heights from every better one kept."""
+    kept: list[int] = []
+    free = np.ones(len(poses), bool)
+    for number in np.argsort(-scores)[:MOST_CELLS].tolist():
+        if free[number]:
+            kept.append(number)
+            distances = np.hypot(*(poses[:, :2] - poses[number, :2]).T)
+            free &= distances > apart * np.minimum(poses[:, 3], poses[number, 3])
+    return kept

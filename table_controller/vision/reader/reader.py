@@ -22,7 +22,17 @@ from table_controller.vision.reader.crops import (
 from table_controller.vision.reader.findings import RANKS, SUITS, Index, ReadCard
 from table_controller.vision.reader.merge import merge_indices
 
-SEARCH_SIDE_PX = 1280
+# The least height of a rank glyph that a table should be built for.
+SMALLEST_INDEX_PX = 10
+# Pyramid levels up to the first size are always searched. Finer ones, up to the second, are searched only
+# until the smallest glyph found is of ample size: a card half as large would then have been found too.
+ALWAYS_SEARCHED_PIXELS = 720_000
+MOST_SEARCHED_PIXELS = 9_000_000
+AMPLE_GLYPH_PX = 14
+# Where the glyphs' size is known, the picture is shrunk until they are this tall.
+KNOWN_GLYPH_PX = 11
+SURE = 0.9
+MOST_LOOKS = 3
 LEAST_FINDER_SCORE = 0.15
 LEAST_INDEX_CONFIDENCE = 0.5
 LEAST_CARD_CONFIDENCE = 0.7
@@ -59,22 +69,28 @@ class CardReader:
 
     def read_indices(self, bgr: Image, glyph_px: float | None = None) -> list[Index]:
         """The corner indices. Given `glyph_px`, the rank's height, it searches at that scale alone."""
+        if bgr.dtype != np.uint8 or bgr.ndim != 3 or bgr.shape[2] != 3:
+            raise ValueError(f"The reader takes 8-bit BGR pictures, not {bgr.dtype} of shape {bgr.shape}.")
         pyramid = Pyramid(bgr)
-        longest = max(bgr.shape[:2])
-        if glyph_px:
-            scales = [min(1.0, outputs.USUAL_GLYPH_PX / glyph_px)]
-        else:
-            first = min(1.0, SEARCH_SIDE_PX / longest)
-            scales = [first / 2**n for n in range(5) if n == 0 or longest * first / 2**n >= 64]
-        found = [self._find(pyramid, scale) for scale in scales]
-        poses, scores = (np.concatenate(part) for part in zip(*found, strict=True))
-        poses = poses[_distinct(poses, scores, 0.3)[:MOST_PROPOSALS]]
-        if not len(poses):
-            return []
-        poses, answers = self._name(pyramid, poses)
+        poses, answers = np.empty((0, 4)), np.empty((0, outputs.NAMER_OUTPUTS))
+        for scales in [[min(1.0, KNOWN_GLYPH_PX / glyph_px)]] if glyph_px else _searches(*bgr.shape[:2]):
+            sure = poses[_confidence(answers) > SURE]
+            if len(sure) and sure[:, 3].min() * scales[0] > 2 * AMPLE_GLYPH_PX:
+                break
+            proposed = self._propose(pyramid, scales, sure)
+            if len(proposed):
+                proposed, named = self._name(pyramid, proposed)
+                poses, answers = np.concatenate([poses, proposed]), np.concatenate([answers, named])
         confidences = _confidence(answers)
-        kept = [n for n in _distinct(poses, confidences, 0.5) if confidences[n] >= LEAST_INDEX_CONFIDENCE]
+        kept = outputs.distinct(poses, confidences, 0.5)
+        kept = [number for number in kept if confidences[number] >= LEAST_INDEX_CONFIDENCE]
         return self._indices(pyramid, poses[kept], answers[kept]) if kept else []
+
+    def _propose(self, pyramid: Pyramid, scales: list[float], known: Floats) -> Floats:
+        """The likely places of indices other than those `known`."""
+        found = [(known, np.full(len(known), np.inf)), *(self._find(pyramid, scale) for scale in scales)]
+        poses, scores = (np.concatenate(part) for part in zip(*found, strict=True))
+        return poses[[n for n in outputs.distinct(poses, scores, 0.45) if n >= len(known)][:MOST_PROPOSALS]]
 
     def _find(self, pyramid: Pyramid, scale: float) -> tuple[Floats, Floats]:
         number = max(0, math.floor(-math.log2(scale) + 1e-6))
@@ -86,16 +102,19 @@ class CardReader:
         planes = np.empty((1, 3, *picture.shape[:2]), np.float32)
         for plane, channel in zip(planes[0], cv2.split(picture), strict=True):
             np.subtract(channel, np.float32(outputs.MID_GREY), out=plane)
-        poses, scores = outputs.peaks(self._finder(planes)[0], LEAST_FINDER_SCORE)
-        poses[:, :2] = (poses[:, :2] + 0.5) / scale - 0.5
-        poses[:, 3] /= scale
-        return poses, scores
+        return outputs.proposals(self._finder(planes)[0], LEAST_FINDER_SCORE, scale)
 
     def _name(self, pyramid: Pyramid, poses: Floats) -> tuple[Floats, Floats]:
+        """Corrected poses and the namer's answers. It looks again where the first pose was poor."""
         answers = self._namer(normalised(pyramid.crops(poses, INDEX_WINDOW)))
-        poses = corrected(poses, answers[:, outputs.CORRECTION] * outputs.CORRECTION_UNIT)
-        again = (answers[:, outputs.IS_INDEX] > -4) & (_confidence(answers) < 0.98)
-        if again.any():
+        again = np.ones(len(poses), bool)
+        for looks in range(1, MOST_LOOKS + 1):
+            moves = answers[:, outputs.CORRECTION] * outputs.CORRECTION_UNIT * again[:, None]
+            poses, move = corrected(poses, moves), np.abs(moves).max(1)
+            unsettled = (move > 0.22) | ((move > 0.06) & (_confidence(answers) < 0.97))
+            again = unsettled & (answers[:, outputs.IS_INDEX] > -3)
+            if looks == MOST_LOOKS or not again.any():
+                break
             answers[again] = self._namer(normalised(pyramid.crops(poses[again], INDEX_WINDOW)))
         return poses, answers
 
@@ -112,21 +131,23 @@ class CardReader:
         ]
 
 
+def _searches(height: int, width: int) -> list[list[float]]:
+    """The scales to search, in groups from coarse to fine."""
+    scales = [2.0**-number for number in range(12) if min(height, width) >> number >= 32] or [1.0]
+    always = [scale for scale in scales if height * width * scale**2 <= ALWAYS_SEARCHED_PIXELS]
+    finer = [
+        scale
+        for scale in scales
+        if ALWAYS_SEARCHED_PIXELS < height * width * scale**2 <= MOST_SEARCHED_PIXELS
+    ]
+    # A small picture is enlarged last of all, for glyphs under the finder's range.
+    enlarged = [2.0] if height * width * 2 <= ALWAYS_SEARCHED_PIXELS else []
+    return [group for group in (always, *([scale] for scale in finer[::-1] + enlarged)) if group]
+
+
 def _confidence(answers: Floats) -> Floats:
     """The chance that it is an index, and that both its rank and its suit are right."""
     chance = outputs.sigmoid(answers[:, outputs.IS_INDEX])
     for logits in (answers[:, outputs.RANK], answers[:, outputs.SUIT]):
         chance = chance / np.exp(logits - logits.max(1, keepdims=True)).sum(1)
     return chance
-
-
-def _distinct(poses: Floats, scores: Floats, apart: float) -> list[int]:
-    """The rows, best first, that lie at least `apart` glyph heights from every better one kept."""
-    kept: list[int] = []
-    free = np.ones(len(poses), bool)
-    for number in np.argsort(-scores)[: 4 * MOST_PROPOSALS].tolist():
-        if free[number]:
-            kept.append(number)
-            distances = np.hypot(*(poses[:, :2] - poses[number, :2]).T)
-            free &= distances > apart * np.minimum(poses[:, 3], poses[number, 3])
-    return kept

@@ -1,0 +1,65 @@
+"""How long the card reader takes: a whole photograph on two cores, and one hand's region on one."""
+
+import argparse
+import statistics
+import time
+from collections.abc import Callable, Iterable
+from random import Random
+
+import cv2
+
+from benchmarks.figures import Figure, percentile, show
+from benchmarks.reader import photographs
+from table_controller.vision.pictures import load_picture
+from table_controller.vision.reader import CardReader
+from table_controller.vision.reader.crops import Image
+from training import paint
+from training.decks import Deck
+from training.scenes import FACES, OVERSIZE, Table
+from training.sources import Artwork
+
+# A box's share of a 1.8 m layout at 1080p, with jumbo indices.
+REGION_PX, GLYPH_PX = 256, 12
+
+
+def hand_region(seed: int) -> Image:
+    """A cascade of three generated cards."""
+    rng = Random(f"hand {seed}")
+    deck = Deck(rng, Artwork(), GLYPH_PX * OVERSIZE)
+    table = Table(rng, paint.filled(REGION_PX, REGION_PX, (60, 110, 20)))
+    for place in (-1, 0, 1):
+        table.lay(deck.card(rng.choice(FACES)), place * deck.width * 0.4, -place * deck.height * 0.3, 0)
+    return table.picture
+
+
+def _timed(what: str, read: Callable[[Image], object], pictures: Iterable[Image], target_ms: int) -> Figure:
+    times_ms = []
+    for picture in pictures:
+        started = time.perf_counter()
+        read(picture)
+        times_ms.append((time.perf_counter() - started) * 1000)
+    mean_ms = statistics.mean(times_ms)
+    measured = f"mean {mean_ms:.1f} ms, 95th percentile {percentile(times_ms, 0.95):.1f} ms"
+    return Figure(what, measured, f"mean {target_ms} ms", mean_ms <= target_ms)
+
+
+def measure(every: int = 1) -> list[Figure]:
+    cv2.setNumThreads(1)
+    live = CardReader(threads=1)
+    pictures = (load_picture(photograph.path) for photograph in photographs()[::every])
+    regions = map(hand_region, range(0, 300, every))
+    return [
+        _timed("Reading a real photograph, two cores", CardReader(threads=2).read, pictures, 36),
+        _timed(
+            f"Reading a three-card hand in {REGION_PX} px square, one core",
+            lambda region: live.read_indices(region, GLYPH_PX),
+            regions,
+            5,
+        ),
+    ]
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--every", type=int, default=1, help="take every Nth picture")
+    show(measure(parser.parse_args().every))

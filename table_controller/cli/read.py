@@ -1,0 +1,130 @@
+"""`table-controller read`: the cards in photographs, or those dealt in a film."""
+
+import json
+import os
+import sys
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.console import Console
+from rich.progress import Progress
+
+from table_controller.cli.messages import fail
+
+if TYPE_CHECKING:
+    from table_controller.vision.reader import CardReader
+
+FILM_SUFFIXES = frozenset({".mp4", ".m4v", ".mov", ".mkv", ".avi", ".webm", ".mpg", ".mpeg", ".ts", ".wmv"})
+MOST_THREADS = 4
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(read)
+
+
+def read(
+    paths: Annotated[
+        list[str], typer.Argument(metavar="PATH...", help="Pictures, folders of pictures, or one film.")
+    ],
+    as_json: Annotated[
+        bool, typer.Option("--json", help="A JSON line for each picture, or for each card of a film.")
+    ] = False,
+    draw: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write each picture here, with what was read.")
+    ] = None,
+) -> None:
+    """Read the face-up cards in photographs, or the cards dealt in a film."""
+    films = [path for path in paths if Path(path).suffix.lower() in FILM_SUFFIXES and not Path(path).is_dir()]
+    if films and len(paths) > 1:
+        fail(f"{films[0]} is a film. Give one film by itself, or only pictures.")
+    if films and draw:
+        fail("--draw is for pictures. Leave it out to read a film.")
+    if films:
+        _read_film(Path(films[0]), as_json)
+    else:
+        _read_pictures(paths, as_json, draw)
+
+
+def _read_film(path: Path, as_json: bool) -> None:
+    from table_controller.vision.film import FilmError, read_film
+
+    try:
+        for dealt in read_film(path):
+            x, y, at_s = round(dealt.x), round(dealt.y), round(dealt.at_s, 2)
+            row = {"card": dealt.card, "at_s": at_s, "x": x, "y": y, "sideways": dealt.sideways}
+            text = f"{at_s:7.2f} s  {dealt.card} at {x}, {y}{', sideways' if dealt.sideways else ''}"
+            print(json.dumps(row) if as_json else text, flush=True)
+    except FilmError as error:
+        fail(error)
+
+
+def _pictures_in(path: str) -> list[str]:
+    """A folder's pictures at any depth; any other path as it was given."""
+    from table_controller.vision.pictures import SUFFIXES
+
+    folder = Path(path)
+    if not os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
+        return [path]
+    return [
+        str(found)
+        for found in sorted(folder.rglob("*"))
+        if found.suffix.lower() in SUFFIXES
+        and found.is_file()
+        and not any(part.startswith(".") for part in found.relative_to(folder).parts)
+    ]
+
+
+def _read_pictures(paths: list[str], as_json: bool, draw: Path | None) -> None:
+    from table_controller.vision.pictures import PictureError
+    from table_controller.vision.reader import CardReader
+
+    listed = [(path, _pictures_in(path)) for path in paths]
+    pictures = [picture for _, found in listed for picture in found]
+    empty = [path for path, found in listed if not found]
+    if draw:
+        try:
+            draw.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            fail(f"The folder {draw} cannot be made ({error.strerror}). Give --draw another.")
+    reader, unread = CardReader(threads=min(MOST_THREADS, os.cpu_count() or 1)), 0
+    console = Console(stderr=True)
+    quiet = len(pictures) < 2 or not console.is_terminal
+    # Rich would send redirected output to the bar's stream, which is right only if both are the terminal.
+    with Progress(console=console, transient=True, disable=quiet, redirect_stdout=sys.stdout.isatty()) as bar:
+        for picture in bar.track(pictures, description="Reading"):
+            try:
+                _read_picture(reader, picture, as_json, draw)
+            except PictureError as error:
+                print(f"table-controller: {error}", file=sys.stderr)
+                unread += 1
+    if empty:
+        fail(f"No JPEG, PNG or WebP pictures are in {', '.join(empty)}. Check the folder's name.")
+    if unread:
+        raise typer.Exit(2)
+
+
+def _read_picture(reader: "CardReader", path: str, as_json: bool, draw: Path | None) -> None:
+    from table_controller.vision.pictures import draw_cards, load_picture, save_beside_others
+
+    picture = load_picture(Path(path))
+    started = time.perf_counter()
+    cards = sorted(reader.read(picture), key=lambda card: card.centre_x)
+    took_ms = (time.perf_counter() - started) * 1000
+    if as_json:
+        rows = [
+            {
+                "card": card.card,
+                "x": round(card.x),
+                "y": round(card.y),
+                "confidence": round(card.confidence, 3),
+            }
+            for card in cards
+        ]
+        print(json.dumps({"image": path, "cards": rows, "ms": round(took_ms, 1)}), flush=True)
+    else:
+        name = typer.format_filename(path)
+        print(f"{name}: {' '.join(card.card for card in cards) or 'no cards'}", flush=True)
+    if draw:
+        save_beside_others(draw_cards(picture, cards), draw, Path(path).stem)

@@ -1,0 +1,1 @@
+"""Trains the card reader from synthetic pictures: `python -m training --help`."""

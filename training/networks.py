@@ -1,0 +1,68 @@
+"""The three networks, and their export to ONNX."""
+
+import logging
+import warnings
+from pathlib import Path
+
+import onnx
+import torch
+from torch import Tensor, nn
+
+from table_controller.vision.reader import outputs
+from table_controller.vision.reader.crops import CARD_WINDOW, INDEX_WINDOW
+
+
+def _layer(before: int, after: int, kernel: int = 3, stride: int = 2) -> nn.Sequential:
+    convolution = nn.Conv2d(before, after, kernel, stride, (kernel - stride + 1) // 2, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(after), nn.ReLU(inplace=True))
+
+
+class _Residual(nn.Module):
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.convolution = nn.Conv2d(channels, channels, 3, padding=1, bias=False)
+        self.norm = nn.BatchNorm2d(channels)
+
+    def forward(self, features: Tensor) -> Tensor:
+        return torch.relu(features + self.norm(self.convolution(features)))
+
+
+def _head(before: int, hidden: int, after: int) -> list[nn.Module]:
+    wide = nn.Linear(before, hidden, bias=False)
+    return [nn.Flatten(), wide, nn.BatchNorm1d(hidden), nn.ReLU(inplace=True), nn.Linear(hidden, after)]
+
+
+def finder() -> nn.Sequential:
+    last = nn.Conv2d(32, outputs.FINDER_OUTPUTS, 1)
+    # Nearly every cell is empty; starting from that spares the first steps.
+    last.bias.data[outputs.SCORE] = -4
+    return nn.Sequential(_layer(3, 16, 6, 4), _layer(16, 32, 4), *(_Residual(32) for _ in range(4)), last)
+
+
+def namer() -> nn.Sequential:
+    body = [_layer(3, 24, 4), _layer(24, 48), _Residual(48), _layer(48, 80), _Residual(80), _layer(80, 112)]
+    return nn.Sequential(*body, *_head(112 * 3 * 3, 192, outputs.NAMER_OUTPUTS))
+
+
+def centrer() -> nn.Sequential:
+    body = [_layer(3, 16, 4), _layer(16, 24), _layer(24, 48), _Residual(48), _layer(48, 64)]
+    return nn.Sequential(*body, *_head(64 * 3 * 4, 96, outputs.CENTRER_OUTPUTS))
+
+
+NETWORKS = {"finder": finder, "namer": namer, "centrer": centrer}
+
+
+def export(name: str, network: nn.Module, folder: Path) -> None:
+    window = {"namer": INDEX_WINDOW, "centrer": CARD_WINDOW}.get(name)
+    example = torch.zeros(2, 3, window.height, window.width) if window else torch.zeros(1, 3, 96, 128)
+    free_axes = {0: "count"} if window else {2: "height", 3: "width"}
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"):
+        model = torch.onnx.export(
+            network.eval(), (example,), input_names=["pictures"], dynamic_shapes=(free_axes,), verbose=False
+        ).model_proto
+    # The exporter notes the source paths of the machine that trained.
+    graph = model.graph
+    for part in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer):
+        del part.metadata_props[:]
+    onnx.save(model, folder / f"{name}.onnx")

@@ -1,0 +1,72 @@
+"""What light and a camera do to a scene."""
+
+from random import Random
+
+import cv2
+import numpy as np
+
+from table_controller.vision.reader.crops import Image
+from training import paint
+from training.paint import log_uniform
+
+
+def photographed(rng: Random, picture: Image, glyph_px: float) -> Image:
+    """Blur grows with `glyph_px`, so that an index stays only just legible at worst."""
+    picture = _blurred(rng, _lit(rng, picture), glyph_px)
+    side = picture.shape[0]
+    if rng.random() < 0.7:
+        grain = paint.noise(rng, side, side) * (
+            log_uniform(rng, 0.01, 0.07) * float(picture[::8, ::8].std()) + 1
+        )
+        channels = [grain, grain[::-1], grain[:, ::-1]] if rng.random() < 0.4 else [grain] * 3
+        picture = cv2.add(picture, cv2.merge(channels), dtype=cv2.CV_8U)
+    if rng.random() < 0.25:
+        amount = rng.uniform(0.3, 1.5)
+        picture = cv2.addWeighted(
+            picture, 1 + amount, cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.8, 2)), -amount, 0
+        )
+    if rng.random() < 0.3:
+        grey = cv2.cvtColor(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
+        saturation = 0 if rng.random() < 0.17 else rng.uniform(0.4, 1.4)
+        picture = cv2.addWeighted(picture, saturation, grey, 1 - saturation, 0)
+    if rng.random() < 0.8:
+        quality = rng.randint(25 if glyph_px > 11 else 50, 95)
+        decoded = cv2.imdecode(
+            cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, quality])[1], cv2.IMREAD_COLOR
+        )
+        picture = picture if decoded is None else decoded
+    return picture
+
+
+def _lit(rng: Random, picture: Image) -> Image:
+    side = picture.shape[0]
+    light = 1 + paint.cloud(rng, side, 3, 3) * rng.uniform(0, 0.15)
+    if rng.random() < 0.3:
+        edge = paint.cloud(rng, side, 4, 4) * log_uniform(rng, 2, 40)
+        light *= 1 - np.clip(edge, 0, 1) * rng.uniform(0.2, 0.6)
+    if rng.random() < 0.25:
+        glare = np.clip(paint.cloud(rng, side, 6, 6) * rng.uniform(0.2, 0.6), 0, rng.uniform(0.3, 0.75))
+        picture = cv2.blendLinear(np.full_like(picture, 255), picture, glare, 1 - glare)
+    gain = rng.choice([rng.uniform(0.8, 1.45), rng.uniform(0.8, 1.05), log_uniform(rng, 0.25, 1)])
+    cast = rng.choice([0.04, 0.1, 0.25])
+    gains = [light * (gain * rng.uniform(1 - cast, 1 + cast)) for _ in range(3)]
+    picture = cv2.multiply(picture, cv2.merge(gains), dtype=cv2.CV_8U)
+    floor = rng.choice([0, 0, rng.uniform(0, 50)])
+    curve = floor + (255 - floor) * np.linspace(0, 1, 256) ** log_uniform(rng, 0.65, 1.5)
+    return cv2.LUT(picture, curve.astype(np.uint8))
+
+
+def _blurred(rng: Random, picture: Image, glyph_px: float) -> Image:
+    kind, side = rng.random(), picture.shape[0]
+    if kind < 0.4:
+        return cv2.GaussianBlur(picture, (0, 0), max(0.3, glyph_px * rng.uniform(0.02, 0.1)))
+    if kind < 0.52:
+        streak = paint.turned(
+            np.full((1, max(2, round(glyph_px * rng.uniform(0.1, 0.35)))), 255, np.uint8), rng.uniform(0, 180)
+        )
+        streak = np.pad(streak, [(0, 1 - length % 2) for length in streak.shape]) + 1e-3
+        return cv2.filter2D(picture, -1, (streak / streak.sum()).astype(np.float32))
+    if kind < 0.65 and glyph_px > 9:
+        small = side * rng.uniform(7, min(glyph_px, 13)) / glyph_px
+        return cv2.resize(paint.resized(picture, small, small), (side, side))
+    return picture
