@@ -1,5 +1,6 @@
 """`table-controller demo`: a whole simulated table and its screens, with no set-up."""
 
+import logging
 import secrets
 import signal
 import sys
@@ -31,6 +32,8 @@ def demo(
     seed = secrets.randbelow(100_000) if seed is None else seed
     # The dealer and the table take turns many times a second, and each would wait the default 5 ms.
     sys.setswitchinterval(0.0005)
+    # A table logs each flag as a warning, and here the page and the round's own line tell of those.
+    logging.basicConfig(level=logging.ERROR, format="%(message)s")
     stopping, total = threading.Event(), Score()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         # Setting an event here could deadlock with a wait on it that the signal interrupted.

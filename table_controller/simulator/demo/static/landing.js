@@ -26,7 +26,7 @@ function showTable({ round, step: text, held }) {
       "p.banner.bad",
       {},
       el("strong", {}, `Round ${round} is held. `),
-      `${error} `,
+      `${error}. `,
       el("a", { href: "/console", target: "_blank" }, "Rule on it"),
       ", or the supervisor will in a minute.",
     ),
