@@ -21,6 +21,8 @@ from table_controller.vision.geometry import Point, line_angle_deg
 from table_controller.vision.layout import Area, Layout
 
 # Distances are in card widths.
+GOOD_FIT = 0.7
+SAME_SPOT = 0.5
 REACH = 1.0  # a card outside a box's outline still joins a pile that it is this close to
 OUTSIDE_COST = 0.6
 SWEPT_COST = 0.6
@@ -44,7 +46,6 @@ class Laid:
     laid_s: float
     is_agreed: bool = False  # the camera has been sure of this face
     is_reported: bool = False  # it has had its flag or its question
-    shoe_due_s: float | None = None  # it was dealt ahead of the shoe's word, which is due by then
     place_doubt: Doubt | None = None
 
     def place_at(self, at_s: float) -> Place | None:
@@ -143,6 +144,18 @@ class Board:
     @property
     def is_first_pass(self) -> bool:
         return not self.dealer_cards and all(len(pile.cards) < 2 for _, pile in self.piles())
+
+    def is_decided(self, pile: Pile) -> bool:
+        """Whether the hand may be swept early. One with an unknown card gets the benefit of the doubt."""
+        total = pile.total
+        if not pile.box:
+            return False
+        if total is None or total > 21 or pile.is_surrendered:
+            return True
+        if total != 21 or len(pile.cards) != 2 or self.is_split(pile.box):
+            return False
+        dealers = self.dealer_cards
+        return len(dealers) > 1 or not dealers or POINTS.get(dealers[0].face or "") not in (1, 10)
 
     def lay(self, card: Laid, target: Target) -> None:
         pile = self.last_pile = self._grow(target)

@@ -9,7 +9,7 @@ from table_controller.fusion.settings import FusionSettings
 from table_controller.game.errors import Refused
 from table_controller.game.events import DEALER, Confirm, Event, Mark, Target
 from table_controller.game.referee import Referee
-from table_controller.game.results import Change, HandResult, RoundResult, StepKind
+from table_controller.game.results import Change, HandResult, RoundResult, Stake, StepKind
 
 # Past this the oldest question is dropped. Its round stays unpaid, for a supervisor.
 MAX_DOUBTS = 100
@@ -43,9 +43,12 @@ class Clerk:
         try:
             self.record(event)
         except Refused as refusal:
-            self.refusal = f"Not recorded: {refusal}"
+            self.warn_of(refusal)
             return False
         return True
+
+    def warn_of(self, refusal: Refused) -> None:
+        self.refusal = f"Not recorded: {refusal}"
 
     def errors(self, event: Event) -> set[str]:
         """The errors that the event would raise."""
@@ -65,6 +68,15 @@ class Clerk:
         result = self.result()
         hands = (*result.hands, result.dealer) if result else ()
         return next((hand for hand in hands if (hand.box, hand.hand) == target), None)
+
+    def main_stakes(self, round_number: int | None = None) -> list[Stake]:
+        result = self.result(round_number)
+        return [stake for stake in result.stakes if stake.bet == "main"] if result else []
+
+    @property
+    def has_amounts(self) -> bool:
+        """Whether any stake of this round was keyed with its amount."""
+        return any(stake.amount is not None for stake in self.main_stakes())
 
     @property
     def has_error(self) -> bool:
@@ -115,7 +127,7 @@ class Clerk:
             return None
         round_number = round_number or self.referee.round
         if holds_payouts and not self._awaits_confirmation(round_number):
-            self.write(Mark("needs_confirmation"))
+            self.write(Mark("needs_confirmation", round_number))
         box, hand = about or (None, None)
         # The time keeps an answer that was sent before a restart from fitting a question asked after it.
         question_id = f"{round_number}-{kind}-{next(self._serials)}-{self.now_s:.0f}"

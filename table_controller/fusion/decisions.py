@@ -250,9 +250,8 @@ class Decisions:
 
     def _backers(self, target: Target, is_split: bool) -> list[int]:
         """The back bettors who have a say. One who declined a split stays on the first hand alone."""
-        result = self._clerk.result(self._board.round)
-        stakes = result.stakes if result else ()
-        bettors = sorted(stake.bettor for stake in stakes if (stake.box, stake.bet) == (target.box, "main"))
+        stakes = self._clerk.main_stakes(self._board.round)
+        bettors = sorted(stake.bettor for stake in stakes if stake.box == target.box)
         left_behind = {
             bettor
             for made in self._made

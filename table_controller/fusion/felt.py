@@ -56,6 +56,8 @@ class Felt:
         self._tracks: dict[int, Track] = {}
         self.strays: list[Track] = []
         self.disturbed_s = -math.inf
+        # Until then a camera that has just started is reporting the cards that it found lying there.
+        self.found_until_s = -math.inf
 
     def see(self, sighting: CardRested | CardRead | CardMoved | CardGone, now_s: float) -> None:
         if isinstance(sighting, CardRested) and sighting.track not in self._tracks:
@@ -83,7 +85,11 @@ class Felt:
         if track in self.strays:
             self.strays.remove(track)
 
+    def dismiss(self, before_s: float) -> None:
+        self.strays[:] = [track for track in self.strays if track.seen_s >= before_s]
+
     def emptied(self, now_s: float) -> None:
+        self.found_until_s = -math.inf
         self.disturbed_s = now_s
         for track in self._tracks.values():
             track.gone_s = now_s

@@ -13,12 +13,13 @@ from firmware_interface.events import ShoeEvent, is_draw
 from table_controller.fusion.clerk import Clerk
 from table_controller.fusion.deck import UNSEEN, DeckReadings
 from table_controller.fusion.felt import Felt
-from table_controller.fusion.following import Follower, Sensors
-from table_controller.fusion.keys import key_by_camera
+from table_controller.fusion.following import Follower
 from table_controller.fusion.questions import Doubt, Question
+from table_controller.fusion.sensors import Sensors
 from table_controller.fusion.settings import FusionSettings
 from table_controller.fusion.shoe import Shoe
 from table_controller.game import events
+from table_controller.game.cards import UNREAD
 from table_controller.game.errors import Refused
 from table_controller.game.events import Event
 from table_controller.game.referee import Referee
@@ -40,7 +41,6 @@ class Fusion:
         self._is_camera_ok = False
         self._follower: Follower | None = None
         self._round = referee.round
-        self._stands: list[events.Stand] = []
         self._blind_round: Doubt | None = None
 
     # Inputs
@@ -60,7 +60,10 @@ class Fusion:
     def sighting(self, sighting: Sighting, now_s: float) -> None:
         self._clerk.now_s = now_s
         sensors = self._sensors
+        was_ok = self._is_camera_ok
         self._is_camera_ok = not isinstance(sighting, CameraHealth) or sighting.state == "ok"
+        if not was_ok:
+            sensors.felt.found_until_s = now_s + self._settings.settle_s
         if not self._is_camera_ok:
             self._lose_camera()
         elif isinstance(sighting, ChipsChanged):
@@ -82,11 +85,8 @@ class Fusion:
             if self._follower is None:
                 self._shoe.deal_by_turn(hurry=True)
                 change = clerk.record(event)
-            elif isinstance(event, events.Stand) and self._is_card_in_the_air():
-                self._stands.append(event)
-                change = Change()
             else:
-                change = key_by_camera(event, clerk, self._follower, self._sensors)
+                change = self._follower.key(event)
             self._keep_in_step(event)
         finally:
             self._advance()
@@ -99,16 +99,11 @@ class Fusion:
 
     def tick(self, now_s: float) -> None:
         self._clerk.now_s = now_s
-        if not (
-            self._follower
-            and self._follower.is_idle
-            and self._round == self._referee.round
-            and not self._stands
-        ):
+        if not (self._follower and self._follower.is_idle and self._round == self._referee.round):
             self._advance()
 
     def resumed(self, now_s: float) -> None:
-        """The referee has been restored after a restart. Its open questions were lost, so they are put again."""
+        """The referee has been restored after a restart. Its lost questions are put again."""
         clerk, referee = self._clerk, self._referee
         clerk.now_s = now_s
         self._shoe.restarted()
@@ -190,12 +185,8 @@ class Fusion:
                 self._shoe.deal_by_turn()
             if self._round == self._referee.round:
                 break
-        clerk, follower = self._clerk, self._follower
+        clerk = self._clerk
         self._sensors.felt.drop_departed(clerk.now_s - self._settings.unseen_s)
-        while self._stands and not (follower and self._is_card_in_the_air()):
-            stand = self._stands.pop(0)
-            if not clerk.errors(stand):
-                clerk.write(stand)
         blind = self._blind_round
         if blind and (blind.question.round != self._round or clerk.is_complete):
             blind.ask_at_s, self._blind_round = clerk.now_s, None
@@ -205,15 +196,12 @@ class Fusion:
         referee, felt = self._referee, self._sensors.felt
         if self._round != referee.round:
             self._round = referee.round
-            self._stands.clear()
             self._clerk.refusal = ""
             self._clerk.drop_idle_doubts()
             if self._follower:
                 self._learn_deck(self._follower)
                 self._follower = None
-            for track in list(felt.strays):
-                if track.seen_s < self._clerk.now_s - self._settings.camera_lag_s * 2:
-                    felt.claim(track)
+            felt.dismiss(before_s=self._clerk.now_s - self._settings.round_start_s)
         if referee.mode != "playing" and not referee.cards_dealt:
             felt.strays.clear()
         if self._follower is None and self._layout and self._is_camera_ok and not referee.cards_dealt:
@@ -223,10 +211,6 @@ class Fusion:
         for card in follower.board.cards:
             if card.draw and card.draw.face:
                 self._sensors.deck.learn(card.draw.face, card.track.face if card.track else UNSEEN)
-
-    def _is_card_in_the_air(self) -> bool:
-        since_s = self._clerk.now_s - self._settings.shoe_lag_s
-        return bool(self._shoe.draws) or any(track.seen_s > since_s for track in self._sensors.felt.strays)
 
     def _keep_in_step(self, event: Event) -> None:
         clerk = self._clerk
@@ -245,7 +229,7 @@ class Fusion:
         if question.kind == "result":
             return result is None or "needs_confirmation" not in result.marks
         if question.kind == "face" and question.card_number:
-            return self._shoe.recorded_face(question.round, question.card_number) != "??"
+            return self._shoe.recorded_face(question.round, question.card_number) != UNREAD
         return False
 
     def _refuse_early_confirmation(self, confirm: events.Confirm) -> None:
@@ -263,15 +247,16 @@ class Fusion:
             if not clerk.is_complete and (referee.cards_dealt or self._shoe.draws):
                 self._bet_on_chips(follower)
                 self._ask_for_confirmation("The camera was lost", referee.round)
+            for key, at_s in follower.keys.waiting:
+                self._shoe.deal_by_turn(hurry=True, drawn_by_s=at_s)
+                clerk.write(key)
         self._follower = None
         self._sensors.felt.forget()
         self._sensors.chips.clear()
 
     def _bet_on_chips(self, follower: Follower) -> None:
         """The opening deal can no longer confirm the boxes, so the chips must do."""
-        result = self._clerk.result()
-        is_keyed = result is not None and any(stake.amount is not None for stake in result.stakes)
-        if follower.board.is_first_pass and not is_keyed:
+        if follower.board.is_first_pass and not self._clerk.has_amounts:
             for box in sorted(self._sensors.chips):
                 if box > max(follower.board.boxes, default=0):
                     self._clerk.write(events.Bet(box, inferred=True))
@@ -297,6 +282,7 @@ class Fusion:
     def _see_empty_felt(self) -> None:
         """A camera that is back in mid-round follows no cards, but it can still tell the sweep."""
         referee = self._referee
-        is_swept = self._clerk.is_complete or referee.cards_dealt >= 3
+        is_in_the_air = self._clerk.now_s < self._shoe.last_drawn_s + self._settings.round_start_s
+        is_swept = self._clerk.is_complete or not is_in_the_air
         if self._follower is None and self._layout and referee.cards_dealt and is_swept:
             self._clerk.write(events.Clear())

@@ -1,69 +1,99 @@
-"""Fits what the dealer keys into a round that the camera follows, where the camera may be behind or ahead."""
+"""Fits keyed decisions into a round that the camera follows.
 
+The camera and the shoe report a card a moment after the dealer has seen it. So a decision that is keyed while
+a card is in the air waits behind that card, for a second or two. A restart in that moment would lose it, but
+any restart in mid-round makes the dealer confirm the round.
+"""
+
+from collections import deque
 from dataclasses import replace
+from typing import NamedTuple
 
+from table_controller.fusion.board import Board
 from table_controller.fusion.clerk import Clerk
-from table_controller.fusion.following import Follower, Sensors
-from table_controller.game import events
-from table_controller.game.events import Event, Target
+from table_controller.fusion.decisions import Decisions
+from table_controller.fusion.sensors import Sensors
+from table_controller.fusion.sweeps import Sweeps
+from table_controller.game.errors import Refused
+from table_controller.game.events import (
+    Decision,
+    Double,
+    InsuranceClosed,
+    Insure,
+    Split,
+    Stand,
+    Surrender,
+    Target,
+)
 from table_controller.game.results import Change
 
-_CORRECTIONS = (events.Ruling, events.Reassign, events.Insert, events.Undo, events.Face)
-_ENDINGS = (events.Clear, events.Shuffle, events.BurnNext, events.DealerChange, events.SetMode)
+MAX_WAITING = 50
+
+Key = Decision | Insure | InsuranceClosed
 
 
-def key_by_camera(event: Event, clerk: Clerk, follower: Follower, sensors: Sensors) -> Change:
-    _catch_up(event, clerk, follower, sensors)
-    if follower.board.round != clerk.referee.round:
-        return clerk.record(event)
-    match event:
-        case events.Split() | events.Double():
-            return follower.decisions.key(event)
-        case events.Surrender():
-            return follower.sweeps.key_surrender(event)
-        case events.Stand():
-            # The felt may have said so already: by a card further on, or by the card that bust the hand.
-            is_known = follower.board.pile(Target(event.box, event.hand)) is not None
-            if (
-                is_known
-                and clerk.errors(event)
-                and clerk.errors(replace(event, inferred=True)) != {"hand_incomplete"}
-            ):
-                return Change()
-    change = clerk.record(event)
-    if isinstance(event, _CORRECTIONS) and getattr(event, "round", None) in (None, follower.board.round):
-        follower.laying.follow_record()
-        follower.board.is_ruled_on |= isinstance(event, events.Ruling)
-    return change
+class Waiting(NamedTuple):
+    key: Key
+    at_s: float
 
 
-def _catch_up(event: Event, clerk: Clerk, follower: Follower, sensors: Sensors) -> None:
-    """Record first the cards that were dealt before this was keyed."""
-    is_decision = isinstance(event, events.Split | events.Double | events.Surrender | events.Insure)
-    is_stake = isinstance(event, events.Bet | events.Pairs)
-    if not (is_decision or is_stake or isinstance(event, _ENDINGS)):
-        return
-    if is_stake and not follower.board.cards:
-        return
-    follower.advance(hurry=True)
-    if follower.board.round != clerk.referee.round:
-        return
-    stage = clerk.stage
-    if isinstance(event, _ENDINGS):
-        follower.flush(is_swept=isinstance(event, events.Clear))
-    elif is_stake and follower.sweeps.begun_s(clerk.now_s) is not None and stage == "dealer":
-        follower.end(clerk.now_s)
-    elif is_stake and stage == "dealer":
-        follower.flush()
-    elif is_decision and sensors.shoe.draws:
-        _flush_before(event, clerk, follower, sensors)
+class Keys:
+    def __init__(
+        self, clerk: Clerk, board: Board, sensors: Sensors, decisions: Decisions, sweeps: Sweeps
+    ) -> None:
+        self._clerk, self._board, self._sensors = clerk, board, sensors
+        self._decisions, self._sweeps = decisions, sweeps
+        self.waiting = deque[Waiting]()
 
+    def key(self, key: Key) -> Change:
+        now_s = self._clerk.now_s
+        if not self.waiting and not (self._board.cards and self._is_behind_a_card(now_s)):
+            return self._record(key)
+        if len(self.waiting) >= MAX_WAITING:
+            raise Refused("Too many keys are waiting for the last card. Lay it where the camera can see it.")
+        if not isinstance(key, Stand):
+            self._clerk.referee.preview(key)
+        self.waiting.append(Waiting(key, now_s))
+        return Change()
 
-def _flush_before(event: Event, clerk: Clerk, follower: Follower, sensors: Sensors) -> None:
-    while sensors.shoe.draws and clerk.stage in ("deal", "card"):
-        follower.flush_one()
-    if isinstance(event, events.Split | events.Double | events.Surrender):
-        target = Target(event.box, event.hand)
-        # A card in the air for the hand in turn is the one that this decision calls for.
-        if target != clerk.referee.next_step().target:
-            follower.flush(before=target)
+    def release(self, everything: bool = False) -> None:
+        while self.waiting and (everything or not self._is_behind_a_card(self.waiting[0].at_s)):
+            self._release_first()
+
+    def release_for(self, target: Target) -> None:
+        """A card is landing here. If it was drawn for a double or a split, that was keyed late."""
+        pile = self._board.pile(target)
+        key = self.waiting[0].key if self.waiting else None
+        if (
+            isinstance(key, Double | Split)
+            and (key.box, key.hand) == target
+            and pile
+            and len(pile.cards) == 2
+        ):
+            self._release_first()
+
+    def _is_behind_a_card(self, at_s: float) -> bool:
+        draws, young_s = self._sensors.shoe.draws, self._clerk.now_s - self._clerk.settings.both_lags_s
+        if draws and draws[0].at_s <= at_s:
+            return True
+        strays = self._sensors.felt.strays
+        return any(young_s <= track.seen_s <= at_s and track.gone_s is None for track in strays)
+
+    def _release_first(self) -> None:
+        try:
+            self._record(self.waiting.popleft().key)
+        except Refused as refusal:
+            self._clerk.warn_of(refusal)
+
+    def _record(self, key: Key) -> Change:
+        match key:
+            case Split() | Double():
+                return self._decisions.key(key)
+            case Surrender():
+                return self._sweeps.key_surrender(key)
+            case Stand():
+                # The camera saw the card land, so a stand on the hand that it bust leaves nothing to ask.
+                pile = self._board.pile(Target(key.box, key.hand))
+                if pile and (pile.total or 0) > 21:
+                    return self._clerk.record(replace(key, inferred=True))
+        return self._clerk.record(key)

@@ -5,11 +5,11 @@ from functools import partial
 from table_controller.fusion.board import Board, Laid
 from table_controller.fusion.clerk import Clerk, name
 from table_controller.fusion.decisions import Decisions
-from table_controller.fusion.deck import DeckReadings
 from table_controller.fusion.felt import Place, Track
-from table_controller.fusion.placing import Placing, opens_box
+from table_controller.fusion.placing import Placer, Placing
 from table_controller.fusion.questions import Choice
-from table_controller.fusion.shoe import Draw, Shoe
+from table_controller.fusion.sensors import Sensors
+from table_controller.fusion.shoe import Draw
 from table_controller.fusion.unseen import Whereabouts
 from table_controller.game.cards import UNREAD, Card, is_ace, show_card
 from table_controller.game.events import DEALER, Bet, Deal, Face, Insert, Mark, Reassign, Sensed, Target
@@ -20,16 +20,10 @@ NOWHERE = Choice("nowhere", "It is not on the table")
 
 class Laying:
     def __init__(
-        self,
-        clerk: Clerk,
-        board: Board,
-        shoe: Shoe,
-        deck: DeckReadings,
-        chips: set[int],
-        decisions: Decisions,
+        self, clerk: Clerk, board: Board, sensors: Sensors, placer: Placer, decisions: Decisions
     ) -> None:
-        self._clerk, self._board, self._shoe, self._deck = clerk, board, shoe, deck
-        self._chips, self._decisions = chips, decisions
+        self._clerk, self._board, self._shoe, self._deck = clerk, board, sensors.shoe, sensors.deck
+        self._placer, self._decisions = placer, decisions
         self._is_single_source = False
 
     def lay(
@@ -38,14 +32,16 @@ class Laying:
         """Deal a card that the camera saw. The shoe's face is believed; failing that, a sure reading."""
         clerk, target = self._clerk, placing.target
         face = (draw and draw.face) or self._sure_face(track)
-        if draw and draw.face is None and face:
-            self.mark_single_source(only_if=draw.is_lost)
+        if draw and draw.is_lost:
+            self.mark_single_source()
         number = clerk.referee.cards_dealt + 1
         self._ask_about_insurance(target)
         if placing.rivals:
             text = f"Which hand does the {show_card(face) if face else 'last card'} belong to?"
             self._ask_place(text, (target, *placing.rivals), number, None)
+        self._board.landing = track
         card = self._deal(face, target, draw, track, place, at_s)
+        self._board.landing = None
         if card and face is None:
             self._shoe.ask_face(card.number, target, clerk.settings.face_wait_s)
         if card:
@@ -62,7 +58,7 @@ class Laying:
         at_s: float,
     ) -> Laid | None:
         clerk, board = self._clerk, self._board
-        if opens_box(clerk, board, target, self._chips):
+        if self._placer.opens_box(target):
             clerk.write(Bet(target.box, inferred=True))
         pile = board.pile(target)
         if board.last_pile and board.last_pile is not pile:
@@ -80,8 +76,8 @@ class Laying:
     def _sure_face(self, track: Track) -> Card | None:
         return track.face if track.is_certain and not self._deck.is_ambiguous(track.face) else None
 
-    def mark_single_source(self, only_if: bool = True) -> None:
-        if only_if and not self._is_single_source:
+    def mark_single_source(self) -> None:
+        if not self._is_single_source:
             self._is_single_source = self._clerk.write(Mark("single_source"))
 
     def _ask_about_insurance(self, target: Target) -> None:
@@ -120,7 +116,7 @@ class Laying:
             return
         shoes = card.draw.face if card.draw and card.draw.face and not board.is_ruled_on else card.face
         if track.face == shoes or self._deck.confuses(shoes, track.face):
-            card.is_agreed = True
+            card.is_agreed = not (card.draw and card.draw.is_owed)
             return
         card.is_reported = True
         found = board.find(card)
@@ -137,19 +133,23 @@ class Laying:
         found = self._board.find(card)
         self._clerk.write(Sensed("card_not_from_shoe", found and found[0], card.number, felt=card.face))
 
-    def ask_about_twin(self, track: Track, target: Target) -> None:
-        """A card with no draw, close to its equal, may be that one seen twice."""
-        round_number = self._board.round
+    def ask_about_extra(self, track: Track) -> None:
+        """A card with no draw may be a false sighting, if it is unsure or lies close to its equal."""
+        board = self._board
+        fits = board.fits(track.places[-1], self._clerk.now_s) or board.fits(track.places[0], track.seen_s)
+        if not fits:
+            return
+        target = fits[0].target
 
         def settle(choice: str) -> None:
             if choice == "yes":
-                self._clerk.record(Sensed("card_not_from_shoe", target, felt=track.face, round=round_number))
+                felt = track.face if track.is_certain else None
+                self._clerk.record(Sensed("card_not_from_shoe", target, felt=felt, round=board.round))
 
-        whose = name(target, self._board.is_split(target.box))
-        text = f"Does {whose} hold one more {show_card(track.face)} than the screen shows?"
+        text = f"Does {name(target, board.is_split(target.box))} hold a card that the screen does not show?"
         self._clerk.ask("extra_card", text, settle, likeliest="no", about=target)
 
-    def lay_unseen(self, draw: Draw, where: Whereabouts, delay_s: float = 0) -> None:
+    def lay_unseen(self, draw: Draw, where: Whereabouts) -> None:
         """Deal a card that the camera never saw. Until its place is certain, its face is withheld."""
         clerk = self._clerk
         if not where.hands:
@@ -167,7 +167,7 @@ class Laying:
         if card is None:
             return
         if not is_certain:
-            self._ask_place(WHERE, where.hands, card.number, card, delay_s)
+            self._ask_place(WHERE, where.hands, card.number, card)
         elif draw.face is None:
             self._shoe.ask_face(card.number, target, clerk.settings.face_wait_s)
 
@@ -194,9 +194,7 @@ class Laying:
     def _choice(self, hand: Target) -> Choice:
         return Choice(f"{hand.box}.{hand.hand}", name(hand, self._board.is_split(hand.box)).capitalize())
 
-    def _ask_place(
-        self, text: str, hands: tuple[Target, ...], number: int, unseen: Laid | None, delay_s: float = 0
-    ) -> None:
+    def _ask_place(self, text: str, hands: tuple[Target, ...], number: int, unseen: Laid | None) -> None:
         choices = [self._choice(hand) for hand in hands]
         doubt = self._clerk.ask(
             "place",
@@ -206,7 +204,6 @@ class Laying:
             choices=(*choices, NOWHERE) if unseen else tuple(choices),
             about=hands[0],
             card_number=number,
-            delay_s=delay_s,
         )
         if unseen:
             unseen.place_doubt = doubt

@@ -38,3 +38,12 @@ class FusionSettings:
     """How long a question waits for the key that would answer it."""
     shuffle_s: float = 20.0
     """The shortest pause in which the shoe could have been shuffled or changed."""
+
+    @property
+    def both_lags_s(self) -> float:
+        return max(self.shoe_lag_s, self.camera_lag_s)
+
+    @property
+    def round_start_s(self) -> float:
+        """A card that was down this long before the round's first is no part of the round."""
+        return self.shoe_lag_s + self.camera_lag_s

@@ -1,5 +1,6 @@
 """The cards that have left the shoe, from the shoe's word on each until it is in the record."""
 
+import math
 from collections import deque
 from dataclasses import dataclass
 from functools import partial
@@ -48,6 +49,10 @@ class Shoe:
         self._drawn = 0
         self._had_time_to_shuffle = False
         self._gap_noticed_at: tuple[int, int] | None = None
+
+    @property
+    def last_drawn_s(self) -> float:
+        return self._latest.at_s if self._latest else -math.inf
 
     # What the shoe says
 
@@ -148,10 +153,10 @@ class Shoe:
             self._tags.clear()
         return number
 
-    def deal_by_turn(self, hurry: bool = False) -> None:
+    def deal_by_turn(self, hurry: bool = False, drawn_by_s: float = math.inf) -> None:
         """With no camera, each card belongs to the hand in turn."""
         clerk = self._clerk
-        while self.draws:
+        while self.draws and self.draws[0].at_s <= drawn_by_s:
             draw, step = self.draws[0], self._referee.next_step()
             if step.kind == "face" and not draw.is_burn and not hurry and self._expects_face():
                 return
@@ -234,7 +239,7 @@ class Shoe:
 
     def _time_pause(self, draw: Draw) -> None:
         is_deep = self._drawn >= EARLIEST_SHUFFLE_SHARE * self._referee.rules.decks * len(DECK)
-        pause_s = draw.at_s - self._latest.at_s if self._latest else float("inf")
+        pause_s = draw.at_s - self.last_drawn_s
         if is_deep and pause_s >= self._clerk.settings.shuffle_s and not self._referee.cards_dealt:
             self._had_time_to_shuffle = True
 

@@ -9,7 +9,6 @@ from functools import partial
 from table_controller.fusion.board import Board, Laid, Pile, playing_order
 from table_controller.fusion.clerk import Clerk, name
 from table_controller.fusion.felt import Place
-from table_controller.game.cards import POINTS
 from table_controller.game.events import Event, Insert, Sensed, Surrender, Target
 from table_controller.game.results import Change
 
@@ -36,7 +35,7 @@ class Sweeps:
             for _, pile in self._board.piles()
             for card in pile.cards
             if card.track and card.track.gone_s is not None and card.is_gone_at(at_s)
-            if not card.is_reported and not self.is_decided(pile)
+            if not card.is_reported and not self._board.is_decided(pile)
         ]
         return min(gone, default=None)
 
@@ -106,19 +105,7 @@ class Sweeps:
             for card in pile.cards
             if not card.is_reported and (card.is_gone_at(at_s) or self._is_astray(card, pile, at_s))
         ]
-        return missing if missing and not self.is_decided(pile) else []
-
-    def is_decided(self, pile: Pile) -> bool:
-        """Whether the hand may be swept early. One with an unknown card gets the benefit of the doubt."""
-        total = pile.total
-        if not pile.box:
-            return False
-        if total is None or total > 21 or pile.is_surrendered:
-            return True
-        if total != 21 or len(pile.cards) != 2 or self._board.is_split(pile.box):
-            return False
-        dealers = self._board.dealer_cards
-        return len(dealers) > 1 or not dealers or POINTS.get(dealers[0].face or "") not in (1, 10)
+        return missing if missing and not self._board.is_decided(pile) else []
 
     def _is_astray(self, card: Laid, pile: Pile, at_s: float) -> bool:
         board, track = self._board, card.track
@@ -167,12 +154,10 @@ class Sweeps:
         )
 
     def _surrender(self, target: Target, pile: Pile) -> None:
-        """Play goes on as if the hand had surrendered, where it may; the payouts wait for the dealer's word."""
+        """Play goes on as if the hand had surrendered, where it may; the payouts wait for a yes."""
         clerk, board = self._clerk, self._board
         for card in pile.cards:
             card.is_reported = True
-        if clerk.has_error or board.is_ruled_on:
-            return
         surrender = Surrender(*target, inferred=True)
         # The camera reports a bare patch late, so a card further on may be in the record already.
         gone_s = max(self._changed_s(card, clerk.now_s) for card in pile.cards)
@@ -191,6 +176,8 @@ class Sweeps:
             placed = earlier
         is_recorded = not clerk.find("place") and not clerk.errors(placed) and clerk.write(placed)
         pile.is_surrendered = is_recorded
+        if not is_recorded and (clerk.has_error or board.is_ruled_on):
+            return
         clerk.ask(
             "surrender",
             f"The cards of {name(target, board.is_split(target.box))} are gone. Did it surrender?",

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from table_controller.fusion.board import MUST_DRAW_TOTAL, Board, playing_order
 from table_controller.fusion.clerk import Clerk
+from table_controller.fusion.felt import Track
+from table_controller.fusion.sensors import Sensors
 from table_controller.game.cards import UNREAD, Card, best_total
 from table_controller.game.events import DEALER, Deal, Target
 
@@ -32,8 +34,9 @@ def whereabouts(
         if after != step.target:
             return Whereabouts((step.target,), is_certain=True)
         # The next card took its place, unless that one may have been the first hit.
-        hands = (step.target,) if _ends_opening(clerk, board, step.target) else ()
-        return Whereabouts(hands, is_likelier_nowhere=True)
+        if _ends_opening(clerk, board, step.target):
+            return Whereabouts((step.target,), is_likelier_nowhere=True)
+        return Whereabouts()
     if stage == "card" and after not in (None, step.target):
         return Whereabouts((step.target,), is_certain=not board.is_split(step.target.box))
     if stage == "dealer" and len(board.dealer_cards) > 1:
@@ -53,8 +56,7 @@ def whereabouts(
 
 
 def _ends_opening(clerk: Clerk, board: Board, target: Target) -> bool:
-    result = clerk.result()
-    boxes = {stake.box for stake in result.stakes if stake.bet == "main"} if result else set()
+    boxes = {stake.box for stake in clerk.main_stakes()}
     is_last = len(board.cards) == 2 * len(boxes)
     return is_last and (target == DEALER or bool(board.dealer_cards))
 
@@ -83,11 +85,22 @@ def _unlikeliness(clerk: Clerk, board: Board, target: Target, face: Card | None)
     return 2 if total < DEALER_STANDS else 4
 
 
-def skipped_boxes(clerk: Clerk, board: Board, after: Target) -> list[Target]:
-    """The boxes with no stake keyed that the first pass went by, between its last card and `after`."""
-    result = clerk.result()
-    if not board.is_first_pass or (result and any(stake.amount is not None for stake in result.stakes)):
-        return []
+def in_first_pass(
+    clerk: Clerk, board: Board, sensors: Sensors, after: Track, target: Target, is_last_chance: bool
+) -> Whereabouts | None:
+    """With no stakes keyed, the card may be on a box that was passed over. None: it is too soon to say."""
+    rules, chips = clerk.referee.rules, sensors.chips
+    if target.box in board.boxes and rules.dealer_card == "between":
+        return Whereabouts((DEALER,), is_certain=True)
     last = max(board.boxes, default=0)
-    end = after.box if after.box > last else min(clerk.referee.rules.boxes, len(board.layout.boxes)) + 1
-    return [Target(box) for box in range(last + 1, end)]
+    end = target.box if target.box > last else min(rules.boxes, len(board.layout.boxes)) + 1
+    skipped = [Target(box) for box in range(last + 1, end)]
+    zones = [track.places[0].zone for track in sensors.felt.strays if track is not after]
+    known = [stake.box for stake in clerk.main_stakes()]
+    if shown := [hand for hand in skipped if hand.box in zones or hand.box in known]:
+        return Whereabouts((shown[0],), is_certain=True)
+    staked = [hand for hand in skipped if hand.box in chips]
+    are_chips_seen = bool(chips) and chips >= {box for box in (*board.boxes, target.box) if box}
+    if not skipped or (are_chips_seen and not staked) or after.places[0].zone in zones:
+        return Whereabouts()
+    return Whereabouts(tuple(staked[:1]), is_certain=len(staked) == 1) if is_last_chance else None

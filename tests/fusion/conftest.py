@@ -29,6 +29,7 @@ class Table:
         self._tracks = count(1)
         if camera:
             self.camera("ok")
+            self.see(sightings.FeltEmpty)
 
     def _record(self, event):
         change = self.referee.apply(event)

@@ -1,0 +1,79 @@
+"""Ties a new sighting to a card that is in the record already, so that it is not taken for another card."""
+
+from contextlib import suppress
+
+from table_controller.fusion.board import GOOD_FIT, SAME_SPOT, Board, Laid
+from table_controller.fusion.clerk import Clerk
+from table_controller.fusion.felt import Track
+from table_controller.fusion.laying import Laying
+from table_controller.fusion.sensors import Sensors
+from table_controller.game.errors import Refused
+
+
+class Recogniser:
+    def __init__(self, clerk: Clerk, board: Board, sensors: Sensors, laying: Laying) -> None:
+        self._clerk, self._board, self._sensors, self._laying = clerk, board, sensors, laying
+
+    def recognise(self) -> None:
+        felt = self._sensors.felt
+        for card in list(self._board.cards):
+            if felt.strays and (track := self._seen_again(card)):
+                felt.claim(track)
+                self._rebind(card, track)
+            self._laying.check(card)
+
+    def _seen_again(self, card: Laid) -> Track | None:
+        old, now_s, settings = card.track, self._clerk.now_s, self._clerk.settings
+        if old and old.gone_s is None and (old.is_certain or old.face == card.face):
+            return None
+        draws = self._sensors.shoe.draws
+        lying = [track for track in self._sensors.felt.strays if track.gone_s is None]
+        face = card.face or (card.draw and card.draw.face)
+        alike = [track for track in lying if track.face == face]
+        if len(alike) > sum(draw.face == face for draw in draws):
+            track = alike[0]
+            # On another hand it is likelier a new card, whose draw the shoe has yet to report.
+            if not self._is_on_another_hand(card, track):
+                return track
+            if now_s >= track.seen_s + settings.shoe_lag_s and not self._was_swept(card):
+                return track
+            return track if self._clerk.is_open(card.place_doubt) and not draws else None
+        if old is None or old.gone_s is None or self._was_swept(card):
+            return None
+        # Another face on the very spot: the card was switched, or is now misread.
+        for track in lying:
+            is_there = track.places[0].distance_mm(old.places[-1]) < SAME_SPOT * self._board.width_mm
+            is_drawn = any(draw.at_s < track.seen_s or draw.face == track.face for draw in draws)
+            if is_there and not is_drawn and now_s >= track.seen_s + settings.shoe_lag_s:
+                return track
+        return None
+
+    def _was_swept(self, card: Laid) -> bool:
+        found = self._board.find(card)
+        return found is not None and card.is_gone_at(self._clerk.now_s) and self._board.is_decided(found[1])
+
+    def _is_on_another_hand(self, card: Laid, track: Track) -> bool:
+        fits, found = self._board.fits(track.places[0], track.seen_s), self._board.find(card)
+        return bool(fits and found and fits[0].cost < GOOD_FIT and fits[0].target != found[0])
+
+    def _rebind(self, card: Laid, track: Track) -> None:
+        old, clerk, board = card.track, self._clerk, self._board
+        if old and old.gone_s is not None:
+            track.places[:0] = [old.places[0], *old.places[1:][-2:]]
+            card.track = track
+            return
+        # It was placed without being seen, or by a false sighting. Now its hand is known.
+        found = board.find(card)
+        card.track = None
+        fits = board.fits(track.places[0], track.seen_s)
+        card.track, card.laid_s = track, clerk.now_s
+        if found is None:
+            return
+        guess = found[0]
+        is_there = not fits or any(
+            fit.target == guess and fit.cost <= fits[0].cost + SAME_SPOT for fit in fits
+        )
+        # If the round is past correcting, its question stays open.
+        with suppress(Refused):
+            self._laying.move(guess, guess if is_there else fits[0].target, card.number, card)
+            clerk.close(card.place_doubt)

@@ -1,0 +1,267 @@
+"""Shoe and camera together: lag, misreadings, and cards that only one of them knows of."""
+
+import pytest
+
+from firmware_interface import events as wire
+
+OPENING = "TS:1 9D:3 7H:0 9S:1 8D:3"
+HANDS = {"1.1": "TS 9S", "3.1": "9D 8D", "dealer": "7H TC"}
+
+
+@pytest.mark.parametrize("step_mm", [(20, 30), (-20, 30), (0, -35), (70, 0), (-25, -25)])
+def test_the_dealer_just_deals_in_any_cascade(new_table, step_mm):
+    table = new_table(step_mm=step_mm)
+    for _ in range(2):
+        table.play("2S:1 9D:3 7H:0 3S:1 8D:3 4C:1 TD:1 TC:0")
+        assert table.hands == {"1.1": "2S 3S 4C TD", "3.1": "9D 8D", "dealer": "7H TC"}
+        assert [(payout.odds, payout.stake) for payout in table.result.payouts] == [(1, None), (0, None)]
+        table.sweep()
+        assert table.result.ended
+    assert table.is_settled_quietly
+    assert table.fusion.mode == "both"
+
+
+def test_a_card_is_not_shown_until_it_lands(table):
+    table.draw("TS")
+    table.wait(3)
+    assert table.referee.cards_dealt == 0
+    table.land("TS", 2)
+    assert table.hands["2.1"] == "TS"
+
+
+def test_cards_seen_in_the_wrong_order_are_dealt_in_the_shoes(table):
+    table.draw("TS 9D 7H")
+    for face, box in (("7H", 0), ("9D", 3), ("TS", 1)):
+        table.land(face, box)
+        table.wait(0.4)
+    table.play("9S:1 8D:3 TC:0")
+    assert (table.hands, table.is_settled_quietly) == (HANDS, True)
+
+
+def test_equal_cards_in_the_air_are_dealt_in_playing_order(table):
+    table.draw("TS TS")
+    table.land("TS", 3)
+    table.land("TS", 1)
+    table.play("7H:0 9S:1 8D:3 TC:0")
+    assert table.is_settled_quietly
+
+
+def test_the_shoe_may_lag_the_camera(table):
+    for card in f"{OPENING} TC:0".split():
+        table.land(card[:2], int(card[3:]))
+        table.wait(1)
+        table.draw(card[:2])
+    assert (table.hands, table.is_settled_quietly) == (HANDS, True)
+
+
+def test_an_unsure_misreading_raises_nothing(table):
+    table.play(OPENING)
+    table.deal("TC", 0, seen_as="4D", sure=False)
+    table.wait(3)
+    assert (table.hands, table.is_settled_quietly) == (HANDS, True)
+
+
+def test_a_switched_last_card_is_flagged_before_any_payout(table):
+    table.play(OPENING)
+    track = table.deal("TC", 0, seen_as="AD")
+    table.wait(3)
+    assert (table.errors, table.paid, table.hands) == (["card_mismatch"], [], HANDS)
+    assert table.fusion.track_of(table.flags[0]) == track
+
+
+def test_a_reading_that_becomes_sure_later_is_flagged_then(table):
+    track = table.deal("TS", 1, seen_as="4D", sure=False)
+    table.wait(3)
+    assert table.errors == []
+    table.reread(track, "4D")
+    assert table.errors == ["card_mismatch"]
+
+
+def test_a_switched_card_is_not_confused_with_the_next_of_its_face(table):
+    table.deal("9D", 1, seen_as="KH")
+    table.play("9D:3 7H:0 9S:1 8D:3")
+    assert (table.errors, table.hands["3.1"]) == (["card_mismatch"], "9D 8D")
+
+
+@pytest.mark.parametrize("event", [wire.UnreadCard(), wire.PossibleGap("Damaged.", card_lost=True)])
+def test_the_camera_supplies_a_face_that_the_shoe_could_not(table, event):
+    table.play(OPENING)
+    table.shoe(event)
+    table.land("TC", 0)
+    assert (table.hands, table.is_settled_quietly) == (HANDS, True)
+
+
+def test_a_face_that_neither_can_read_is_asked_for(table):
+    table.play(OPENING)
+    table.shoe(wire.UnreadCard())
+    table.land("4D", 0, sure=False)
+    table.wait(5)
+    assert table.paid == []
+    table.answer("face", "TC")
+    assert (table.hands, table.result.status) == (HANDS, "settled")
+
+
+def test_a_face_that_follows_is_held_against_the_cameras(table):
+    table.shoe(wire.FaceToFollow("a"))
+    table.land("TS", 1)
+    table.shoe(wire.Face("a", "4D"))
+    assert table.errors == ["card_mismatch"]
+
+
+def test_a_card_from_a_sleeve_keeps_the_round_from_being_paid(table):
+    table.play(OPENING)
+    table.land("2C", 0)
+    table.play("TC:0")
+    table.wait(3)
+    assert (table.errors, table.paid) == (["card_not_from_shoe"], [])
+    assert table.hands["dealer"] == "7H 2C TC"
+
+
+def test_a_card_missed_in_a_gap_is_taken_from_the_camera(table):
+    table.play(OPENING)
+    table.shoe(wire.PossibleGap("The port was reopened."))
+    table.land("TC", 0)
+    table.wait(3)
+    assert (table.errors, table.notices, table.hands) == ([], ["possible_gap"], HANDS)
+    assert "single_source" in table.result.marks
+
+
+def test_a_dropped_repeat_that_lands_was_a_real_card(table):
+    table.play("TS:1")
+    table.shoe(wire.RepeatDropped(0.4))
+    table.land("TS", 3)
+    table.play("7H:0 9S:1 8D:3 TC:0")
+    assert (table.hands["3.1"], table.is_settled_quietly) == ("TS 8D", True)
+
+
+def test_an_unsure_phantom_is_ignored(table):
+    table.play(OPENING)
+    table.land("2C", 5, sure=False)
+    table.wait(4)
+    table.play("TC:0")
+    assert (table.hands, table.is_settled_quietly) == (HANDS, True)
+
+
+@pytest.mark.parametrize(("choice", "errors"), [("no", []), ("yes", ["card_not_from_shoe"])])
+def test_a_card_that_may_be_seen_twice_is_a_question(table, choice, errors):
+    table.play(OPENING)
+    table.land("8D", 3)
+    table.play("TC:0")
+    table.wait(3)
+    assert table.paid == []
+    table.answer("extra_card", choice)
+    assert (table.errors, bool(table.paid)) == (errors, not errors)
+
+
+@pytest.mark.parametrize("bets", [(), ("bet 1 10", "bet 3 10")])
+@pytest.mark.parametrize("unseen", range(5))
+def test_an_opening_card_that_the_camera_misses_is_placed_by_the_rules(table, bets, unseen):
+    table.key(*bets)
+    for index, card in enumerate(f"{OPENING} TC:0".split()):
+        table.draw(card[:2]) if index == unseen else table.play(card)
+    table.wait(5)
+    assert (table.hands, table.is_settled_quietly) == (HANDS, True)
+
+
+def test_a_vanished_card_whose_place_the_next_takes_is_flagged_without_its_face(table):
+    table.play("TS:1 9D:3 7H:0")
+    table.draw("QH")
+    table.play("9S:1 8D:3 TC:0")
+    assert (table.errors, table.asked, table.hands) == (["card_not_placed"], [], HANDS)
+    assert "QH" not in str(table.result.to_json())
+
+
+@pytest.mark.parametrize(
+    ("choice", "errors", "hands"),
+    [
+        ("1.1", [], ("TS 2S 3H", "9D 3D")),
+        ("3.1", [], ("TS 2S", "9D 3D 3H")),
+        ("nowhere", ["card_not_placed"], ("TS 2S", "9D 3D")),
+    ],
+)
+def test_a_hit_that_the_camera_misses_is_asked_about_and_blocks_nothing(table, choice, errors, hands):
+    table.play("TS:1 9D:3 7H:0 2S:1 3D:3")
+    table.draw("3H")
+    table.play("TC:0")
+    table.sweep()
+    table.play("5S:2")
+    assert (table.paid, table.errors, table.hands["2.1"]) == ([], [], "5S")
+    assert "3♥" not in table.fusion.question.text
+    table.answer("place", choice)
+    if not errors:
+        table.answer("double", "no")
+    first = table.referee.result(1)
+    assert (table.errors, tuple(" ".join(hand.cards) for hand in first.hands)) == (errors, hands)
+    assert first.status == ("held" if errors else "settled")
+
+
+def test_a_late_sighting_answers_the_question(table):
+    table.play("TS:1 9D:3 7H:0 2S:1 3D:3")
+    table.draw("3H")
+    table.play("TC:0")
+    table.wait(3)
+    table.land("3H", 3)
+    assert (table.hands["3.1"], table.result.status, table.fusion.question) == ("9D 3D 3H", "settled", None)
+
+
+def test_an_unseen_card_that_ends_the_dealers_hand_is_settled_by_the_sweep(table):
+    table.play("TS:1 6H:0 9S:1 TC:0")
+    table.draw("2D")
+    table.sweep()
+    assert (table.hands["dealer"], table.is_settled_quietly) == ("6H TC 2D", True)
+
+
+def test_a_card_that_pauses_on_its_way_is_dealt_where_it_ends(table):
+    table.key("bet 1 10", "bet 3 10")
+    table.play("TS:1")
+    track = table.deal("9D", 2)
+    table.move(track, 3, (0, 0))
+    table.play("7H:0 9S:1 8D:3 TC:0")
+    assert (table.hands, table.is_settled_quietly) == (HANDS, True)
+
+
+def test_a_burn_is_never_awaited_on_the_felt(table):
+    table.key("shuffle")
+    table.draw("QH")
+    table.play(f"{OPENING} TC:0")
+    assert (table.hands, table.flags, table.asked) == (HANDS, [], [])
+
+
+def test_a_forgotten_burn_is_a_notice(table):
+    table.key("shuffle")
+    table.play(f"{OPENING} TC:0")
+    assert (table.hands, table.notices, table.errors) == (HANDS, ["burn_missed"], [])
+
+
+def test_the_burn_of_an_unkeyed_shuffle_brings_one_question(table):
+    table.shoe(wire.CutCard())
+    table.chips(1, 3)
+    table.draw("QH")
+    table.wait(15)
+    table.play(f"{OPENING} TC:0")
+    table.answer("shuffle", "yes")
+    assert (table.errors, table.result.status, table.fusion.question) == ([], "settled", None)
+
+
+def test_cards_spread_between_rounds_are_no_deal(table):
+    for index, face in enumerate(["AS", "2S", "3S", "4S", "5S", "6S", "7S", "8S", "9S", "TS"]):
+        table.land(face, 3 + index // 4, (index % 4 * 30, 0))
+    table.wait(10)
+    table.sweep()
+    table.play(f"{OPENING} TC:0")
+    assert (table.hands, table.is_settled_quietly, table.result.round) == (HANDS, True, 1)
+
+
+def test_chips_are_provisional(table):
+    table.chips(1, 2, 3)
+    table.play(f"{OPENING} TC:0")
+    assert (table.fusion.chips, table.hands, table.is_settled_quietly) == ((1, 2, 3), HANDS, True)
+
+
+def test_a_box_with_no_keyed_stake_plays_only_if_it_has_chips(new_table):
+    for chips, errors in (((3,), []), ((), ["card_to_empty_box"])):
+        table = new_table()
+        table.key("bet 1 10")
+        table.chips(*chips)
+        table.play(f"{OPENING} TC:0")
+        assert table.errors == errors
