@@ -166,7 +166,7 @@ class Controller:
                 self.books.standing.configured[name] = format_event(self._unapplied.pop(name))
 
     def _is_between_rounds(self) -> bool:
-        return not self.referee.has_begun or self.referee.next_step().kind == "complete"
+        return not self.referee.has_begun or self.referee.is_play_complete
 
     def _tick(self, now_s: float) -> None:
         self.fusion.tick(now_s)
@@ -239,9 +239,7 @@ class Controller:
                 self._apply_settings()
             if len(keyed) > 1:
                 # All or nothing: a refusal must not leave half of the stakes down.
-                trial = Referee.restore(self.referee.checkpoint())
-                for event in keyed:
-                    trial.apply(event)
+                self.referee.preview(*keyed)
             for event in keyed:
                 self.fusion.keyed(event, now_s)
             self.supervisor_called &= command.do != "ruling"

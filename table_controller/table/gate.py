@@ -53,7 +53,7 @@ def _admit_ruling(command: Command, person: Person, referee: Referee) -> None:
 
 def _refuse_if_stale(command: Command, referee: Referee) -> None:
     current = {referee.round}
-    if referee.next_step().kind == "complete":
+    if referee.is_play_complete:
         if command.do in BEGIN_A_ROUND and not command.in_time:
             # A stake for the round just played must not open the next one.
             current = {referee.round + 1}
