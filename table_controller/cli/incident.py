@@ -25,21 +25,19 @@ def verify(
     try:
         verified = incident_file.verify(file)
         if data or database:
-            with contextlib.closing(Database(data or Path(), database, create=False)) as archive:
-                with archive.reading() as connection:
-                    who, at_s = incident_file.verify_against_archive(connection, verified)
-                origin = (
-                    f"The archive agrees: {who} exported it at {datetime.fromtimestamp(at_s, UTC):%F %T} UTC."
-                )
+            archive = Database(data or Path(), database, create=False)
+            with contextlib.closing(archive), archive.reading() as connection:
+                who, at_s = incident_file.verify_against_archive(connection, verified)
+            when = f"{datetime.fromtimestamp(at_s, UTC):%Y-%m-%d %H:%M:%S} UTC"
+            origin = f"The archive agrees: {who} exported it at {when}."
     except incident_file.Altered as error:
         fail(f"{file} does not verify: {error}.", 1)
     except FloorError as error:
         fail(error)
     record = verified.record
-    typer.echo(
-        f"Incident {record.incident}, table {record.table}: the file matches its seal, with {len(record.entries)} "
-        f"journal entries and {verified.pictures} pictures.\nSHA-256 {verified.seal}\n{origin}"
-    )
+    checked = f"{len(record.entries)} journal entries and {verified.pictures} pictures"
+    typer.echo(f"Incident {record.incident}, table {record.table}: the seal, {checked} are in order.")
+    typer.echo(f"SHA-256 {verified.seal}\n{origin}")
 
 
 def register(app: typer.Typer) -> None:

@@ -21,12 +21,13 @@ MAX_ROUND_ENTRIES = 20_000  # the latest; more than that is a table that lay idl
 MAX_SHOE_ENTRIES = 50_000
 _SETTLING_S = 0.5  # A card lies for a few frames before the camera crops it.
 _OF_A_PICTURE = ("id", "name", "sha256", "at_s", "kind", "track", "outline")
+_PUBLIC_RESULT = ("dealer", "hands", "payouts", "marks")
 _NEVER_SECRET = (Kind.FLAG, Kind.EVIDENCE)
 
 
 @dataclass(frozen=True)
 class Dossier:
-    round: RowMapping
+    round: Json
     journal: str
     table: Json  # what the table said of itself
     sealed: bool  # its shoe has not ended, so some cards are withheld
@@ -69,11 +70,14 @@ class Draw:
     to: str
 
 
-def find_round(connection: Connection, chain: int, number: int) -> RowMapping:
+def find_round(connection: Connection, chain: int, number: int) -> Json:
+    """The round's row, with the `result` that the players saw, if it has one yet."""
     row = connection.execute(select(rounds).filter_by(chain=chain, number=number)).mappings().first()
     if row is None:
         raise NotFound("that round is not in the archive; it may have passed the retention period")
-    return row
+    body = connection.scalar(select(entries.c.body).filter_by(chain=chain, seq=row["result_seq"] or 0))
+    recorded = Entry.parse(body).data["result"] if body else None
+    return {**row, "result": recorded and {name: recorded[name] for name in _PUBLIC_RESULT}}
 
 
 def table_of(connection: Connection, chain: int) -> Json:

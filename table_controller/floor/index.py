@@ -176,7 +176,8 @@ class _Filing:
             "status": result.status,
             "dealer": result.dealer_id or "",
             "house_net": house_net(result.payouts) if result.status == "settled" else None,
-            "result": result.model_dump(mode="json", include={"dealer", "hands", "payouts", "marks"}),
+            "result_seq": self.entry.seq,
+            "totals": [[0, result.dealer.total, None], *([h.box, h.total, h.outcome] for h in result.hands)],
         }
         if not self.connection.execute(_SAVE_RESULT, row).rowcount:
             self._add_round()

@@ -1,7 +1,7 @@
 """Surveillance's review of an incident. Every step is a new line of its trail."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
@@ -61,7 +61,7 @@ def checked_text(text: str, required: bool) -> str:
     return text
 
 
-def flag_round(connection: Connection, dealt: RowMapping, who: str, why: str, now_s: float) -> None:
+def flag_round(connection: Connection, dealt: Mapping[str, Any], who: str, why: str, now_s: float) -> None:
     """Put a round in the queue, and have its table keep the pictures. The same again changes nothing."""
     why = checked_text(why, required=True)
     place = {"chain": dealt["chain"], "round": dealt["number"]}

@@ -135,7 +135,8 @@ rounds = Table(
     _required("revision", Integer),
     _required("status", Words),
     Column("house_net", Money),
-    Column("result", JSON(none_as_null=True)),
+    Column("result_seq", BigInteger),  # the entry with its highest revision
+    Column("totals", JSON(none_as_null=True)),  # for lists: box, total and outcome, the dealer's first
     Index("rounds_by_time", "started_s"),
     Index("rounds_by_table", "table_id", "started_s"),
 )

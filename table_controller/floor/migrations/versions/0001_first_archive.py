@@ -172,7 +172,8 @@ def _create_tables() -> None:
         sa.Column("revision", sa.Integer(), nullable=False),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("house_net", sa.BigInteger()),
-        sa.Column("result", sa.JSON(none_as_null=True)),
+        sa.Column("result_seq", sa.BigInteger()),
+        sa.Column("totals", sa.JSON(none_as_null=True)),
         sa.PrimaryKeyConstraint("chain", "number"),
     )
     op.create_index("rounds_by_table", "rounds", ["table_id", "started_s"])

@@ -1,0 +1,109 @@
+"""The floor under 50 and 500 simulated tables, through Mosquitto, with its queue open in Chromium."""
+
+import argparse
+import shutil
+import tempfile
+import time
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import psutil
+from playwright.sync_api import Page, sync_playwright
+from sqlalchemy import select
+
+from benchmarks.figures import Figure, percentile, show
+from benchmarks.floor_process import SIGN_IN, FloorProcess
+from benchmarks.floor_tables import Commit, Tables, record
+from benchmarks.postgres import Postgres
+from benchmarks.servers import Mosquitto
+from table_controller.bus.client import Broker
+from table_controller.floor.schema import Copy, incidents, pictures
+
+WARM_UP_S = 3
+CATCH_UP_WITHIN_S = 30
+_WATCH_ROWS = """() => {
+  window.shown = {};
+  new MutationObserver(() => requestAnimationFrame(() => {
+    for (const row of document.querySelectorAll("tr.open, tr.noted")) {
+      shown[row.dataset.incident] ??= Date.now();
+    }
+  })).observe(document.getElementById("rows"), { childList: true });
+}"""
+
+
+def measure(sizes: tuple[int, ...] = (50, 500), seconds: float = 25, postgres: bool = False) -> list[Figure]:
+    # A mistake in every second round, so that a short run has flags enough to time.
+    recording = record(rounds=24, mistake_every=2)
+    with sync_playwright() as playwright:
+        program = shutil.which("chromium") or shutil.which("chromium-browser")
+        browser = playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
+        return [
+            each for size in sizes for each in _run(browser.new_page(), recording, size, seconds, postgres)
+        ]
+
+
+def is_complete(floor: FloorProcess, tables: Tables) -> bool:
+    """Let the tables stop dealing, and wait for the archive to hold all that they wrote."""
+    for _ in range(CATCH_UP_WITHIN_S):
+        tables.run(1, dealing=False)
+        with floor.database.reading() as connection:
+            missing = connection.scalar(select(pictures.c.id).where(pictures.c.copy != Copy.HELD).limit(1))
+            alarm = connection.scalar(select(incidents.c.id).where(incidents.c.severity == "alarm").limit(1))
+        if floor.heads() == tables.heads and not missing:
+            return alarm is None
+    return False
+
+
+def _run(page: Page, recording: list[Commit], size: int, seconds: float, postgres: bool) -> list[Figure]:
+    with ExitStack() as running:
+        folder = Path(running.enter_context(tempfile.TemporaryDirectory()))
+        url = running.enter_context(Postgres()).new_database() if postgres else None
+        broker = running.enter_context(Mosquitto(folder / "mosquitto"))
+        floor = running.enter_context(FloorProcess(broker.url, folder / "floor", url))
+        running.callback(page.close)
+        page.request.post(f"{floor.url}/sign-in", form=dict(SIGN_IN))
+        page.goto(f"{floor.url}/surveillance?status=")
+        page.evaluate(_WATCH_ROWS)
+        tables = running.enter_context(closing(Tables(Broker.from_url(broker.url), size, recording)))
+        tables.run(WARM_UP_S)
+
+        process, started_s = psutil.Process(floor.process.pid), time.time()
+        process.cpu_percent()
+        memory_mb = 0.0
+        while time.time() < started_s + seconds:
+            tables.run(1)
+            memory_mb = max(memory_mb, process.memory_info().rss / 1e6)
+        cores = process.cpu_percent() / 100
+        complete = is_complete(floor, tables)
+        shown_ms = page.evaluate("shown")
+        with floor.database.reading() as connection:
+            raised = connection.execute(
+                select(incidents.c.id, incidents.c.at_s).where(incidents.c.at_s >= started_s)
+            )
+            delays_s = [shown_ms.get(str(flag), float("inf")) / 1000 - at_s for flag, at_s in raised] or [
+                float("inf")
+            ]
+
+    what = f"Floor, {size} simulated tables, {'PostgreSQL' if postgres else 'SQLite'}"
+    p50_s, p99_s = percentile(delays_s, 0.5), percentile(delays_s, 0.99)
+    kept = f"{'all' if complete else 'NOT all'} of {tables.entries:,} entries, with their pictures"
+    return [
+        Figure(f"{what}: archived", kept, "all", complete),
+        Figure(
+            f"{what}: flag to screen",
+            f"p50 {p50_s * 1000:.0f} ms, p99 {p99_s * 1000:.0f} ms ({len(delays_s)} flags)",
+            "p99 at most 1 s",
+            p99_s <= 1,
+        ),
+        Figure(f"{what}: processor", f"{cores:.2f} cores", "at most 1", cores <= 1),
+        Figure(f"{what}: memory", f"{memory_mb:.0f} MB", "under 500 MB", memory_mb < 500),
+    ]
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tables", type=int, nargs="+", default=[50, 500])
+    parser.add_argument("--seconds", type=float, default=25)
+    parser.add_argument("--postgres", action="store_true")
+    options = parser.parse_args()
+    show(measure(tuple(options.tables), options.seconds, options.postgres))

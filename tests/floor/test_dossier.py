@@ -1,0 +1,106 @@
+"""Reading a round back: its steps, and the cards that must stay hidden."""
+
+from contextlib import closing
+from decimal import Decimal
+
+import pytest
+
+from table_controller.floor import schema
+from table_controller.floor.database import Database
+from table_controller.floor.dossier import read_shoe
+from table_controller.floor.errors import NotFound
+from table_controller.floor.secrecy import public_notation
+from table_controller.game.cards import show_card
+from table_controller.game.events import Shuffle
+from table_controller.game.rules import preset
+from table_controller.simulator.cameras import SightingsCamera
+from table_controller.simulator.dealer import Dealer
+from table_controller.simulator.glimpses import Noise
+from table_controller.simulator.optics import FULL_HD
+from table_controller.simulator.shift import Shift
+from table_controller.simulator.tables import BenchTable
+from tests.floor.rig import DEALER, OVERDRAW, PLAYER_WINS, Rig
+
+
+def test_each_step_has_what_the_shoe_and_the_console_said(rig):
+    rig.table().play(OVERDRAW.removesuffix(" clear"))
+    rig.run(1)
+    steps = [step for step in rig.dossier(1).steps if step.card_number or step.console]
+    told = [(step.text, [said.text for said in (*step.shoe, *step.console)]) for step in steps]
+    assert told == [
+        ("Bet of 100 on box 1", ["Bet: box 1, 100 (by D1)"]),
+        ("10♠ to box 1", ["Read 10♠"]),
+        ("9♥ to the dealer", ["Read 9♥"]),
+        ("Q♠ to box 1", ["Read Q♠"]),
+        ("Box 1 stands", ["Stand: box 1 (by D1)"]),
+        ("8♣ to the dealer", ["Read 8♣"]),
+        ("4♦ to the dealer", ["Read 4♦"]),
+    ]
+    assert [step.felt["dealer"]["total"] for step in steps[2:]] == [9, 9, 9, 17, 17]
+    assert steps[-1].felt["aside"] == [{"number": 5, "face": "4D"}] and steps[-1].flags
+
+
+def test_hidden_cards_stay_hidden_until_a_keyed_shuffle(rig):
+    table = rig.table()
+    # The house's burn, a card before any bet, and a burn in mid-round.
+    table.play(f"shuffle 7D 6C {OVERDRAW.replace('stand:1', 'stand:1 burn 3H')} {PLAYER_WINS}")
+    hidden = [name for card in ("7D", "6C", "3H") for name in (card, show_card(card))]
+
+    def all_that_is_read():
+        rig.run(1)
+        return repr([vars(rig.dossier(row["number"])) for row in rig.rows(schema.rounds)])
+
+    sealed = all_that_is_read()
+    assert [name for name in hidden if name in sealed] == [] and "Q♠" in sealed
+    assert all(set(entry) == {"seq", "body"} for entry in rig.dossier(1).proof[-1:])
+    with pytest.raises(NotFound), rig.database.reading() as connection:
+        read_shoe(connection, 1, table.journal.head.seq)
+
+    table.controller.books.record(Shuffle(late=True))
+    table.play(PLAYER_WINS)
+    assert [name for name in hidden if name in all_that_is_read()] == []
+
+    table.play("shuffle 5S")
+    opened = all_that_is_read()
+    assert [name for name in hidden if name not in opened] == [] and "5♠" not in opened
+    with rig.database.reading() as connection:
+        _, draws = read_shoe(connection, 1, rig.dossier(1).shoe_last_seq)
+    assert [draw.card for draw in draws][:8] == ["7D", "6C", "TS", "9H", "QS", "3H", "8C", "4D"]
+    assert (draws[0].to, draws[3].to) == ("burnt", "the dealer")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["shoe counted 7D=2", "bet 1", "deal TS 1"],
+        ["bet 1 10", "bet 1/1 0", "deal 7D 1"],
+        ["bet 1", "deal TS 1", "sensed card_not_placed shoe=7D"],
+        ["table paused", "bet 1", "deal 7D 1"],
+        ["bet 1", "from_a_newer_version 7D"],
+    ],
+)
+def test_the_notation_of_a_live_shoe_names_no_card_that_was_not_face_up(lines):
+    assert "7D" not in " ".join(public_notation(lines))
+
+
+def test_under_a_camera_each_card_is_paired_with_its_own_reading_and_sighting(tmp_path):
+    layout = FULL_HD.layout
+    with BenchTable("mkd", tmp_path / "table", layout) as table:
+        dealer = Dealer(table, SightingsCamera(layout, Noise(), 1), layout, 1, person=DEALER)
+        list(dealer.deal(Shift(preset("mkd"), 1, camera=True).rounds(5, mistake_every=None)))
+    with closing(Rig(Database(tmp_path / "floor"), tmp_path)) as rig:
+        rig.table(folder=tmp_path / "table")
+        rig.run()
+        found = [rig.dossier(row["number"]) for row in rig.rows(schema.rounds)]
+    cards = [step for each in found for step in each.steps if step.card_number]
+    assert len(cards) > 40 and all(each.sealed for each in found)
+    for step in cards:
+        assert f"Read {show_card(step.face)}" in [said.text for said in step.shoe]
+    assert sum(any(show_card(step.face) in said.text for said in step.camera) for step in cards) > 0.95 * len(
+        cards
+    )
+    for each in found:
+        felt = next(step.felt for step in reversed(each.steps) if step.felt)
+        assert felt["hands"] == each.round["result"]["hands"]
+        payouts = each.round["result"]["payouts"]
+        assert each.round["house_net"] in (None, -sum(Decimal(payout["net"] or 0) for payout in payouts))

@@ -1,0 +1,45 @@
+import time
+from contextlib import closing
+
+import pytest
+from fastapi.testclient import TestClient
+
+from benchmarks.servers import free_port
+from table_controller.bus.client import Broker
+from table_controller.floor.calendar import Calendar
+from table_controller.floor.settings import FloorSettings
+from table_controller.web.floor.site import FloorSite
+from tests.floor.conftest import database_url, postgres  # noqa: F401 - fixtures
+from tests.floor.rig import Rig
+
+
+@pytest.fixture
+def site(tmp_path, database_url):  # noqa: F811
+    """Not started: the rig fills its archive, and its pages are asked for in process."""
+    broker = Broker("127.0.0.1", free_port())
+    settings = FloorSettings(
+        broker, tmp_path / "floor", database=database_url, calendar=Calendar.parse("Europe/Paris")
+    )
+    made = FloorSite(settings, demo=True)
+    with closing(made.desk.database):
+        yield made
+
+
+@pytest.fixture
+def rig(site, tmp_path):
+    with closing(Rig(site.desk.database, tmp_path, time.time() - 1000)) as made:
+        yield made
+
+
+@pytest.fixture
+def visitor(site):
+    def signed_in_as(role):
+        client = TestClient(site.app, base_url="http://127.0.0.1", follow_redirects=False)
+        if role:
+            signed_in = client.post(
+                "/sign-in", data={"name": role, "password": site.desk.demo_passwords[role]}
+            )
+            assert signed_in.status_code == 303
+        return client
+
+    return signed_in_as
