@@ -7,7 +7,7 @@ from random import Random
 from typing import Protocol
 
 from table_controller.simulator.artwork import Pixels
-from table_controller.simulator.film import Film, frame_times
+from table_controller.simulator.film import Film, Skip, frame_times
 from table_controller.simulator.glimpses import Glimpses, Noise
 from table_controller.simulator.motion import FRAME_S, Performance
 from table_controller.vision.layout import Layout
@@ -36,12 +36,12 @@ class PixelCamera:
     """`see` is the real watcher's. The next frame is drawn while it reads this one."""
 
     def __init__(
-        self, film: Film, see: Callable[[Pixels, float], list[Sighting]], seed: int, *, shorten: bool = True
+        self, film: Film, see: Callable[[Pixels, float], list[Sighting]], seed: int, skip: Skip = "stillness"
     ) -> None:
-        self._film, self._see, self._rng, self._shorten = film, see, Random(seed), shorten
+        self._film, self._see, self._rng, self._skip = film, see, Random(seed), skip
 
     def watch(self, show: Performance) -> Iterator[Seen]:
-        times = list(frame_times(show, self._rng, shorten=self._shorten))
+        times = list(frame_times(show, self._rng, self._skip))
         with ThreadPoolExecutor(1, "film") as painter:
             drawing = painter.submit(self._film.frame, show, times[0])
             for at_s, next_s in zip(times, [*times[1:], None], strict=True):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import groupby, islice
 from random import Random
-from typing import cast
+from typing import Literal, cast
 
 import cv2
 import numpy as np
@@ -19,8 +19,11 @@ from table_controller.game.rules import HouseRules
 from table_controller.simulator import artwork
 from table_controller.simulator.artwork import Colour, Pixels
 from table_controller.simulator.cloth import draw_table
+from table_controller.simulator.hands import DECK
 from table_controller.simulator.motion import FRAME_S, Arm, Performance, Piece, Pose
 from table_controller.simulator.optics import SHIFT, Optics, Patch
+
+Skip = Literal["nothing", "stillness", "all but cards"]
 
 _EXPOSURE_S = 1 / 250
 _DROPPED_SHARE = 0.02
@@ -38,15 +41,22 @@ _SKINS = ((226, 178, 146), (150, 100, 70), (236, 194, 166), (198, 146, 106))
 _SLEEVES = ((236, 236, 240), (44, 56, 92), (128, 36, 52), (60, 60, 64), (176, 150, 112), (36, 36, 40))
 
 
-def frame_times(show: Performance, rng: Random, *, shorten: bool = True) -> Iterator[float]:
-    """Ten frames a second, less those dropped. With `shorten`, a long still spell gets one a second."""
-    busy = set()
-    moves = [move[:2] for thing in (*show.pieces, *show.arms) for move in thing.path.moves]
-    jumps = [(at_s, at_s) for piece in show.pieces for at_s in (piece.from_s, piece.until_s)]
+def frame_times(show: Performance, rng: Random, skip: Skip = "stillness") -> Iterator[float]:
+    """Ten frames a second, less those dropped.
+
+    Skipping "stillness" leaves one a second where nothing has moved for a while. Skipping "all but cards"
+    leaves a few a second where only arms and chips move, which is quicker and an easier test.
+    """
+    pieces = [piece for piece in show.pieces if skip != "all but cards" or piece.look in DECK]
+    paths = [piece.path for piece in pieces] + [arm.path for arm in show.arms if skip != "all but cards"]
+    moves = [move[:2] for path in paths for move in path.moves]
+    jumps = [(at_s, at_s) for piece in pieces for at_s in (piece.from_s, piece.until_s)]
+    busy: set[int] = set()
     for start_s, end_s in (*moves, *jumps):
         busy.update(range(int(start_s / FRAME_S), int(min(end_s, show.end_s) / FRAME_S) + _STILL_FRAMES + 1))
+    every = {"nothing": 1, "stillness": 10, "all but cards": 5}[skip]
     for number in range(math.ceil(show.start_s / FRAME_S), math.ceil(show.end_s / FRAME_S)):
-        if (number in busy or number % 10 == 0 or not shorten) and rng.random() >= _DROPPED_SHARE:
+        if (number in busy or number % every == 0) and rng.random() >= _DROPPED_SHARE:
             yield number * FRAME_S
 
 

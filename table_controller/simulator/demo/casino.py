@@ -77,7 +77,7 @@ class Casino:
         self._table = running.enter_context(self._open_table(1, layout))
         lens = Lens(layout, self._table.service.config.data)
         film = Film(FULL_HD, preset(_TABLES[0][0]), self._seed)
-        camera = PixelCamera(film, lens.see, self._seed, shorten=self._fast)
+        camera = PixelCamera(film, lens.see, self._seed, "all but cards" if self._fast else "nothing")
         self._dealer = self._hire(self._table, 1, camera)
         self._landing = Landing(self._table.service, lens, floor.url, str(self.broker), pins)
         app = create_app(self._table.service)
