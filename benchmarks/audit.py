@@ -23,7 +23,7 @@ from table_controller.game.audit import Audit
 from table_controller.game.cards import DECK, POINTS
 
 TARGET_LINES_PER_S = 50_000
-PEER_RULES = "rules mkd split_second_cards=at_once max_hands=8"
+PEER_RULES = "rules mkd split_second_cards=at_once"
 """The game that `blackjack21` plays, but for its hole card."""
 
 _PEER_CARDS = {
@@ -91,6 +91,8 @@ def peer_round(rng: random.Random) -> PeerRound:
 
 def _choose(table: Any, rng: random.Random) -> str:
     offered = {action.value for action in table.available_actions()}
+    if len(table.current_player.hands) == 4:
+        offered.discard("split")  # The peer has no limit of its own.
     for action, chance in (("split", 0.7), ("double", 0.12), ("surrender", 0.04)):
         if action in offered and rng.random() < chance:
             return action

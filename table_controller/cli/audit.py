@@ -1,5 +1,7 @@
 """`table-controller audit`: referee rounds that are written in the notation."""
 
+import codecs
+import gc
 import io
 import json
 import os
@@ -10,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from table_controller.cli.audit_report import printable, render
+from table_controller.cli.audit_report import printable, render, suits_as_letters
 from table_controller.cli.messages import fail
 from table_controller.game.audit import DEFAULT_RULES, Audit
 from table_controller.game.errors import NotationError, SettingsError
@@ -31,7 +33,9 @@ def audit_file(
 ) -> None:
     """Referee rounds from a file. Exit 0: no error; 1: at least one; 2: the file cannot be read as rounds."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # An old console has no suit symbols.
+        codecs.register_error("suit_letters", suits_as_letters)
+        sys.stdout.reconfigure(errors="suit_letters")
+    gc.set_threshold(20_000)  # Rounds make many short-lived objects, and hardly any that need collecting.
     rounds = with_errors = 0
     try:
         audit = Audit(load_rules(rules) if rules is not None else None, file.parent)

@@ -6,12 +6,22 @@ from table_controller.game.cards import UNREAD, show_card
 from table_controller.game.remedies import describe_payouts
 from table_controller.game.results import Flag, HandResult, Payout, RoundResult
 
+_LETTERS = dict(zip("♣♦♥♠×", "CDHSx", strict=True))
 _HEADINGS = ("Hand", "Cards", "Total", "Outcome", "Due", "")
 
 
 def printable(text: str) -> str:
     """Text from the file must not steer the terminal."""
     return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+
+
+def suits_as_letters(error: UnicodeError) -> tuple[str, int]:
+    """For an output that has no suit symbols, as a file redirected on Windows has none."""
+    if not isinstance(error, UnicodeEncodeError):
+        raise error
+    return "".join(
+        _LETTERS.get(character, "?") for character in error.object[error.start : error.end]
+    ), error.end
 
 
 def render(result: RoundResult) -> str:

@@ -163,9 +163,11 @@ def dealer_is_due_a_card(felt: Felt, rules: HouseRules) -> bool:
         return False
     has_blackjack = False
     for hand in felt.hands:
-        if hand.total > 21 or hand.surrendered or hand.void or not hand.cards:
-            continue
-        if not felt.boxes[hand.box].stakes_on(hand):
+        if (
+            hand.total > 21
+            or hand.surrendered
+            or not (hand.cards and felt.boxes[hand.box].has_stake_on(hand))
+        ):
             continue
         if not is_blackjack(hand, rules):
             return True

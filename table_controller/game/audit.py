@@ -6,13 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from table_controller.game.errors import JustBust, NotationError, Refused
-from table_controller.game.events import Bet, Clear, Event, Pairs, RoundNumber, SetRules
+from table_controller.game.events import Bet, Clear, Deal, Event, Pairs, RoundNumber, SetRules
 from table_controller.game.notation import parse_line, split_line
 from table_controller.game.referee import RECENT_ROUNDS, Referee
 from table_controller.game.results import RoundResult
 from table_controller.game.rules import HouseRules, preset
 
 DEFAULT_RULES = "mkd"
+_BETS = (Bet, Pairs)
 _REMEMBERED_LINES = 5000
 _BETS_LOOKED_PAST = 200
 
@@ -24,6 +25,7 @@ class Audit:
         self.assumed_rules = False  # a round began before any rules were named
         self._overridden = self._has_rules = rules is not None
         self._folder = folder
+        self._known: dict[str, Event] = {}  # most lines repeat, and are parsed only once
         self._referee = Referee(rules or preset(DEFAULT_RULES))
         self._unreported: deque[int] = deque()
 
@@ -34,7 +36,7 @@ class Audit:
         still, on a held round, gives that round again as a higher revision.
         """
         unreported = self._unreported
-        for number, event in self._with_late_bets_marked(self._events(lines)):
+        for number, event in self._events(lines):
             if isinstance(event, RoundNumber) and (event.exported or event.number < self._referee.round):
                 # Exports may be joined in any order: each brings its own rules, limits and shoe.
                 yield from self._remaining()
@@ -49,6 +51,8 @@ class Audit:
             if not self._has_rules:
                 self.assumed_rules = referee.has_begun
                 self._has_rules = self.assumed_rules or isinstance(event, SetRules)
+            if type(event) is Deal:
+                continue  # A card never ends a round.
             ended = referee.last_ended
             if ended is not None and not (unreported and unreported[-1] == ended):
                 unreported.append(ended)
@@ -64,44 +68,33 @@ class Audit:
         if self._referee.open_round is not None:
             yield self._referee.result(self._referee.open_round)
 
-    def _with_late_bets_marked(self, events: Iterable[tuple[int, Event]]) -> Iterator[tuple[int, Event]]:
-        """A bet once play is complete begins the next round, unless the file shows the sweep coming after."""
-        bets: list[tuple[int, Bet | Pairs]] = []
-        for number, event in events:
-            if (
-                isinstance(event, (Bet, Pairs))
-                and len(bets) < _BETS_LOOKED_PAST
-                and (bets or self._is_over())
-            ):
-                bets.append((number, event))
-                continue
-            if bets:
-                yield from (
-                    (line, replace(bet, late=isinstance(event, Clear) or bet.late)) for line, bet in bets
-                )
-                bets = []
-            yield number, event
-        yield from bets
-
-    def _is_over(self) -> bool:
-        return self._referee.cards_dealt > 0 and self._referee.is_play_complete
-
     def _events(self, lines: Iterable[str]) -> Iterator[tuple[int, Event]]:
-        """The file's events with their line numbers. Most lines repeat, and are parsed only once."""
-        known: dict[str, Event] = {}
+        """The file's events with their line numbers.
+
+        A bet once play is complete begins the next round, unless the file shows the sweep coming after it.
+        """
+        bets: list[tuple[int, Bet | Pairs]] = []
         for number, line in enumerate(lines, 1):
-            if event := known.get(line):
+            event = self._known.get(line) or self._parsed(number, line)
+            if isinstance(event, _BETS) and len(bets) < _BETS_LOOKED_PAST and self._referee.is_play_complete:
+                bets.append((number, event))
+            elif event is not None:
+                if bets:
+                    is_late = isinstance(event, Clear)
+                    yield from ((at, replace(bet, late=True) if is_late else bet) for at, bet in bets)
+                    bets = []
                 yield number, event
-            elif event := self._parsed(number, line):
-                if len(known) >= _REMEMBERED_LINES:
-                    known.clear()
-                known[line] = event
-                yield number, event
+        yield from bets
 
     def _parsed(self, number: int, line: str) -> Event | None:
         try:
             if self._overridden and [word.lower() for word in split_line(line)[:1]] == ["rules"]:
                 return None
-            return parse_line(line, self._folder)
+            event = parse_line(line, self._folder)
         except NotationError as error:
             raise NotationError(f"line {number}: {error}") from None
+        if len(self._known) >= _REMEMBERED_LINES:
+            self._known.clear()
+        if event is not None:
+            self._known[line] = event
+        return event

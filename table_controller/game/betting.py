@@ -7,7 +7,7 @@ from table_controller.game.events import Bet, Insure, Pairs, Target
 from table_controller.game.felt import Box, Felt, Hand, Wager
 from table_controller.game.irregularities import Findings
 from table_controller.game.money import format_amount
-from table_controller.game.script import Entry, Treatment
+from table_controller.game.script import Entry
 from table_controller.game.table_state import TableState
 
 OPENING_DEAL = "the opening deal"
@@ -40,7 +40,7 @@ class Betting:
             return
         bettor = self.bettor_for(bet)
         earlier = box.bets.get(bettor) if box else None
-        wager = Wager(bet.amount, entry, returned=entry.treatment is Treatment.RETURNED)
+        wager = Wager(bet.amount, entry, returned=entry.treatment == "returned")
         if felt.dealing and not self._is_taken_late(bet.box, bettor, wager, earlier, "a bet"):
             return
         if bet.amount == 0:
@@ -53,7 +53,7 @@ class Betting:
             self._check_again(bet.box)
 
     def pairs(self, entry: Entry, pairs: Pairs) -> None:
-        if entry.treatment is Treatment.RETURNED:
+        if entry.treatment == "returned":
             return
         felt, place = self._felt, (pairs.box, pairs.bettor, "pairs")
         earlier, wager = felt.side_bets.get((pairs.box, pairs.bettor, "pairs")), Wager(pairs.amount, entry)
@@ -71,16 +71,14 @@ class Betting:
 
     def insure(self, entry: Entry, insure: Insure) -> None:
         felt, findings, rules = self._felt, self._findings, self._table.rules
-        if entry.treatment is Treatment.RETURNED:
+        if entry.treatment == "returned":
             felt.stray_insurance = True
             return
         why, cap = why_insurance_is_closed(felt, rules), None
         if why is None:
             # While insurance is open a bettor may change it, and so put right an amount that was wrong.
-            findings.withdraw(
-                insure.box,
-                lambda old: isinstance(old.event, Insure) and old.event.bettor == insure.bettor,
-            )
+            wrong_insurance = "insurance_not_allowed", insure.box, insure.bettor
+            findings.withdraw(lambda old: (old.code, old.box, old.bettor) == wrong_insurance)
             why, cap = self._why_not_insure(insure)
         if why:
             felt.stray_insurance = True
@@ -140,7 +138,7 @@ class Betting:
 
     def _check_again(self, number: int) -> None:
         """Before the first card a box's stakes may change freely, and only the last ones are judged."""
-        self._findings.withdraw(number, lambda entry: isinstance(entry.event, Bet | Pairs))
+        self._findings.withdraw(lambda old: old.box == number and isinstance(old.entry.event, Bet | Pairs))
         if box := self._felt.boxes.get(number):
             for bettor, wager in sorted(box.bets.items(), key=lambda pair: pair[1].entry.number):
                 wager.offends = False

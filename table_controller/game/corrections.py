@@ -10,7 +10,6 @@ from table_controller.game.play import Play
 from table_controller.game.script import (
     Entry,
     Script,
-    Treatment,
     find_card,
     inserted,
     treated,
@@ -32,10 +31,8 @@ def corrected(script: Script, entry: Entry, play: Play) -> Script | None:
             if to is None:
                 if deal.card != UNREAD and any(card in found.offenders for found in play.holding_errors()):
                     raise Refused("That card is flagged, so only a supervisor can take it out of play.")
-                return treated(script, [card.number], Treatment.BURNT)
-            return treated(
-                with_event(script, card.number, Deal(deal.card, to)), [card.number], Treatment.USUAL
-            )
+                return treated(script, [card.number], "burnt")
+            return treated(with_event(script, card.number, Deal(deal.card, to)), [card.number], "usual")
         case events.Insert():
             return _with_insertion(script, entry, event)
         case events.Shuffle(late=True):
@@ -82,7 +79,7 @@ def last_keyed(script: Script) -> Entry:
 
 
 def _refuse_if_ruled_on(entry: Entry) -> None:
-    if entry.treatment in (Treatment.ALLOWED, Treatment.RETURNED, Treatment.BURNT):
+    if entry.treatment in ("allowed", "returned", "burnt"):
         raise Refused("That has been ruled on or taken out of play, so only a supervisor can change it.")
 
 

@@ -13,9 +13,10 @@ from table_controller.game.cards import UNREAD, Card, is_ace, show_card
 from table_controller.game.events import DEALER, Decision, Double, Split, Stand, Surrender, Target
 from table_controller.game.felt import Felt, Hand
 from table_controller.game.irregularities import Findings
-from table_controller.game.script import Entry, Treatment
+from table_controller.game.script import Entry
 from table_controller.game.table_state import TableState
 
+_VERBS = {Stand: "stand", Double: "double", Split: "split", Surrender: "surrender"}
 _CLOSED = {
     "void": "is void",
     "split_ace": "is a split ace and has had its one card",
@@ -172,9 +173,10 @@ class Dealing:
 
     def decision(self, entry: Entry, decision: Decision) -> None:
         felt, hand = self._felt, self._felt.hand_at(decision.box, decision.hand)
-        at, verb = Target(decision.box, decision.hand), type(decision).__name__.lower()
+        verb = _VERBS[type(decision)]
         if hand is None or not hand.cards:
             if not isinstance(decision, Stand):
+                at = Target(decision.box, decision.hand)
                 message = f"A {verb} was recorded for box {at.box} hand {at.hand}, which is not in play"
                 subject = at.box if felt.boxes else "no bets"
                 self._findings.offence("out_of_turn", entry, message, subject, at=at)
@@ -236,7 +238,7 @@ class Dealing:
         self, code: str, entry: Entry, hand: Hand, message: str, subject: Hashable = None
     ) -> bool:
         """A decision that follows from a stray or a missed card joins that card's flag."""
-        if entry.treatment is Treatment.RETURNED:
+        if entry.treatment == "returned":
             return True
         cause = OPENING_DEAL if len(hand.cards) < 2 and not hand.from_split else hand
         subject = cause if self._findings.has_subject(cause) else subject
@@ -267,7 +269,7 @@ class Dealing:
         box = self._felt.boxes[hand.box]
         box.declined_split |= frozenset(split.without)
         # A split whose stake was given back is still played out, for nobody.
-        absent = frozenset(box.bets) if entry.treatment is Treatment.RETURNED else box.declined_split
+        absent = frozenset(box.bets) if entry.treatment == "returned" else box.declined_split
         new = Hand(
             hand.box, from_split=True, inferred=hand.inferred, not_staked_by=hand.not_staked_by | absent
         )

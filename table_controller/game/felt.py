@@ -38,12 +38,13 @@ class Hand:
     def add(self, card: Card, card_number: int) -> None:
         self.cards.append(card)
         self.card_numbers.append(card_number)
-        if card == UNREAD:
+        points = POINTS.get(card, 0)
+        if points == 1:
+            self.has_ace = True
+        elif card == UNREAD:
             self.unread = True
-        else:
-            self.hard_total += POINTS[card]
-            self.has_ace = self.has_ace or POINTS[card] == 1
-        self.total = self.hard_total + 10 if self.has_ace and self.hard_total <= 11 else self.hard_total
+        self.hard_total = hard_total = self.hard_total + points
+        self.total = hard_total + 10 if self.has_ace and hard_total <= 11 else hard_total
 
     def take_card(self, index: int) -> tuple[Card, int]:
         """Lift a card off the hand, for a split."""
@@ -95,6 +96,12 @@ class Box:
             for bettor, wager in sorted(self.bets.items())
             if not wager.returned and bettor not in hand.not_staked_by
         ]
+
+    def has_stake_on(self, hand: Hand) -> bool:
+        for bettor, wager in self.bets.items():
+            if not wager.returned and bettor not in hand.not_staked_by:
+                return not hand.void
+        return False
 
     @property
     def may_be_left_out(self) -> bool:

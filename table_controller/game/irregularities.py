@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from table_controller.game.cards import Card
 from table_controller.game.events import Action, Target
-from table_controller.game.script import Entry, Treatment
+from table_controller.game.script import Entry
 
 
 class Irregularity(NamedTuple):
@@ -153,6 +153,10 @@ class Finding:
     def key(self) -> Key:
         return self.entry.number, self.code
 
+    @property
+    def box(self) -> int | None:
+        return self.at.box if self.at else None
+
 
 _STRAY_CARDS = ("card_to_empty_box", "split_ace_extra_card", "card_to_closed_hand")
 _ABOUT_FACES = {
@@ -212,13 +216,13 @@ class Findings:
 
         It is set aside unless `counts`, or the dealer played it out, or a supervisor let it stand.
         """
-        if entry.treatment is Treatment.ALLOWED:
+        if entry.treatment == "allowed":
             return True
-        if entry.treatment in (Treatment.PLAYED_OUT, Treatment.SET_ASIDE):
-            counts = entry.treatment is Treatment.PLAYED_OUT
+        if entry.treatment in ("played_out", "set_aside"):
+            counts = entry.treatment == "played_out"
         if first := self._by_subject.get(subject):
             first.offenders.append(entry)
-            return counts or (first.counted and entry.treatment is Treatment.USUAL)
+            return counts or (first.counted and entry.treatment == "usual")
         found = self.report(code, entry, message, offenders=[entry], counted=counts, **details)
         if found and subject is not None and found.key not in self.answered:
             self._by_subject[subject] = found
@@ -227,10 +231,8 @@ class Findings:
     def has_subject(self, subject: Hashable) -> bool:
         return subject in self._by_subject
 
-    def withdraw(self, box: int, is_gone: Callable[[Entry], bool]) -> None:
-        """Forget what was found about a box's stakes, when they are changed in time."""
-        kept = [
-            found for found in self.all if not (found.at and found.at.box == box and is_gone(found.entry))
-        ]
-        self.changes += len(kept) != len(self.all)
-        self.all = kept
+    def withdraw(self, is_gone: Callable[[Finding], bool]) -> None:
+        """Forget open errors that no longer matter: their stakes were changed in time, or are void."""
+        gone = {found.key for found in self.open_errors() if is_gone(found)}
+        self.changes += len(gone)
+        self.all = [found for found in self.all if found.key not in gone]

@@ -12,7 +12,7 @@ from table_controller.game.events import DEALER, Action, Deal, Paid, Sensed, Tar
 from table_controller.game.felt import Felt
 from table_controller.game.irregularities import IRREGULARITIES, Finding, Findings, Key
 from table_controller.game.results import Payout, Status
-from table_controller.game.script import Entry, Treatment
+from table_controller.game.script import Entry
 from table_controller.game.settlement import MINOR_UNITS, settle
 from table_controller.game.table_state import TableState
 
@@ -64,9 +64,7 @@ class Play:
         return [found for found in self.findings.open_errors() if not found.silent]
 
     def is_over(self) -> bool:
-        """No card or decision is due, or nobody can tell because a card of the dealer's is unread."""
-        kind, _ = turn.awaited(self.felt, self.table.rules)
-        return kind == "complete" or (kind == "dealer" and self.felt.dealer.unread and 0 in self.felt.drawn)
+        return turn.is_over(self.felt, self.table.rules)
 
     def is_decided(self) -> bool:
         """The cards on the felt settle every bet."""
@@ -96,7 +94,7 @@ class Play:
         felt, table, card, to = self.felt, self.table, deal.card, deal.to
         self._cards_out[entry.card_number] = card
         is_possible = table.count(card)
-        if entry.treatment is Treatment.BURNT or felt.void:
+        if entry.treatment == "burnt" or felt.void:
             return
         if deal.by_turn:
             _, hand = turn.awaited(felt, table.rules)
@@ -181,12 +179,14 @@ class Play:
         if ruling.action == "void_round":
             self.felt.void = True
             self.marks.discard("needs_confirmation")
+            self.findings.withdraw(lambda found: not found.silent)
         elif ruling.action == "finish":
             for hand in self.felt.hands:
                 hand.owed = hand.passed and hand.lacks_card
         elif box := self.felt.boxes.get(ruling.box or 0):
             for hand in box.hands:
                 hand.void = True
+            self.findings.withdraw(lambda found: found.box == box.number and not found.silent)
 
     def _tend_shoe(self, entry: Entry) -> None:
         table = self.table

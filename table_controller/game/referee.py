@@ -1,6 +1,7 @@
 """The referee of one table: events in, results and flags out. Live play, audits and replay all run this."""
 
 from copy import copy
+from typing import get_args
 
 from table_controller.game import events, turn
 from table_controller.game.checks import check
@@ -20,6 +21,7 @@ MAX_WAITING_ROUNDS = 100
 
 CHECKPOINT_VERSION = 1
 _IDLE_EVENTS = 200
+_PLAY = {Deal, *get_args(events.Decision)}
 _CORRECTIONS = (events.Insert, events.Reassign)
 _GOES_TO_FINISH = (events.Decision, Clear, events.Burn, events.BurnNext, events.Sensed, *_CORRECTIONS)
 _NAMES_ROUND = (Ruling, events.Paid, events.Confirm, events.Face, events.Sensed, events.Mark, *_CORRECTIONS)
@@ -73,8 +75,11 @@ class Referee:
 
     def record(self, event: Event, line: int | None = None) -> None:
         """`apply` without the report, for an event that `parse_line` gave."""
-        round_ = self._addressed(event)
-        if round_ is not self._current:
+        round_ = self._current
+        if type(event) in _PLAY and (self._last is None or self._last.play.felt.swept):
+            check(event, round_)  # Nearly every event is one of these, and concerns only the open round.
+            round_.record(event, line)
+        elif (round_ := self._addressed(event)) is not self._current:
             self._record_in_past(round_, event, line)
         elif isinstance(event, Clear):
             self._clear(line)
@@ -320,7 +325,7 @@ def _as_written(event: Event) -> Event:
 
 
 def _opens_next_round(event: Event) -> bool:
-    if isinstance(event, Bet | Pairs):
+    if isinstance(event, (Bet, Pairs)):
         return not (event.in_time or event.late)
     if isinstance(event, events.Shuffle):
         return not event.late

@@ -51,7 +51,7 @@ class Advice:
         self._found, self._play, self._trial = found, play, trial
         self._can_draw = can_draw  # the shoe's next card is still this round's to have
         self._is_latest = not play.felt.swept and not is_followed(script, found.entry)
-        self._box = found.at.box if found.at else 0
+        self._box = found.box or 0
         self._as_it_lies = self._touched(play.payouts())
 
     def add_to(self, flag: Flag) -> Flag:

@@ -9,6 +9,7 @@ did, and the second error was only a consequence of the first.
 
 from copy import copy
 from dataclasses import replace
+from typing import get_args
 
 from table_controller.game import events, turn
 from table_controller.game.allowed import is_blackjack
@@ -30,7 +31,14 @@ from table_controller.game.table_state import TableState
 MAX_ERRORS_WEIGHED = 6
 """Past this many open errors a round is beyond repair, and no more readings or remedies are tried."""
 
-_MAY_CORRECT = (events.Undo, events.Face, events.Reassign, events.Insert, events.Shuffle)
+_MAY_CORRECT = {
+    events.Undo,
+    events.Face,
+    events.Reassign,
+    events.Insert,
+    events.Shuffle,
+    *get_args(events.Staking),
+}
 
 
 class Round:
@@ -93,17 +101,19 @@ class Round:
             self._append(entry)
         elif isinstance(event, Ruling):
             self._rule(entry, event)
-        elif not self._correct(entry):
+        elif type(event) not in _MAY_CORRECT or not self._correct(entry):
             self._append(entry)
         self.log.append(event)
-        if self.play is not play or play.findings.changes != changes:
+        is_rejudged = self.play is not play or play.findings.changes != changes
+        if is_rejudged:
             self._follow_the_dealer()
-        if self.ended and self.is_being_finished and self.play.is_over():
-            self._append(Entry(-entry.number, Clear(), line))
-            self._follow_the_dealer()
-        self.ended = self.ended or self.play.felt.swept
         felt = self.play.felt
-        if self.ended or self.is_published or self.play is not play or (felt.dealing and not felt.opening):
+        if self.ended and not felt.swept and self.play.is_over():
+            self._append(Entry(-entry.number, Clear(), line))  # It has been finished from the shoe.
+            self._follow_the_dealer()
+        if felt.swept:
+            self.ended = True
+        if is_rejudged or self.ended or self.is_published or (felt.dealing and not felt.opening):
             self._revise(event)
 
     def referee_again(self) -> None:
@@ -123,7 +133,7 @@ class Round:
 
     def _correct(self, entry: Entry) -> bool:
         event = entry.event
-        if not (isinstance(event, _MAY_CORRECT) or (self.cards_dealt and isinstance(event, events.Staking))):
+        if not self.cards_dealt and isinstance(event, events.Staking):
             return False
         if isinstance(event, events.Insert) and isinstance(event.decision, Deal):
             entry.card_number = self.cards_dealt + 1
@@ -141,10 +151,10 @@ class Round:
     def _play_out_keyed_decision(self) -> None:
         """With no camera, a card drawn straight after a forbidden decision shows that it was played out."""
         last = next((old for old in reversed(self._script) if isinstance(old.event, Deal | Decision)), None)
-        is_decision = last and isinstance(last.event, Decision) and last.treatment is Treatment.USUAL
+        is_decision = last and isinstance(last.event, Decision) and last.treatment == "usual"
         for found in self.play.findings.open_errors() if is_decision else ():
             if found.entry is last and found.code.endswith("_not_allowed"):
-                self._script = treated(self._script, [found.entry.number], Treatment.PLAYED_OUT)
+                self._script = treated(self._script, [found.entry.number], "played_out")
                 self.referee_again()
 
     def _follow_the_dealer(self) -> None:
@@ -152,7 +162,7 @@ class Round:
         errors = self.play.findings.open_errors()
         for found in errors if 1 < len(errors) <= MAX_ERRORS_WEIGHED else ():
             if isinstance(found.entry.event, Deal | Decision) and found.offenders:
-                other_way = Treatment.SET_ASIDE if found.counted else Treatment.PLAYED_OUT
+                other_way: Treatment = "set_aside" if found.counted else "played_out"
                 script = treated(self._script, [offender.number for offender in found.offenders], other_way)
                 play = Play(self.opening, script, self._answered)
                 if len(play.findings.open_errors()) < len(self.play.findings.open_errors()):
@@ -197,8 +207,8 @@ class Round:
             raise Refused(f"Round {self.number} is already void.")
         found = self._finding_for(ruling)
         box = ruling.box
-        if ruling.action == "void_box" and box is None and found and found.at:
-            box = found.at.box
+        if ruling.action == "void_box" and box is None and found:
+            box = found.box
         ruling = replace(
             ruling, round=self.number, flag=self._flag_ids[found.key] if found else None, box=box
         )
@@ -228,7 +238,7 @@ class Round:
             if ruling.card_number is not None:
                 errors = [error for error in errors if error.card_number == ruling.card_number]
             if ruling.box is not None:
-                errors = [error for error in errors if error.at and error.at.box == ruling.box]
+                errors = [error for error in errors if error.box == ruling.box]
             return errors[0] if errors else None
         for found in self.play.findings.all:
             if self._flag_ids[found.key] == ruling.flag and found.key not in self._answered:

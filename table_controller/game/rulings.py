@@ -11,7 +11,6 @@ from table_controller.game.play import Play
 from table_controller.game.script import (
     Entry,
     Script,
-    Treatment,
     find_card,
     inserted,
     treated,
@@ -57,12 +56,12 @@ def amended(script: Script, entry: Entry, ruling: Ruling, found: Finding | None,
 
 def answered_by(ruling: Ruling, found: Finding | None, play: Play) -> list[Key]:
     """The findings that stay true and that the ruling settles. Any other must vanish to be settled."""
-    errors = play.findings.open_errors()
-    if ruling.action == "void_round":
-        return [error.key for error in errors]
     keys = []
-    if ruling.action == "void_box":
-        keys = [error.key for error in errors if error.at and error.at.box == ruling.box and not error.silent]
+    for error in play.holding_errors():
+        is_voided = ruling.action == "void_box" and error.box == ruling.box
+        # The sweep is judged again without the void box, so what was found there vanishes by itself.
+        if ruling.action == "void_round" or (is_voided and not isinstance(error.entry.event, Clear)):
+            keys.append(error.key)
     if found and not found.offenders:
         is_fact = isinstance(found.entry.event, Sensed) and ruling.action != "void_box"
         if is_fact or ruling.action in ("let_stand", "dismiss", "finish", "correct_payout"):
@@ -95,7 +94,7 @@ def _misfit(found: Finding, action: str) -> Refused:
 def _let_stand(script: Script, found: Finding) -> Script:
     if found.code in ("card_to_empty_box", "card_unread"):
         raise _misfit(found, "let_stand")
-    return treated(script, [offender.number for offender in found.offenders], Treatment.ALLOWED)
+    return treated(script, [offender.number for offender in found.offenders], "allowed")
 
 
 def _burn(script: Script, entry: Entry, ruling: Ruling, found: Finding | None) -> Script:
@@ -106,9 +105,9 @@ def _burn(script: Script, entry: Entry, ruling: Ruling, found: Finding | None) -
         if card_number is None and isinstance(sensed, Sensed):
             # It was never dealt, but it is out of the shoe, and counts as a copy.
             never_dealt = Deal(sensed.shoe or UNREAD, DEALER)
-            return inserted(script, replace(entry, event=never_dealt, treatment=Treatment.BURNT))
+            return inserted(script, replace(entry, event=never_dealt, treatment="burnt"))
         cards = [find_card(script, card_number)[0].number]
-    return treated(script, cards, Treatment.BURNT)
+    return treated(script, cards, "burnt")
 
 
 def _move(script: Script, entry: Entry, ruling: Ruling, found: Finding | None, play: Play) -> Script:
@@ -137,7 +136,7 @@ def _place(script: Script, entry: Entry, ruling: Ruling, found: Finding | None) 
         raise Refused("Say which hand the card is on.")
     if sensed and sensed.card_number:
         card, deal = find_card(script, sensed.card_number)
-        script = treated(script, [card.number], Treatment.USUAL)
+        script = treated(script, [card.number], "usual")
         return with_event(script, card.number, Deal(face or deal.card, to))
     placed = replace(entry, event=Deal(face or UNREAD, to))
     return inserted(
@@ -152,7 +151,7 @@ def _change_stake(script: Script, ruling: Ruling, found: Finding) -> Script:
             raise _misfit(found, "cap_bet")
         return with_event(script, entry.number, replace(event, amount=found.cap))
     if isinstance(event, Staking) or (isinstance(event, Split) and found.counted):
-        return treated(script, [entry.number], Treatment.RETURNED)
+        return treated(script, [entry.number], "returned")
     if isinstance(event, Decision):
         return without(script, [entry.number])
     raise _misfit(found, "return_bet")
@@ -163,6 +162,6 @@ def is_followed(script: Script, entry: Entry) -> bool:
     for later in reversed(script):
         if later.number == entry.number:
             return False
-        if later.card_number and later.treatment is not Treatment.BURNT:
+        if later.card_number and later.treatment != "burnt":
             return True
     return True

@@ -5,20 +5,19 @@ The round's log is never changed. The script is what the referee reads, again fr
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from enum import Enum, auto
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from table_controller.game.errors import Refused
 from table_controller.game.events import Clear, Deal, Event
 
-
-class Treatment(Enum):
-    USUAL = auto()
-    PLAYED_OUT = auto()  # flagged, but the dealer went on as if it were right
-    SET_ASIDE = auto()  # flagged, and the dealer went on as if it had not happened
-    ALLOWED = auto()  # a supervisor let it stand
-    RETURNED = auto()  # a supervisor gave its stake back
-    BURNT = auto()  # the card is out of the shoe, and out of play
+Treatment: TypeAlias = Literal[
+    "usual",
+    "played_out",  # flagged, but the dealer went on as if it were right
+    "set_aside",  # flagged, and the dealer went on as if it had not happened
+    "allowed",  # a supervisor let it stand
+    "returned",  # a supervisor gave its stake back
+    "burnt",  # the card is out of the shoe, and out of play
+]
 
 
 @dataclass(slots=True)
@@ -29,7 +28,7 @@ class Entry:
     event: Event
     line: int | None = None
     card_number: int | None = None
-    treatment: Treatment = Treatment.USUAL
+    treatment: Treatment = "usual"
 
 
 Script: TypeAlias = list[Entry]

@@ -1,6 +1,6 @@
 """What outlasts a round: the rules and limits in force, the dealer, and the life of the shoe."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from table_controller.game.cards import UNREAD, Card
 from table_controller.game.events import (
@@ -19,7 +19,7 @@ NO_LIMITS = Limits()
 NO_PAIRS_LIMITS = Limits(bet="pairs")
 
 
-@dataclass(slots=True)
+@dataclass
 class TableState:
     rules: HouseRules
     limits: Limits = NO_LIMITS
@@ -36,15 +36,14 @@ class TableState:
     burns_after_round: int = 0
 
     def copy(self) -> "TableState":
-        return replace(self, seen=dict(self.seen))
+        return TableState(**vars(self) | {"seen": dict(self.seen)})
 
     def for_next_round(self) -> "TableState":
-        return replace(
-            self,
-            seen=dict(self.seen) if self.counted else {},
-            burns_due=max(self.burns_due, self.burns_after_round),
-            burns_after_round=0,
-        )
+        table = self.copy()
+        table.burns_due, table.burns_after_round = max(self.burns_due, self.burns_after_round), 0
+        if not self.counted:
+            table.seen = {}
+        return table
 
     def count(self, card: Card) -> bool:
         """Count a card out of the shoe, and say whether the shoe could have held it."""

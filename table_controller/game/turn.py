@@ -20,7 +20,7 @@ def awaited(felt: Felt, rules: HouseRules) -> tuple[StepKind, Hand | None]:
         return "complete", felt.dealer
     if not felt.dealing:
         return "betting", _first_in_play(felt, opening_order(felt, rules)) if felt.boxes else None
-    if hand := _first_in_play(felt, felt.opening):
+    if felt.opening and (hand := _first_in_play(felt, felt.opening)):
         return "deal", hand
     if not felt.dealer.cards:
         return "deal", felt.dealer
@@ -29,9 +29,19 @@ def awaited(felt: Felt, rules: HouseRules) -> tuple[StepKind, Hand | None]:
     return "dealer" if allowed.dealer_is_due_a_card(felt, rules) else "complete", felt.dealer
 
 
+def is_over(felt: Felt, rules: HouseRules) -> bool:
+    """No card or decision is due, or nobody can tell because a card of the dealer's is unread."""
+    if felt.void or felt.swept:
+        return True
+    if not felt.dealing or (allowed.dealer_is_due_a_card(felt, rules) and not felt.dealer.unread):
+        return False
+    kind, _ = awaited(felt, rules)
+    return kind == "complete" or (kind == "dealer" and 0 in felt.drawn)
+
+
 def _first_in_play(felt: Felt, order: list[Hand]) -> Hand | None:
     for hand in order:
-        if hand is felt.dealer or not (hand.void or not felt.boxes[hand.box].stakes_on(hand)):
+        if hand is felt.dealer or felt.boxes[hand.box].has_stake_on(hand):
             return hand
     return None
 

@@ -1,0 +1,203 @@
+"""What must hold for any round at all. Hypothesis draws the dealer's choices and slips."""
+
+import json
+from contextlib import suppress
+from decimal import Decimal
+from typing import get_args
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from table_controller.game import events as ev
+from table_controller.game.audit import Audit
+from table_controller.game.cards import DECK, UNREAD
+from table_controller.game.errors import Refused
+from table_controller.game.notation import format_event, parse_line
+from table_controller.game.referee import Referee
+from table_controller.game.rules import HouseRules
+from tests.game.rounds import without_lines
+
+HOUSES = st.fixed_dictionaries(
+    {"extends": st.sampled_from(["mkd", "european"])},
+    optional={
+        "dealer_card": st.just("last"),
+        "dealer_hits_soft_17": st.just(True),
+        "dealer_blackjack_takes": st.just("original"),
+        "resplit_aces": st.just(True),
+        "hit_split_aces": st.just(True),
+        "round_to_chip": st.just("up"),
+    },
+).map(HouseRules.from_dict)
+RANDOMS = st.randoms(use_true_random=True)
+PAIRS_AND_ACES = [card for card in DECK if card[0] in "A8T"]
+
+
+def legal_event(referee, rng, by_turn):
+    step = referee.next_step()
+    card, (box, hand) = rng.choice(rng.choice([DECK, PAIRS_AND_ACES])), step.target
+    if step.kind == "betting" and (not referee.has_begun or rng.random() < 0.5):
+        free = {1, 2, 3, 4} - {stake.box for stake in referee.result(referee.round).stakes}
+        if free:
+            return ev.Bet(rng.choice(sorted(free)), rng.choice([None, Decimal(15), Decimal(100)]))
+    if step.kind == "insurance":
+        return ev.Insure(box, Decimal(5)) if step.allowed and rng.random() < 0.5 else ev.InsuranceClosed()
+    fixed = {
+        "burn": ev.Burn(card),
+        "complete": ev.Clear(),
+        "confirm": ev.Confirm(),
+        "face": ev.Face(step.card_number, card),
+        "not_playing": ev.SetMode("playing"),
+    }
+    choice = rng.choice([*step.allowed, *["split"] * 3 * ("split" in step.allowed)] or ["hit"])
+    kinds = {"stand": ev.Stand, "double": ev.Double, "split": ev.Split, "surrender": ev.Surrender}
+    return fixed.get(step.kind) or (
+        kinds[choice](box, hand) if choice in kinds else ev.Deal(card, step.target, by_turn)
+    )
+
+
+def wild_event(referee, rng):
+    def maybe(value):
+        return rng.choice([None, value])
+
+    def coin():
+        return rng.random() < 0.3
+
+    box, hand, number = (
+        rng.randint(1, 4),
+        rng.choice([1, 1, 1, 2, 3]),
+        rng.randint(1, referee.cards_dealt + 1),
+    )
+    card, amount = rng.choice([*PAIRS_AND_ACES, UNREAD]), rng.choice([None, *map(Decimal, (0, 5, 60, 900))])
+    to, round_ = (
+        rng.choice([ev.DEALER, ev.Target(box, hand)]),
+        maybe(max(1, referee.round - rng.randint(0, 2))),
+    )
+    decision = rng.choice(
+        [
+            ev.Stand(box, hand),
+            ev.Double(box, hand),
+            ev.Split(box, hand, (2,) * coin()),
+            ev.Surrender(box, hand),
+        ]
+    )
+    action, code = rng.choice(get_args(ev.Action)), rng.choice(get_args(ev.SensorCode))
+    return rng.choice(
+        [
+            *[ev.Deal(card, to, coin()), decision] * 6,
+            ev.Bet(box, amount, maybe(hand), coin(), coin(), coin()),
+            ev.Bet(box, amount),
+            ev.Pairs(box, amount, hand, coin()),
+            ev.Insure(box, amount, hand, coin()),
+            *(ev.Clear(), ev.Undo(), ev.Burn(maybe(card)), ev.BurnNext(), ev.CutCard(), ev.Refill()),
+            *(ev.Shuffle(coin()), ev.DealerChange(rng.choice(["", "A", 'B "#\n'])), ev.Confirm(round_)),
+            ev.SetMode(rng.choice(get_args(ev.Mode))),
+            ev.Limits(maybe(Decimal(10)), maybe(Decimal(200)), rng.choice(["main", "pairs"])),
+            ev.SetRules(HouseRules.from_dict({"extends": "mkd", "decks": 1, "name": "One deck"})),
+            ev.Silence(rng.choice([(), (), ("all",), ("card_moved", "late_bet")])),
+            ev.Sensed(code, maybe(to), maybe(number), maybe(card), maybe(card), "", coin(), round_),
+            ev.Paid(box, -(amount or Decimal(0)), round=round_),
+            ev.Mark(rng.choice(["needs_confirmation", "single_source"]), round_),
+            ev.Face(number, card, round_),
+            ev.Reassign(number, maybe(to), round_),
+            ev.Insert(
+                number, rng.choice([decision, ev.Deal(card, to), ev.Insure(box, amount), ev.Bet(box)]), round_
+            ),
+            *[
+                ev.Ruling(
+                    action, "S", "", round_, maybe(hand), maybe(number), maybe(to), maybe(card), maybe(box)
+                )
+            ]
+            * 3,
+        ]
+    )
+
+
+def offered_ruling(referee, rng):
+    flags = [flag for number in referee.held for flag in referee.result(number).flags if flag.holds]
+    flag = rng.choice(flags)
+    remedy = rng.choice(flag.remedies)
+    if remedy.action == "face" and remedy.face is None:
+        return ev.Ruling("face", "S", "", flag.round, flag.id, face="5D")
+    return remedy.ruling(flag, "S")
+
+
+def wild_shift(rules, rng, length=70):
+    """A referee after a run of play, slips and rulings, with the lines that it accepted and what it published."""
+    referee, journal, published = Referee(rules), [], []
+    by_turn, wildness = rng.random() < 0.5, rng.choice([0.05, 0.2, 0.6])
+    for _ in range(length):
+        if referee.held and rng.random() < 0.15:
+            event = offered_ruling(referee, rng)
+            published += referee.apply(event).results  # A remedy on offer is never refused.
+            journal.append(format_event(event))
+            continue
+        event = wild_event(referee, rng) if rng.random() < wildness else legal_event(referee, rng, by_turn)
+        assert parse_line(format_event(event)) == event
+        with suppress(Refused):
+            published += referee.apply(event).results
+            journal.append(format_event(event))
+    return referee, journal, published
+
+
+def kept(referee):
+    return sorted({*referee.recent, *referee.held, *referee.unconfirmed, referee.round})
+
+
+@given(HOUSES, RANDOMS, st.booleans())
+@settings(max_examples=60)
+def test_legal_play_raises_nothing_and_is_published_once(rules, rng, by_turn):
+    referee, published = Referee(HouseRules.from_dict(rules.to_dict() | {"decks": 12})), []
+    while referee.round < 4:
+        change = referee.apply(legal_event(referee, rng, by_turn))
+        assert [flag.code for flag in change.flags if flag.code != "late_surrender"] == []
+        published += change.results
+    assert [(each.round, each.revision, each.status) for each in published] == [
+        (n, 1, "settled") for n in (1, 2, 3)
+    ]
+
+
+@given(HOUSES, RANDOMS)
+@settings(max_examples=150)
+def test_any_events_give_a_result_and_replay_equals_live(rules, rng):
+    live, journal, _ = wild_shift(rules, rng)
+    cut = rng.randint(0, len(journal))
+    replayed = Referee(rules)
+    for line in journal[:cut]:
+        replayed.apply(parse_line(line))
+    replayed = Referee.restore(json.loads(json.dumps(replayed.checkpoint())))
+    for line in journal[cut:]:
+        replayed.apply(parse_line(line))
+    assert replayed.checkpoint() == live.checkpoint()
+    assert replayed.next_step() == live.next_step()
+    assert [replayed.result(number) for number in kept(live)] == [
+        live.result(number) for number in kept(live)
+    ]
+
+
+@given(HOUSES, RANDOMS)
+@settings(max_examples=150)
+def test_the_last_revision_published_is_the_result_and_no_round_is_left_in_limbo(rules, rng):
+    referee, _, published = wild_shift(rules, rng)
+    for number in referee.recent:
+        result, revisions = referee.result(number), [each for each in published if each.round == number]
+        assert [each.revision for each in revisions] == sorted({each.revision for each in revisions})
+        last = revisions[-1]
+        assert (last.revision, last.status, last.payouts) == (result.revision, result.status, result.payouts)
+        assert (
+            (result.status == "held") == any(flag.holds for flag in result.flags) == (number in referee.held)
+        )
+        assert not result.payouts or result.status == "settled"
+        is_waiting = number in referee.unconfirmed or number == referee.round
+        assert result.status != "open" or is_waiting or any(flag.silent for flag in result.flags)
+
+
+@given(HOUSES, RANDOMS)
+@settings(max_examples=150)
+def test_an_export_audits_to_the_same_result(rules, rng):
+    referee, _, _ = wild_shift(rules, rng)
+    for number in referee.recent:
+        (audited,) = Audit().results(referee.export(number))
+        again, live = without_lines(audited), without_lines(referee.result(number))
+        for flag in (*again["flags"], *live["flags"]):
+            del flag["remedies"], flag["stop_dealing"]  # These depend on what was dealt after the round.
+        assert again == live
