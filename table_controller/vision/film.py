@@ -12,6 +12,7 @@ import numpy as np
 from table_controller.vision.camera import MAX_PIXELS, frame_rate, quieten_decoders
 from table_controller.vision.frames import Frame
 from table_controller.vision.reader import CardReader
+from table_controller.vision.tracking.aim import Aim
 from table_controller.vision.tracking.health import is_dark
 from table_controller.vision.tracking.looking import IndexReader
 from table_controller.vision.tracking.plane import Plane
@@ -25,6 +26,7 @@ _LONGEST_WAIT_S = 4.0
 # In a sweep, cards vanish under each other and show again.
 _SWEEP_S = 2.0
 _SWEEP_REACHES = 8.0
+_MOST_TREMBLE_PX = 6.0
 # A fault in the stream costs some frames, not the rest of the film.
 _MOST_BAD_FRAMES = 30
 
@@ -69,6 +71,7 @@ class _Dealt:
         self._plane = Plane((frame.shape[1], frame.shape[0]))
         sketch = self._plane.shrink(frame)
         self._scene = Scene(sketch, at_s, np.ones(sketch.shape[:2], bool), FILM.rest_s)
+        self._aim = Aim(self._scene.grey, self._scene.watched)
         self._tracker = Tracker(reader, self._plane, self._scene, FILM, itertools.count(1).__next__)
         self._waiting: list[_Waiting] = []
         self._swept: list[tuple[Track, float]] = []
@@ -77,7 +80,7 @@ class _Dealt:
         if frame.shape[1::-1] != self._plane.frame_size:
             frame = cv2.resize(frame, self._plane.frame_size)
         scene, tracker = self._scene, self._tracker
-        scene.advance(self._plane.shrink(frame), at_s)
+        scene.advance(self._steadied(frame, at_s), at_s)
         changes = tracker.step(frame)
         if scene.is_due_a_refresh():
             scene.refresh(tracker.occupied(), bool(tracker.cards))
@@ -97,6 +100,14 @@ class _Dealt:
 
     def finish(self) -> Iterator[FilmCard]:
         return (waiting.card for waiting in self._waiting)
+
+    def _steadied(self, frame: Frame, at_s: float) -> Frame:
+        """Takes out a tripod's tremble. A large shift is more likely an arm that the landmarks were on."""
+        shrunk, aim = self._plane.shrink(frame), self._aim
+        aim.follow(cv2.cvtColor(shrunk, cv2.COLOR_BGR2GRAY), at_s)
+        if aim.found_share > 0.5 and aim.shift_px < _MOST_TREMBLE_PX and aim.shift is not self._plane.shift:
+            self._plane.set_shift(aim.shift)
+        return self._plane.steady(shrunk)
 
     def _shows_again(self, track: Track) -> bool:
         for swept in self._swept:

@@ -8,11 +8,11 @@ import numpy as np
 
 from table_controller.vision.frames import Array, Frame
 from table_controller.vision.layout import Layout, Zone
+from table_controller.vision.reader import SMALLEST_INDEX_PX
 from table_controller.vision.tracking.health import is_dark
 from table_controller.vision.tracking.plane import Plane, window_round
 
-# Below this the reader begins to miss cards.
-LEAST_GLYPH_PX = 10.0
+LEAST_GLYPH_PX = SMALLEST_INDEX_PX
 _MOST_EDGE_GLYPHS = 0.3
 _LEAST_EDGE_CONTRAST = 40
 _MOST_GLARE_SHARE = 0.03

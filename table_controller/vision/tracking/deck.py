@@ -6,17 +6,22 @@ Distances are in *reaches*: from an index to its card's centre, about 42 mm on a
 import cmath
 import math
 from collections import Counter, deque
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
 from statistics import median
 
 _REMEMBERED_CARDS = 9
-_MOST_SKEW = math.radians(25)
+_MOST_SKEW = math.radians(30)
 _SURE = 0.8
-# How far apart two corners may put their card's centre. Cascaded cards lie 0.35 reaches apart or more.
-_SLACK_TO_SCALE = 0.26
-_SLACK_UNKNOWN_SCALE = 0.3
-_SLACK_UNKNOWN_DECK = 0.45
+# How far apart two corners may put their card's centre: along its diagonal, and across it, where an error in
+# an index's direction tells. Cascaded cards lie 0.8 reaches apart.
+_SLACK_TO_SCALE = (0.28, 0.5)
+_SLACK_UNKNOWN_SCALE = (0.4, 0.65)
+_SLACK_UNKNOWN_DECK = (0.55, 0.65)
+# Unequal faces are one card, with a corner misread, only if they fit closely.
+_SLACK_UNEQUAL = (0.12, 0.2)
 
 
 @dataclass(frozen=True)
@@ -29,7 +34,7 @@ class Corner:
     down: complex
     glyph: float
     centre: complex
-    slack: float = _SLACK_UNKNOWN_DECK
+    slack: tuple[float, float] = _SLACK_UNKNOWN_DECK
     is_odd_size: bool = False
 
     @property
@@ -47,6 +52,15 @@ class Corner:
 
     def shares_corner_with(self, other: "Corner") -> bool:
         return (self.down / other.down).real > 0 and self.offset.imag * other.offset.imag > 0
+
+    def misfit(self, other: "Corner") -> float:
+        """Under 1 for two corners of one card; infinite where that cannot be."""
+        if _skew(self.down, other.down) > _MOST_SKEW or self.shares_corner_with(other):
+            return math.inf
+        along, across = max(self.slack, other.slack) if self.face == other.face else _SLACK_UNEQUAL
+        diagonal = cmath.rect((self.reach + other.reach) / 2, cmath.phase(self.at - other.at))
+        error = (self.centre - other.centre) / diagonal
+        return math.hypot(error.real / along, error.imag / across)
 
 
 @dataclass(frozen=True)
@@ -80,9 +94,12 @@ class Glimpse:
     """One card in one frame."""
 
     corners: tuple[Corner, ...]
-    pose: Pose
 
-    @property
+    @cached_property
+    def pose(self) -> Pose:
+        return _pose(self.corners)
+
+    @cached_property
     def face(self) -> str:
         return max(self.corners, key=lambda corner: corner.confidence).face
 
@@ -90,10 +107,6 @@ class Glimpse:
     def is_sure(self) -> bool:
         """Two corners agree, which no finger and no printed felt brings about."""
         return sum(corner.face == self.face and corner.confidence >= _SURE for corner in self.corners) > 1
-
-    def lies_as(self, pose: Pose) -> bool:
-        slack = max(corner.slack for corner in self.corners)
-        return self.pose.reaches_from(pose) < slack and self.pose.skew_from(pose) < _MOST_SKEW
 
 
 class Deck:
@@ -110,10 +123,11 @@ class Deck:
 
     def glimpses(self, corners: list[Corner]) -> list[Glimpse]:
         for group in _grouped(corners):
-            self._learn(group)
-        return [Glimpse(tuple(group), _pose(group)) for group in _grouped(list(map(self._place, corners)))]
+            self.learn(group)
+        return [Glimpse(tuple(group)) for group in _grouped(list(map(self._place, corners)))]
 
-    def _learn(self, group: list[Corner]) -> None:
+    def learn(self, group: Sequence[Corner]) -> None:
+        """Takes the corners of one card."""
         sure = [corner for corner in group if corner.confidence >= _SURE]
         pair = _diagonal(sure)
         if pair is None or pair[0].face != pair[1].face:
@@ -148,16 +162,8 @@ def _skew(first: complex, second: complex) -> float:
     return abs(math.remainder(cmath.phase(first / second), math.pi))
 
 
-def _misfit(first: Corner, second: Corner) -> float:
-    """Under 1 for two corners of one card. Unequal faces must fit closely: one may be misread."""
-    if _skew(first.down, second.down) > _MOST_SKEW or first.shares_corner_with(second):
-        return math.inf
-    allowed = max(first.slack, second.slack) if first.face == second.face else 0.14
-    return abs(first.centre - second.centre) / (allowed * (first.reach + second.reach) / 2)
-
-
 def _grouped(corners: list[Corner]) -> list[list[Corner]]:
-    misfits = {(a, b): _misfit(corners[a], corners[b]) for a, b in combinations(range(len(corners)), 2)}
+    misfits = {(a, b): corners[a].misfit(corners[b]) for a, b in combinations(range(len(corners)), 2)}
     labels = list(range(len(corners)))
     for first, second in sorted((pair for pair in misfits if misfits[pair] < 1), key=misfits.__getitem__):
         members = [n for n, label in enumerate(labels) if label in (labels[first], labels[second])]
@@ -167,14 +173,14 @@ def _grouped(corners: list[Corner]) -> list[list[Corner]]:
     return [[corners[n] for n, label in enumerate(labels) if label == group] for group in Counter(labels)]
 
 
-def _diagonal(corners: list[Corner]) -> tuple[Corner, Corner] | None:
+def _diagonal(corners: Sequence[Corner]) -> tuple[Corner, Corner] | None:
     for first, second in combinations(corners, 2):
         if (first.down / second.down).real < 0 and first.offset.imag * second.offset.imag > 0:
             return first, second
     return None
 
 
-def _pose(corners: list[Corner]) -> Pose:
+def _pose(corners: Sequence[Corner]) -> Pose:
     count, first = len(corners), corners[0]
     down = sum(corner.down * math.copysign(1, (corner.down / first.down).real) for corner in corners)
     glyph = sum(corner.glyph for corner in corners) / count

@@ -4,12 +4,14 @@
 and the edges of arms and sleeves have none.
 """
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 
 from table_controller.vision.frames import Array
 from table_controller.vision.tracking.plane import Window
-from table_controller.vision.tracking.scene import Changes, Scene, alike, share
+from table_controller.vision.tracking.scene import Changes, Pixels, Scene, alike, share
 
 _GROUND = np.ones((7, 7), np.uint8)
 _DARKEST_PAPER = 50
@@ -49,13 +51,25 @@ class Ink:
 
     def lying_in(self, window: Window, explained: Array) -> list[Window]:
         """The ink on paper in a window, but for its `explained` pixels."""
+        return self._find(window, ~explained, self._scene.is_bare)
+
+    def in_first_frame(self) -> list[Window]:
+        """Cards may have been down from the start, and so have been taken for the felt's print."""
+        everywhere = Window(0, 0, *self._ink.shape[::-1])
+        return self._find(everywhere, self._scene.watched, self._scene.is_felt_coloured)
+
+    def _find(self, window: Window, allowed: Array, is_felt: Callable[[Pixels], Array]) -> list[Window]:
         part = window.slices
-        rows, columns = np.nonzero((self._ink[part] > _LEAST_INK) & self._scene.watched[part] & ~explained)
+        rows, columns = np.nonzero((self._ink[part] > _LEAST_INK) & self._scene.watched[part] & allowed)
         rows, columns = rows + window.top, columns + window.left
         if not rows.size:
             return []
-        found = self._is_on_paper(rows, columns) & ~self._scene.is_bare((rows, columns))
+        found = self._is_on_paper(rows, columns) & ~is_felt((rows, columns))
         return _clusters(rows[found], columns[found], self._ink.shape)
+
+    def paper_pixels(self, window: Window) -> int:
+        part = window.slices
+        return int(np.count_nonzero(self._is_paper(self._scene.sketch[part]) & ~self._scene.is_bare(part)))
 
     def still_share(self, window: Window) -> float:
         return share(self._changes.at_s[window.slices] <= self._scene.now_s - self._scene.rest_s)
@@ -74,15 +88,19 @@ class Ink:
         return cv2.divide(cv2.subtract(ground, grey), np.maximum(ground, _DARKEST_PAPER), scale=255)
 
     def _is_on_paper(self, rows: Array, columns: Array) -> Array:
-        """Until a card has shown what paper looks like in this light, any ground but the felt will do."""
         scene = self._scene
         top, left = max(0, rows.min() - 6), max(0, columns.min() - 6)
         part = scene.sketch[top : rows.max() + 7, left : columns.max() + 7]
         ground = cv2.morphologyEx(part, cv2.MORPH_CLOSE, _GROUND)[rows - top, columns - left]
-        is_white = alike(ground, _WHITE, (0.6, 2))
+        return self._is_paper(ground)
+
+    def _is_paper(self, colours: Array) -> Array:
+        """Until a card has shown what paper looks like in this light, anything but the felt will do."""
+        scene = self._scene
+        is_white = alike(colours, _WHITE, (0.55, 2))
         if scene.paper_colour is None:
-            return np.asarray(is_white | ~alike(ground, scene.felt_colour, (0, 1.2)))
-        return np.asarray(is_white | alike(ground, scene.paper_colour, (0.5, 2)))
+            return np.asarray(is_white | ~alike(colours, scene.felt_colour, (0, 1.2)))
+        return np.asarray(is_white | alike(colours, scene.paper_colour, (0.5, 2)))
 
 
 def _clusters(rows: Array, columns: Array, shape: tuple[int, ...]) -> list[Window]:

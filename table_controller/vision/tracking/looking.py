@@ -13,14 +13,15 @@ from table_controller.vision.tracking.plane import Plane, Window, window_round
 from table_controller.vision.tracking.scene import Scene, share
 from table_controller.vision.tracking.track import index_window
 
-# The reader searches a larger picture at less than its full resolution.
-_TILE_PX = 1280
-_TILE_STEP_PX = 960
+# The reader keeps the memory that its largest picture took, so a live table gives it none larger than this.
+_TILE_PX = 800
+_TILE_STEP_PX = 600
 # An index nearer than this to a crop's edge may have lost its suit.
 _EDGE_GLYPHS = 2.0
 _MOST_MOVING_SHARE = 0.1
 _SECOND_LOOK_S = 0.25
 _LOOKS = 3
+_LEAST_PAPER_SQUARE_REACHES = 0.4
 _MOST_SECOND_LOOKS = 32
 
 
@@ -45,14 +46,13 @@ class Looker:
 
     def look(self, frame: Frame, wanted: list[Window], known: list[Pose]) -> list[Corner]:
         """Reads what has just come to rest, the `wanted` windows, and print on no `known` card."""
-        news = self.ink.advance()
+        news = list(filter(self._has_paper, self.ink.advance()))
         quick, thorough = self._second_look(known)
         for window in news:
             self.look_again(window)
         if not self.has_seen_everything and self._scene.now_s - self._first_s >= self._scene.rest_s:
-            # Cards may have been down from the start.
             self.has_seen_everything = True
-            thorough.append(Window(0, 0, *self._plane.sketch_size))
+            thorough += self.ink.in_first_frame()
         corners = []
         for windows, at_every_scale in (([*news, *wanted, *quick], False), (thorough, True)):
             for crop in _merged([self._crop(window, at_every_scale) for window in windows]):
@@ -82,11 +82,20 @@ class Looker:
                 continue
             self._second_looks.remove(look)
             explained = self._plane.fill((pose.outline(1.1) for pose in known), look.window)
-            unexplained = self.ink.lying_in(look.window, explained)
+            unexplained = list(filter(self._has_paper, self.ink.lying_in(look.window, explained)))
             (thorough if look.number == 2 else quick).extend(unexplained)
             if unexplained and look.number < _LOOKS:
                 self._second_looks.append(_SecondLook(look.window, scene.now_s, look.number + 1))
         return quick, thorough
+
+    def _has_paper(self, window: Window) -> bool:
+        """Whether there is more white round the print than a chip has."""
+        if self._deck.glyph is None:
+            return True
+        reach_px = self._plane.sketch_px(self._deck.reach, self._plane.from_sketch(window.left, window.top))
+        corners = (window.left, window.top), (window.right, window.bottom)
+        around = window_round(corners, 0.5 * reach_px, self._plane.sketch_size)
+        return self.ink.paper_pixels(around) > _LEAST_PAPER_SQUARE_REACHES * reach_px**2
 
     def _crop(self, window: Window, is_ample: bool) -> Window:
         plane, deck = self._plane, self._deck
@@ -105,7 +114,7 @@ class Looker:
             middle = plane.from_frame((crop.left + crop.right) / 2, (crop.top + crop.bottom) / 2)
             glyph_px = plane.frame_px(self._deck.glyph, middle)
         corners = []
-        for tile in [crop] if glyph_px else _tiles(crop):
+        for tile in _tiles(crop) if plane.is_true_to_scale else [crop]:
             for index in self._reader.read_indices(frame[tile.slices], glyph_px):
                 if self._is_whole(index, tile) and self._is_at_rest(corner := self._corner(index, tile)):
                     corners.append(corner)
@@ -147,15 +156,8 @@ def _merged(crops: list[Window]) -> list[Window]:
 
 
 def _tiles(crop: Window) -> list[Window]:
-    """The crop itself, for large cards; and, if the reader would shrink it, its parts for small ones."""
-    if max(crop.right - crop.left, crop.bottom - crop.top) <= _TILE_PX:
-        return [crop]
+    def starts(first: int, last: int) -> list[int]:
+        return sorted({max(first, min(at, last - _TILE_PX)) for at in range(first, last, _TILE_STEP_PX)})
 
-    def starts(first: int, last: int) -> set[int]:
-        return {max(first, min(start, last - _TILE_PX)) for start in range(first, last, _TILE_STEP_PX)}
-
-    corners = product(sorted(starts(crop.left, crop.right)), sorted(starts(crop.top, crop.bottom)))
-    return [
-        crop,
-        *(Window(x, y, min(x + _TILE_PX, crop.right), min(y + _TILE_PX, crop.bottom)) for x, y in corners),
-    ]
+    corners = product(starts(crop.left, crop.right), starts(crop.top, crop.bottom))
+    return [Window(x, y, min(x + _TILE_PX, crop.right), min(y + _TILE_PX, crop.bottom)) for x, y in corners]

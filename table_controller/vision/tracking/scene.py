@@ -30,7 +30,7 @@ def alike(pixels: Array, colour: Array, brightness: tuple[float, float] = _SHADO
 
 
 def share(flags: Array) -> float:
-    return np.count_nonzero(flags) / flags.size if flags.size else 0.0
+    return int(np.count_nonzero(flags)) / flags.size if flags.size else 0.0
 
 
 class Changes:

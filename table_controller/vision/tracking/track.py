@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -65,18 +65,41 @@ class Track:
     def see(self, glimpse: Glimpse) -> None:
         scene = self._scene
         self.read_s = self._examined_s = scene.now_s
-        if not self.has_mark_of(glimpse) and not self._is_further_corner(glimpse):
-            self.marks = []
-            windows = (index_window(corner, self._plane) for corner in glimpse.corners)
-            self.still_since_s = min(map(self._ink.still_since_s, windows))
-            self._lay(glimpse)
-        elif len(glimpse.corners) > self._corners_in_pose or self.has_left:
-            self._lay(glimpse)
-        kept = [mark for mark in self.marks if not any(map(mark.corner.is_at, glimpse.corners))]
-        self.marks = [*kept[-3:], *map(self._mark, glimpse.corners)]
+        has_stayed = self.has_mark_of(glimpse) or self._is_further_corner(glimpse)
+        fresh = {corner: self._mark(corner) for corner in glimpse.corners}
+        if has_stayed:
+            marks = []
+            for mark in self.marks:
+                again = next((corner for corner in fresh if mark.corner.is_at(corner)), None)
+                if again is not None:
+                    # It keeps its first place, so that a card that creeps is found to have moved.
+                    marks.append(self._mark(replace(again, at=mark.corner.at)))
+                    del fresh[again]
+                elif all(mark.corner.misfit(corner) < math.inf for corner in glimpse.corners):
+                    marks.append(mark)
+            self.marks = [*marks, *fresh.values()]
+        else:
+            self.marks = list(fresh.values())
+            self.still_since_s = min(self._ink.still_since_s(mark.window) for mark in self.marks)
+        if fresh or self.has_left:
+            self._lay(Glimpse(self.corners).pose)
         self.is_showing, self.bare_share = True, 0.0
         self.left_s: float | None = None
         self._vote(glimpse)
+
+    @property
+    def corners(self) -> tuple[Corner, ...]:
+        return tuple(mark.corner for mark in self.marks)
+
+    def lies_as(self, glimpse: Glimpse) -> bool:
+        """Whether the glimpse is of this card's place, or of a slight nudge from it."""
+        if self.has_mark_of(glimpse):
+            return True
+        moved = [m for m in self.marks if any(map(m.corner.shares_corner_with, glimpse.corners))]
+        if not moved:
+            return any(known.misfit(corner) < 1 for known in self.corners for corner in glimpse.corners)
+        is_near = any(abs(m.corner.at - c.at) < 0.3 * c.reach for m in moved for c in glimpse.corners)
+        return is_near and glimpse.pose.skew_from(self.pose) < math.radians(30)
 
     def move_to(self, newcomer: "Track") -> None:
         """The newcomer is this card in its new place."""
@@ -128,11 +151,10 @@ class Track:
         is_new = not any(old.shares_corner_with(corner) for old in known for corner in glimpse.corners)
         return bool(known) and is_new and any(mark.shows_in(self._scene) for mark in self.marks)
 
-    def _lay(self, glimpse: Glimpse) -> None:
+    def _lay(self, pose: Pose) -> None:
         """Picks the pixels that will turn to felt when the card goes."""
         scene = self._scene
-        self.pose: Pose = glimpse.pose
-        self._corners_in_pose: int = len(glimpse.corners)
+        self.pose = pose
         self.window = self._plane.window(self.pose.outline())
         rows, columns = np.nonzero(self._plane.fill([self.pose.outline(_PROBED_SCALE)], self.window))
         pixels = rows + self.window.top, columns + self.window.left
@@ -155,8 +177,8 @@ class Track:
         if self.is_steady:
             # Part of an index under a chip or the next card can read, time after time, as another face.
             if glimpse.face == self.face or not glimpse.is_sure:
-                self.was_sure |= glimpse.is_sure
-                if glimpse.is_sure:
+                if glimpse.face == self.face and Glimpse(self.corners).is_sure:
+                    self.was_sure = True
                     self.confidence = max(self.confidence, *(c.confidence for c in glimpse.corners))
                 return
             self.is_steady = False
@@ -170,7 +192,8 @@ class Track:
         for corner in corners:
             weights[corner.face] += round(100 / (1.05 - corner.confidence))
         self.face, weight = weights.most_common(1)[0]
-        self.was_sure |= glimpse.is_sure and glimpse.face == self.face
+        known = Glimpse(self.corners)
+        self.was_sure |= known.is_sure and known.face == self.face
         agreement = weight / weights.total()
         best = [
             max((c.confidence for c in reading if c.face == self.face), default=0)

@@ -17,7 +17,7 @@ from typing import Literal
 import numpy as np
 
 from table_controller.vision.frames import Array, Frame
-from table_controller.vision.tracking.deck import Deck, Glimpse
+from table_controller.vision.tracking.deck import Corner, Deck, Glimpse
 from table_controller.vision.tracking.looking import IndexReader, Looker
 from table_controller.vision.tracking.plane import Plane
 from table_controller.vision.tracking.scene import Scene, share
@@ -71,7 +71,9 @@ class Tracker:
 
     @property
     def is_felt_empty(self) -> bool:
-        return self._looker.has_seen_everything and not self.cards and not self.newcomers
+        if self.cards or not self._looker.has_seen_everything:
+            return False
+        return all(track.tries >= _QUICK_TRIES and not _is_believable(track) for track in self.newcomers)
 
     def step(self, frame: Frame) -> Step:
         """Call after the scene has advanced to this frame."""
@@ -105,7 +107,7 @@ class Tracker:
             for g, glimpse in enumerate(glimpses)
             for t, track in enumerate(free)
             if glimpse.pose.reaches_from(track.pose) < 2
-            if glimpse.lies_as(track.pose) or track.has_mark_of(glimpse)
+            if track.lies_as(glimpse)
         ]
         matched: dict[int, int] = {}
         for _, g, t in sorted(pairs):
@@ -113,9 +115,29 @@ class Tracker:
                 matched[g] = t
                 if glimpses[g].face == free[t].face or glimpses[g].is_sure or not free[t].is_steady:
                     free[t].see(glimpses[g])
+                    if self.deck.glyph is None:
+                        self.deck.learn(free[t].corners)
         for g, glimpse in enumerate(glimpses):
-            if g not in matched and self._could_be_new(glimpse):
-                self.newcomers.append(Track(glimpse, self._scene, self._looker.ink, self._plane))
+            if g not in matched and len(self.cards) + len(self.newcomers) < MOST_TRACKS:
+                self._consider(glimpse)
+
+    def _consider(self, glimpse: Glimpse) -> None:
+        if glimpse.is_sure or not any(map(self._is_implausible, glimpse.corners)):
+            newcomer = Track(glimpse, self._scene, self._looker.ink, self._plane)
+            # Lettering on the felt has no paper round it.
+            if glimpse.is_sure or newcomer.felt_share < (0.15 if self.deck.glyph else 0.3):
+                self.newcomers.append(newcomer)
+
+    def _is_implausible(self, corner: Corner) -> bool:
+        """Pips and court art can pass for an index. One on a known card must be on a card on top of it."""
+        showing = [card for card in self.cards if card.is_showing]
+        if not any(card.pose.covers(corner.at) for card in showing):
+            return corner.is_odd_size
+        if corner.is_odd_size or corner.confidence < 0.9:
+            return True
+        pose = Glimpse((corner,)).pose
+        beneath = [mark for card in showing if card.pose.covers(corner.at) for mark in card.marks]
+        return any(pose.covers(m.corner.at, -m.corner.glyph) and m.shows_in(self._scene) for m in beneath)
 
     def _could_be(self, track: Track, glimpse: Glimpse) -> bool:
         """Another face in a card's place is a misreading, unless that card has left or both were sure."""
@@ -125,13 +147,6 @@ class Tracker:
             return False
         # In a cascade that is pushed along, each index comes to lie near the next one's old place.
         return track.has_mark_of(glimpse) or track.is_showing
-
-    def _could_be_new(self, glimpse: Glimpse) -> bool:
-        if len(self.cards) + len(self.newcomers) >= MOST_TRACKS:
-            return False
-        if glimpse.is_sure:
-            return True
-        return not any(corner.is_odd_size for corner in glimpse.corners)
 
     def _admit_newcomers(self) -> list[Track]:
         arrived = []
@@ -230,8 +245,8 @@ def _mismatch(track: Track, glimpse: Glimpse) -> tuple[bool, bool, float]:
 def _is_believable(newcomer: Track) -> bool:
     if newcomer.was_sure:
         return True
-    # Lettering on the felt has no paper round it, and was there from the start.
-    if newcomer.felt_share > 0.3 or (newcomer.is_in_first_frame and newcomer.confidence < 0.95):
+    # What was there from the start may be part of the table.
+    if newcomer.is_in_first_frame and newcomer.confidence < 0.95:
         return False
     if newcomer.confidence >= 0.9:
         return newcomer.agreeing >= 2 or newcomer.confidence >= 0.97
