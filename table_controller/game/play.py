@@ -201,7 +201,7 @@ class Play:
                 table.cut, table.burns_due = True, table.rules.burn_cards
             case events.Burn(card):
                 table.burns_due = max(table.burns_due - 1, 0)
-                if not table.count(card or UNREAD):
+                if not table.count(card or UNREAD) and not self.felt.void:
                     self._impossible(entry, None)
             case events.BurnNext():
                 table.burns_due = max(table.burns_due, 1)

@@ -1,5 +1,8 @@
 """Each error and notice, at the line where it becomes certain; and that one mistake raises one error."""
 
+# A case reads best on one line.
+# ruff: noqa: E501
+
 import pytest
 
 from table_controller.game.irregularities import IRREGULARITIES

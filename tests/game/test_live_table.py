@@ -115,7 +115,12 @@ def test_stakes_keyed_late_that_were_down_in_time():
     short = "bet 1 100; TS 1; AD dealer; TH 1; 5D dealer; "
     result = play(short + "bet 1 20 in_time; pairs 1 5 in_time; insure 1 50 in_time; 2D dealer")
     assert codes(result) == []
-    assert nets(result) == {"1/1 main 1": "100.00", "1/2 main 1": "20.00", "1/1 insurance": "-50.00", "1/1 pairs": "30.00"}  # fmt: skip
+    assert nets(result) == {
+        "1/1 main 1": "100.00",
+        "1/2 main 1": "20.00",
+        "1/1 insurance": "-50.00",
+        "1/1 pairs": "30.00",
+    }
 
 
 def test_boxes_known_only_from_the_deal_take_their_stakes_later():

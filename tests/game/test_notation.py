@@ -28,9 +28,12 @@ from table_controller.game.notation import format_event, parse_line
         ("paid 1/2 -10 bet=pairs round=3", ev.Paid(1, Decimal(-10), 2, "pairs", round=3)),
         ("shoe counted burns=1 AS=3", ev.ShoeState(counted=True, burns=1, seen=(("AS", 3),))),
         ("before 7 split 1.2 round=3", ev.Insert(7, ev.Split(1, 2), 3)),
-        ('ruling move by="Zoë" why="a # b" card=4 to=2', ev.Ruling("move", "Zoë", "a # b", card_number=4, to=Target(2))),
+        (
+            'ruling move by="Zoë" why="a # b" card=4 to=2',
+            ev.Ruling("move", "Zoë", "a # b", card_number=4, to=Target(2)),
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_line_and_its_event(line, event):
     assert (parse_line(line), format_event(event)) == (event, line)
 
@@ -53,8 +56,15 @@ def test_lines_as_people_type_them(typed, clean):
 
 @pytest.mark.parametrize(
     ("text", "amount"),
-    [("0,5", "0.5"), (".5", "0.5"), ("0.500", "0.5"), ("1,250.50", "1250.5"), ("1.250,50", "1250.5"), ("1'000'000", "1e6")],
-)  # fmt: skip
+    [
+        ("0,5", "0.5"),
+        (".5", "0.5"),
+        ("0.500", "0.5"),
+        ("1,250.50", "1250.5"),
+        ("1.250,50", "1250.5"),
+        ("1'000'000", "1e6"),
+    ],
+)
 def test_amounts_with_one_reading(text, amount):
     assert parse_amount(text) == Decimal(amount)
 

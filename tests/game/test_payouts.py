@@ -72,8 +72,13 @@ def test_bonus_pairs_is_decided_on_the_first_two_cards_though_they_are_split(sec
 def test_a_back_bettor_who_declines_a_split_stays_on_the_first_hand_and_joins_no_later_one():
     result = play(SPLIT_EIGHTS + "split 1 without 2; 8C 1.1; split 1.1; TS 1.1; 9S 1.2; 7S 1.3; TD dealer")
     assert nets(result) == {
-        "1/1 main 1": "100.00", "1/2 main 1": "50.00", "1/3 main 1": "20.00",
-        "1/1 main 2": "0.00", "1/3 main 2": "0.00", "1/1 main 3": "-100.00", "1/3 main 3": "-20.00",
+        "1/1 main 1": "100.00",
+        "1/2 main 1": "50.00",
+        "1/3 main 1": "20.00",
+        "1/1 main 2": "0.00",
+        "1/3 main 2": "0.00",
+        "1/1 main 3": "-100.00",
+        "1/3 main 3": "-20.00",
     }
 
 

@@ -122,7 +122,7 @@ def offered_ruling(referee, rng):
 
 
 def wild_shift(rules, rng, length=70):
-    """A referee after a run of play, slips and rulings, with the lines that it accepted and what it published."""
+    """A referee after play, slips and rulings, with the lines that it accepted and what it published."""
     referee, journal, published = Referee(rules), [], []
     by_turn, wildness = rng.random() < 0.5, rng.choice([0.05, 0.2, 0.6])
     for _ in range(length):

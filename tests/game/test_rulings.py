@@ -1,5 +1,8 @@
 """Remedies, costs, and what each ruling does."""
 
+# A case reads best on one line.
+# ruff: noqa: E501
+
 import pytest
 
 from table_controller.game.errors import Refused
