@@ -24,6 +24,7 @@ from table_controller.vision.layout import Area, Layout
 GOOD_FIT = 0.7
 SAME_SPOT = 0.5
 REACH = 1.0  # a card outside a box's outline still joins a pile that it is this close to
+OUT_OF_REACH = 3.5
 OUTSIDE_COST = 0.6
 SWEPT_COST = 0.6
 NEW_PILE_SPREAD = 0.6  # a first card is laid less exactly than one that goes on top of another
@@ -256,6 +257,8 @@ class Board:
         zone_box = 0 if place.zone == "dealer" else place.zone
         found = []
         for target, pile in self.piles():
+            if target.box != zone_box and self.distance_from_top(target, place) > OUT_OF_REACH:
+                continue
             cost = self._cost(pile, place, at_s)
             if target.box == zone_box:
                 found.append(Fit(cost if target.box else min(cost, REACH), target))

@@ -22,6 +22,7 @@ from table_controller.vision.layout import Layout
 
 # After this many cards running with no word from the shoe, it is the shoe that is at fault.
 SILENT_SHOE_CARDS = 2
+IDLE_STEP_S = 0.35
 
 _CORRECTIONS = (events.Ruling, events.Reassign, events.Insert, events.Undo, events.Face)
 _BREAKS = (events.Clear, events.Shuffle, events.BurnNext, events.SetMode)
@@ -40,12 +41,16 @@ class Follower:
         self._recogniser = Recogniser(clerk, board, sensors, self._laying)
         self.keys = Keys(clerk, board, sensors, self._decisions, self.sweeps)
         self._undrawn = 0
+        self._advanced_s = -math.inf
 
     @property
     def is_idle(self) -> bool:
-        """Nothing is waiting on the clock."""
-        is_quiet = self._clerk.now_s > self._felt.disturbed_s + self._settings.sweep_s + 1
-        return is_quiet and not (self._shoe.draws or self._felt.strays or self.keys.waiting)
+        """Whether the passing of time can wait a moment. No sighted card is ever kept waiting by that."""
+        now_s = self._clerk.now_s
+        if self._felt.strays or self.keys.waiting:
+            return False
+        is_quiet = now_s > self._felt.disturbed_s + self._settings.sweep_s + 1 and not self._shoe.draws
+        return is_quiet or now_s < self._advanced_s + IDLE_STEP_S
 
     @property
     def _is_in_play(self) -> bool:
@@ -55,6 +60,7 @@ class Follower:
         """Conclude all that the evidence allows. With `hurry`, no card that has been seen is kept waiting."""
         clerk = self._clerk
         now_s = math.inf if hurry else clerk.now_s
+        self._advanced_s = clerk.now_s
         self._recogniser.recognise()
         while self._is_in_play:
             self.keys.release()
@@ -82,11 +88,14 @@ class Follower:
             self.keys.waiting.pop()
             return Change()
         is_bet = isinstance(event, events.Bet | events.Pairs) and not (event.in_time or event.late)
-        if isinstance(event, _BREAKS) or (is_bet and clerk.stage == "dealer"):
+        is_swept = self.board.dealer_is_swept(clerk.now_s) or (
+            clerk.stage == "dealer" and self.sweeps.begun_s(clerk.now_s) is not None
+        )
+        if isinstance(event, _BREAKS) or (is_bet and (is_swept or clerk.stage == "dealer")):
             self.advance(hurry=True)
         if self._is_in_play and isinstance(event, _BREAKS):
             self._flush(is_swept=isinstance(event, events.Clear))
-        elif self._is_in_play and is_bet and clerk.stage == "dealer" and self.sweeps.begun_s(clerk.now_s):
+        elif self._is_in_play and is_bet and is_swept:
             self._end(clerk.now_s)
         change = clerk.record(event)
         if isinstance(event, _CORRECTIONS) and getattr(event, "round", None) in (None, self.board.round):
@@ -119,7 +128,8 @@ class Follower:
         begun_s = self.sweeps.begun_s(self._clerk.now_s)
         if begun_s is None or draw.at_s > begun_s - self._settings.camera_lag_s or self._clerk.is_complete:
             return None
-        return None if any(track.seen_s > draw.at_s for track in strays) else Match(draw, None)
+        is_seen = any(track.seen_s > draw.at_s and self._matcher.is_credible(track) for track in strays)
+        return None if is_seen and self._clerk.now_s < begun_s + self._settings.sweep_s else Match(draw, None)
 
     def _strays(self) -> list[Track]:
         """Those that lie where a card could be dealt."""

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from table_controller.fusion.board import Board, Laid
+from table_controller.fusion.board import Board, Laid, playing_order
 from table_controller.fusion.clerk import Clerk, name
 from table_controller.fusion.decisions import Decisions
 from table_controller.fusion.felt import Place, Track
@@ -167,7 +167,10 @@ class Laying:
         if card is None:
             return
         if not is_certain:
-            self._ask_place(WHERE, where.hands, card.number, card)
+            others = sorted(
+                (hand for hand, _ in self._board.piles() if hand not in where.hands), key=playing_order
+            )
+            self._ask_place(WHERE, (*where.hands, *others), card.number, card)
         elif draw.face is None:
             self._shoe.ask_face(card.number, target, clerk.settings.face_wait_s)
 

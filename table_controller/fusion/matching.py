@@ -46,10 +46,7 @@ class Matcher:
         if earlier and self._board.cards:
             return self._not_drawn(earlier)
         fitting = [track for track in loose if track.seen_s >= early_s]
-        # A card that busts its hand may be swept before the camera has read it rightly.
-        fitting = fitting or [
-            track for track in unpaired if track.seen_s >= head.at_s and not track.is_certain
-        ]
+        fitting = fitting or [track for track in unpaired if self._was_swept_unmatched(head, track)]
         if fitting and not head.is_burn:
             track = self._first(fitting)
             is_alone = len(draws) == len(pairs) + 1
@@ -71,6 +68,13 @@ class Matcher:
     def is_credible(self, track: Track) -> bool:
         """Whether there is surely a card here, whatever its face."""
         return track.is_certain or self._placer.looks_dealt(track)
+
+    def _was_swept_unmatched(self, draw: Draw, track: Track) -> bool:
+        """A card that busts its hand may be swept while its face is still in doubt."""
+        is_new = all(
+            card.face != track.face or not card.is_gone_at(track.seen_s) for card in self._board.cards
+        )
+        return track.seen_s >= draw.at_s and is_new and self._placer.looks_dealt(track)
 
     def _pair(self, draws: Sequence[Draw], strays: list[Track]) -> dict[Draw, Track]:
         pairs: dict[Draw, Track] = {}
