@@ -63,6 +63,7 @@ class Command(_Strict):
         default=(), description="The bettors who do not follow a double or a split."
     )
     in_time: bool = Field(default=False, description="The stake was down in time, and is keyed late.")
+    late: bool = Field(default=False, description="The stake was put down once play was complete.")
     stakes: Annotated[tuple[OneStake, ...], Field(max_length=162)] = Field(
         default=(), description="For `bets`."
     )

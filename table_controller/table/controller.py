@@ -230,12 +230,7 @@ class Controller:
             self.fusion.answer(str(command.question), command.choice, now_s)
         else:
             keyed = events_of(command, order.person.id if order.person else "")
-            if (
-                command.do in gate.BEGIN_A_ROUND
-                and not command.in_time
-                and self._unapplied
-                and self._is_between_rounds()
-            ):
+            if self._unapplied and gate.may_begin_a_round(command) and self._is_between_rounds():
                 self._apply_settings()
             if len(keyed) > 1:
                 # All or nothing: a refusal must not leave half of the stakes down.

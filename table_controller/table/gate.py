@@ -9,7 +9,10 @@ from table_controller.table.inputs import Order
 _FOR_SUPERVISORS = ("ruling", "limits", "rules")
 # These name the round that they are about, which may be an earlier one.
 _ABOUT_ANY_ROUND = ("ruling", "paid", "face", "confirm", "reassign", "before")
-BEGIN_A_ROUND = ("bet", "pairs", "bets")
+
+
+def may_begin_a_round(command: Command) -> bool:
+    return command.do in ("bet", "pairs", "bets") and not (command.in_time or command.late)
 
 
 def prove(command: Command, staff: Staff, now_s: float, person: Person | None, source: str) -> Order:
@@ -54,7 +57,7 @@ def _admit_ruling(command: Command, person: Person, referee: Referee) -> None:
 def _refuse_if_stale(command: Command, referee: Referee) -> None:
     current = {referee.round}
     if referee.is_play_complete:
-        if command.do in BEGIN_A_ROUND and not command.in_time:
+        if may_begin_a_round(command):
             # A stake for the round just played must not open the next one.
             current = {referee.round + 1}
         elif command.do == "shuffle":

@@ -70,15 +70,13 @@ def _decision(verb: str, command: Command) -> events.Decision:
 
 def _about_a_box(command: Command) -> Event | None:
     match command.do:
-        case "bet":
-            return events.Bet(
-                _needed(command.box, "box"), _amount(command.amount), command.bettor, command.in_time
-            )
-        case "pairs" | "insure":
-            side_bet = events.Pairs if command.do == "pairs" else events.Insure
-            return side_bet(
-                _needed(command.box, "box"), _amount(command.amount), command.bettor or 1, command.in_time
-            )
+        case "bet" | "pairs" | "insure":
+            box, amount = _needed(command.box, "box"), _amount(command.amount)
+            if command.do == "bet":
+                return events.Bet(box, amount, command.bettor, command.in_time, late=command.late)
+            if command.do == "pairs":
+                return events.Pairs(box, amount, command.bettor or 1, command.in_time, command.late)
+            return events.Insure(box, amount, command.bettor or 1, command.in_time)
         case "stand" | "double" | "split" | "surrender":
             return _decision(command.do, command)
         case "before":

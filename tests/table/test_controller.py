@@ -86,6 +86,13 @@ def test_a_stake_for_the_round_just_played_does_not_open_the_next(bench):
     assert not bench.key("clear", round=1).ok
 
 
+def test_a_chip_put_down_after_play_holds_that_round(bench):
+    bench.play_to_a_win()
+    assert bench.key("bet", box=1, bettor=1, amount="500", late=True, round=1).ok
+    assert (bench.state.round, bench.state.status) == (1, "held")
+    assert bench.recorded("flag")[-1]["code"] == "late_bet"
+
+
 def test_several_stakes_go_down_all_or_none(bench):
     stakes = [{"box": 1, "bet": "pairs", "amount": "5"}, {"box": 1, "amount": "25"}]
     assert not bench.key("bets", stakes=[*stakes, {"box": 50, "amount": "5"}]).ok
