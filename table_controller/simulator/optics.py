@@ -63,12 +63,12 @@ class Optics:
         return x * self.width_px - 0.5, y * self.height_px - 0.5
 
     def corners(self, points_mm: list[tuple[float, float]]) -> NDArray[np.int32]:
-        return (np.array([self.to_px(*point) for point in points_mm]) * 2**SHIFT).astype(np.int32)
+        return np.array(np.multiply([self.to_px(*point) for point in points_mm], 2**SHIFT), np.int32)
 
     def sprite(self, drawing: Image.Image, shadow_mm: float = 0) -> Pixels:
         """A drawing at the camera's scale and as soft as its lens, with the shadow that it casts."""
         margin = round((2 + 2 * shadow_mm) * PX_PER_MM)
-        padded = cv2.copyMakeBorder(np.asarray(drawing.convert("RGBa")), *[margin] * 4, cv2.BORDER_CONSTANT)
+        padded = np.pad(np.asarray(drawing.convert("RGBa")), ((margin, margin), (margin, margin), (0, 0)))
         size = (round(side * self.px_per_mm / PX_PER_MM) for side in padded.shape[1::-1])
         small = cv2.resize(padded[..., [2, 1, 0, 3]], tuple(size), interpolation=cv2.INTER_AREA)
         if shadow_mm:

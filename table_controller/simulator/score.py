@@ -102,7 +102,7 @@ class Trial:
         lost = _true_places(script) - lying
         if script.mistake:
             # The referee may set a card aside although fusion followed it to the right box.
-            followed = Counter(_deal_of(entry.data["line"]) for entry in self._of(Kind.EVENT))
+            followed = Counter(filter(None, (_deal_of(entry.data["line"]) for entry in self._of(Kind.EVENT))))
             followed -= Counter((box, card) for box, _, card in lying.elements())
             return (Counter((box, card) for box, _, card in lost.elements()) - followed).total()
         return lost.total()
