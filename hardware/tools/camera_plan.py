@@ -4,7 +4,7 @@ import argparse
 import math
 from dataclasses import dataclass
 
-from table_controller.vision.quality import LEAST_GLYPH_PX
+from table_controller.vision.reader import SMALLEST_INDEX_PX
 
 # For a picture a little wider than the felt, a lens's soft corners, and worn cards.
 MARGIN = 1.2
@@ -23,7 +23,7 @@ class Plan:
 
     @property
     def pixels_across(self) -> int:
-        return math.ceil(MARGIN * LEAST_GLYPH_PX * self.width_mm / self.index_mm)
+        return math.ceil(MARGIN * SMALLEST_INDEX_PX * self.width_mm / self.index_mm)
 
     @property
     def resolution(self) -> str:

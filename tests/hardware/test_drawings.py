@@ -9,7 +9,7 @@ import pytest
 from hardware.tools.camera_plan import Plan
 from hardware.tools.draw_layout import draw
 from table_controller.vision.layout import Mask, default_layout
-from table_controller.vision.quality import LEAST_GLYPH_PX
+from table_controller.vision.reader import SMALLEST_INDEX_PX
 
 HARDWARE = Path(__file__).parents[2] / "hardware"
 WIDTHS_MM = (1500, 1800, 2100)
@@ -60,12 +60,12 @@ def test_the_drawn_camera_sees_the_default_felt_and_no_lamp_in_it():
 def test_a_plan_worked_by_hand():
     plan = Plan(width_mm=2000, index_mm=12, height_mm=1000)
     assert (plan.view_deg, plan.focal_length_mm(8)) == (pytest.approx(90), 4)
-    assert plan.pixels_across == pytest.approx(200 * LEAST_GLYPH_PX, abs=1)
+    assert plan.pixels_across == pytest.approx(200 * SMALLEST_INDEX_PX, abs=1)
 
 
 def test_the_camera_page_follows_the_readers_smallest_index():
     page = (HARDWARE / "camera.md").read_text()
-    assert f"{LEAST_GLYPH_PX:.0f} pixels tall" in page
+    assert f"{SMALLEST_INDEX_PX:.0f} pixels tall" in page
     rows = re.findall(r"(?m)^\| ([\d,]+) mm[^|]*\| (.*) \|$", page)
     assert len(rows) == 8
     for size, cells in rows[:4]:
