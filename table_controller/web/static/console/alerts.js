@@ -4,13 +4,13 @@ import { el } from "../dom.js";
 import { send } from "./api.js";
 import { button, listKey } from "./keys.js";
 import { supervise } from "./review.js";
+import { showRound } from "./rounds.js";
 import { askFace } from "./sheet.js";
 import { table } from "./table.js";
 
 const ERROR_TONES_HZ = [880, 660, 880, 660];
 const QUESTION_TONES_HZ = [740];
 const TONE_S = 0.16;
-const MAX_CHOICES_SHOWN = 20;
 
 let audio;
 let announced = new Set();
@@ -42,12 +42,14 @@ export function announce(view) {
   announced = new Set([...errors, ...questions]);
 }
 
-function drawQuestion({ id, text, choices }) {
+function drawQuestion({ id, kind, text, choices, round }) {
   const answer = (choice) => choice && send({ do: "answer", question: id, choice });
   const drawChoice = (choice, index) => button(choice.label, listKey(index, choices.length, "0"), () => answer(choice.id));
-  const isFace = !choices.length || choices.length > MAX_CHOICES_SHOWN;
+  const enterCard = async () => answer(await askFace(text));
   return el(".banner.question", {}, el("strong", {}, text),
-    el(".row", {}, isFace ? button("Enter the card", "01", async () => answer(await askFace(text))) : choices.map(drawChoice)));
+    el(".row", {},
+      round !== table.view.round_number && button(`Show round ${round}`, "0.", () => showRound(round)),
+      kind === "face" ? button("Enter the card", "01", enterCard) : choices.map(drawChoice)));
 }
 
 function drawError(headline, message) {

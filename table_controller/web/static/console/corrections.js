@@ -6,7 +6,7 @@ import { send } from "./api.js";
 import { button } from "./keys.js";
 import { askWithout, DECISIONS } from "./play.js";
 import { askFace, choose } from "./sheet.js";
-import { cardsOf, forThisRound, handName, key, onFelt, table } from "./table.js";
+import { cardsOf, handName, key, onFelt, table } from "./table.js";
 
 export function askCard(title, round) {
   const option = (each) => ({ label: card(each.face), hint: handName(each.hand, round), value: each });
@@ -25,25 +25,25 @@ export async function enterFace(round, number) {
 
 async function giveToAnotherHand(round, { face, number, hand }, keyIt) {
   const to = await askHand(`Where did ${cardText(face)} go?`, round, { except: hand });
-  if (to) keyIt({ do: "reassign", card_number: number, to });
+  if (to) await keyIt({ do: "reassign", card_number: number, to });
 }
 
 async function keyMissedDecision(round, { face, number }, keyIt) {
   const decision = await choose(`What came before ${cardText(face)}?`, Object.entries(DECISIONS).map(([value, label]) => ({ label, value })));
   const hand = decision && (await askHand(`${DECISIONS[decision]}: which hand?`, round, { withDealer: false }));
   const without = hand && (await askWithout(decision, hand.box));
-  if (without) keyIt({ do: "before", card_number: number, decision, ...hand, without });
+  if (without) await keyIt({ do: "before", card_number: number, decision, ...hand, without });
 }
 
-export async function correctCard() {
-  const [round, keyIt] = [onFelt(), forThisRound()];
+export async function correctCard(round = onFelt()) {
+  const keyIt = (command) => send({ round: round.round, ...command });
   const chosen = await askCard("Which card?", round);
   const correct = chosen && (await choose(`${cardText(chosen.face)} on ${handName(chosen.hand)}`, [
     { label: "I missed a key before it", hint: "A stand, double, split or surrender", value: keyMissedDecision },
     { label: "It went to another hand", value: giveToAnotherHand },
     !isFace(chosen.face) && { label: "Enter its face", value: () => enterFace(round.round, chosen.number) },
   ]));
-  correct?.(round, chosen, keyIt);
+  await correct?.(round, chosen, keyIt);
 }
 
 /** With no camera, a stand that was not keyed gives the next card to the wrong hand, which may close it. */

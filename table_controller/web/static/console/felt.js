@@ -19,7 +19,7 @@ function drawStakes(stakes) {
   const amount = (stake) => (stake.amount === null ? "" : table.format.amount(stake.amount));
   const mains = stakes.filter((stake) => stake.bet === "main");
   return el("span.stakes", {},
-    el("b", {}, mains.map((stake) => amount(stake) || "In play").join(" · ")),
+    el("span.mains", {}, mains.map((stake) => [el("b", {}, amount(stake) || "In play"), " "])),
     Object.entries(SIDE_BETS).map(([bet, name]) => {
       const found = stakes.filter((stake) => stake.bet === bet);
       return found.length > 0 && el("span", {}, `${name} ${found.map(amount).join(" · ")}`);

@@ -49,11 +49,11 @@ addEventListener("keydown", (event) => {
   if (isTyping) return;
   const begun = performance.now() - typed.at < SEQUENCE_MS ? typed.keys : "";
   const keys = begun + (SAME_AS[event.key] ?? event.key);
-  const buttons = [...scope.querySelectorAll("button[data-key]")].filter((each) => each.checkVisibility());
+  const buttons = [...scope.querySelectorAll("button[data-key]")].filter((each) => each.checkVisibility() && !each.closest("[inert]"));
   const exact = buttons.find((each) => each.dataset.key === keys);
   const isPrefix = !exact && buttons.some((each) => !(each.dataset.key in KEY_NAMES) && each.dataset.key.startsWith(keys));
   typed = { keys: isPrefix ? keys : "", at: performance.now() };
   // Enter must never fall through to whichever button was tapped last.
-  if (exact || isPrefix || event.key === "Enter") event.preventDefault();
+  if (exact || isPrefix || (event.key === "Enter" && buttons.length)) event.preventDefault();
   if (exact && !event.repeat) press(exact, keys);
 });

@@ -19,11 +19,13 @@ import { drawWork } from "./work.js";
 
 const HEARTBEAT_LOST_MS = 3000;
 const RETRY_MS = 2000;
+const LONGEST_PRESS_MS = 500;
 
 const part = (id) => document.getElementById(id);
 let closeFeed = () => {};
 let heartbeat;
 let isSigningIn = false;
+let press = null;
 
 function drawDuty({ round_number, dealer, shadow, shuffle_due }) {
   return [
@@ -54,12 +56,11 @@ function drawFixes({ undo }) {
 
 function draw() {
   const { view, info, isLive, picked, spot } = table;
-  if (!view || !info) return;
+  if (!view || !info || press) return;
   settleDrafts();
   part("desk").hidden = false;
   document.body.classList.toggle("stale", !isLive);
   for (const id of ["felt", "heading", "work", "tools"]) part(id).inert = !isLive;
-  // Each panel is redrawn only when its own facts change: a button replaced under a finger loses the tap.
   const [round, step] = [onFelt(), view.step];
   redraw(part("duty"), [view.round_number, view.dealer, view.shadow, view.shuffle_due], () => drawDuty(view));
   redraw(part("tools"), [view.held, view.supervisor_called], () => drawTools(view));
@@ -68,7 +69,7 @@ function draw() {
   const heading = step.kind === "complete" && round.status === "held" ? "Round held" : step.text;
   redraw(part("step"), heading, () => heading);
   redraw(part("fixes"), [round, view.undo, view.question, table.status.camera], () => drawFixes(view));
-  redraw(part("work"), [round, step, view.mode, view.last_stakes, picked, spot, [...drafts.values()], info], drawWork);
+  redraw(part("work"), [round, step, view.mode, view.question?.kind, view.last_stakes, picked, spot, [...drafts.values()], info], drawWork);
 }
 
 function setLive(isLive) {
@@ -125,6 +126,15 @@ async function start() {
   });
 }
 
+function release() {
+  clearTimeout(press);
+  press = null;
+  draw();
+}
+
+// Nothing is redrawn under a finger, so a tap always does what its button said when it was touched.
+addEventListener("pointerdown", () => (press ??= setTimeout(release, LONGEST_PRESS_MS)));
+addEventListener("click", release);
 addEventListener("tablechanged", draw);
 addEventListener("signedin", start);
 addEventListener("signedout", start);

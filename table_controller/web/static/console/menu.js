@@ -13,6 +13,11 @@ import { cardsOf, forThisRound, onFelt, table } from "./table.js";
 
 export const setMode = (mode) => send({ do: "table", mode });
 
+export async function finishShuffle() {
+  const wasShuffling = table.view.mode === "shuffling";
+  if ((await send({ do: "shuffle" })) && wasShuffling) setMode("playing");
+}
+
 export async function handOver() {
   const people = table.session.dealers.filter((person) => person.id !== table.view.dealer?.id);
   const person = await signIn("Hand over to the next dealer", "/console/session", { people });
@@ -41,7 +46,7 @@ export async function openMenu() {
   const { mode, supervisor_called } = table.view;
   const hasCards = cardsOf(onFelt()).length > 0;
   const entries = [
-    ["1", "Shuffle", () => send({ do: "shuffle" })],
+    ["1", "Shoe shuffled", finishShuffle],
     ["2", "Burn the next card", () => send({ do: "burn" })],
     ["3", "Cut card is out", () => send({ do: "cut" })],
     ["4", "Correct a card", correctCard, !hasCards],

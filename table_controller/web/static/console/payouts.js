@@ -2,6 +2,7 @@
 
 import { el } from "../dom.js";
 import { ratio, sign } from "../money.js";
+import { groupBy } from "../round.js";
 import { BET_NAMES, table } from "./table.js";
 
 const BET_ORDER = ["pairs", "insurance", "main"];
@@ -18,19 +19,27 @@ function howMuch({ net, odds }) {
   return sign(odds) > 0 ? words : ({ "1:1": "the stake", "1:2": "half" }[words] ?? words);
 }
 
-export function drawPayouts(payouts) {
-  const drawRow = (row) => {
-    const several = (field) => payouts.some((other) => other.box === row.box && other[field] > 1);
-    const details = [
+function drawBox([box, rows]) {
+  const several = (field) => rows.some((row) => row[field] > 1);
+  function drawRow(row) {
+    const what = [
+      several("bettor") && `bettor ${row.bettor}`,
       row.bet !== "main" && BET_NAMES[row.bet],
-      row.hand && several("hand") && `hand ${row.hand}`,
+      several("hand") && row.hand && `hand ${row.hand}`,
+    ];
+    const stake = [
       row.stake && `${row.doubled ? "doubled to" : "on"} ${table.format.amount(row.stake)}`,
       row.exact && `rounded from ${table.format.amount(row.exact)}`,
     ];
     const [verb, kind] = MOVES[sign(row.net ?? row.odds)];
     return el("li", { class: kind },
-      el("span", {}, el("b", {}, `Box ${row.box}`, several("bettor") && `, bettor ${row.bettor}`), " ", el("small", {}, details.filter(Boolean).join(", "))), " ",
+      el("span", {}, what.filter(Boolean).join(", "), " ", el("small", {}, stake.filter(Boolean).join(", "))), " ",
       el("strong", {}, `${verb} ${howMuch(row)}`.trim()));
-  };
-  return el("ol.payouts", { "aria-label": "Pay and take" }, payouts.toSorted(payingOrder).map(drawRow));
+  }
+  return el("li", {}, el("b", {}, `Box ${box}`), el("ol", { "aria-label": `Box ${box}` }, rows.map(drawRow)));
+}
+
+export function drawPayouts(payouts) {
+  const boxes = groupBy(payouts.toSorted(payingOrder), (row) => row.box);
+  return el("ol.payouts", { "aria-label": "Pay and take" }, boxes.map(drawBox));
 }

@@ -18,12 +18,14 @@ const IDLE_MS = 100_000;
 export const endSupervision = () => request("DELETE", `${BASE}/session`);
 const order = (command) => send(command, `${BASE}/commands`);
 
-/** Whole frames in the order taken, opening on the last. */
+/** Whole frames in the order taken, opening on the one in which the last card landed. */
 function drawPictures(kept) {
   const pictures = kept.filter((picture) => picture.kind === "frame").sort((a, b) => a.wall_s - b.wall_s);
   if (!pictures.length) return null;
   const image = el("img", { alt: "The felt, from the overhead camera" });
-  let index = pictures.length - 1;
+  const lastCardAt = Math.max(...kept.filter((picture) => picture.kind === "crop").map((picture) => picture.wall_s));
+  let index = pictures.findLastIndex((picture) => picture.wall_s <= lastCardAt);
+  if (index < 0) index = pictures.length - 1;
   const caption = el("span.muted");
   const step = (by) => () => {
     index = (index + by + pictures.length) % pictures.length;
@@ -37,6 +39,14 @@ function drawPictures(kept) {
 
 const drawCost = (title, payouts) => payouts?.length > 0 && el("section", {}, el("h3", {}, title), drawPayouts(payouts));
 
+/** Where both are known, only the stakes that the mistake changes. */
+function drawDifference({ as_dealt, as_due }) {
+  const only = (rows, others) => rows?.filter((row) => !others?.some((other) => JSON.stringify(other) === JSON.stringify(row)));
+  const [dealt, due] = [only(as_dealt, as_due), only(as_due, as_dealt)];
+  if (dealt?.length === 0 && due?.length === 0) return el("p.note", {}, "The mistake changes no payout.");
+  return el(".costs", {}, drawCost("If the mistake counts", dealt), drawCost("Without the mistake", due));
+}
+
 function drawRemedies(flag, done) {
   return flag.remedies.map((remedy, index) =>
     button([index === 0 && el("span.label", {}, "Suggested"), " ", el("b", {}, remedy.label)], listKey(index, flag.remedies.length), () => done(remedy),
@@ -49,9 +59,8 @@ function showReview(round, flag) {
     el(".stack", {},
       flag && el(".banner.bad.finding", {}, flag.card && card(flag.card),
         el("div", {}, el("strong", {}, flag.message), el("p", {}, flag.rule), flag.stop_dealing && el("p", {}, "No card may be dealt until you rule."))),
-      drawCards(round, flag && { box: flag.box, hand: flag.hand ?? 1 }),
-      drawPictures(round.pictures),
-      flag ? el(".costs", {}, drawCost("As dealt", flag.cost.as_dealt), drawCost("Without the mistake", flag.cost.as_due)) : drawPayouts(round.payouts),
+      el(".evidence", {}, drawPictures(round.pictures), drawCards(round, flag && { box: flag.box, hand: flag.hand ?? 1 })),
+      flag ? drawDifference(flag.cost) : drawPayouts(round.payouts),
       drawHistory(round, round.flags.filter((other) => other !== flag))),
     el(".stack.remedies", {},
       flag ? drawRemedies(flag, done) : el("p.note", {}, "This round awaits no ruling."),

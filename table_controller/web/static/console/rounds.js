@@ -4,7 +4,7 @@ import { isFace } from "../cards.js";
 import { el } from "../dom.js";
 import { dealerHand } from "../round.js";
 import { request, send, toast } from "./api.js";
-import { enterFace } from "./corrections.js";
+import { correctCard, enterFace } from "./corrections.js";
 import { drawHand } from "./felt.js";
 import { button } from "./keys.js";
 import { drawPayouts } from "./payouts.js";
@@ -13,7 +13,7 @@ import { cardsOf, handName, table } from "./table.js";
 
 const STATUS_NAMES = { open: "Open", settled: "Settled", held: "Held", void: "Void" };
 
-export const awaitsConfirmation = (round) => round.marks.includes("needs_confirmation") && !round.marks.includes("confirmed");
+const awaitsConfirmation = (round) => table.view.unconfirmed.includes(round.round);
 
 export async function fetchRound(number) {
   const { status, body } = await request("GET", `/console/rounds/${number}`);
@@ -28,7 +28,7 @@ export function askRound(title, extra = []) {
   const rank = (each) => (each.status === "held" ? each.round - Number.MAX_SAFE_INTEGER : -each.round);
   const option = (each) => ({
     label: `Round ${each.round}`,
-    hint: each.error ?? STATUS_NAMES[each.status],
+    hint: each.error ?? (awaitsConfirmation(each) ? "To be confirmed" : STATUS_NAMES[each.status]),
     kind: each.status === "held" ? "danger" : "",
     value: each.round,
   });
@@ -60,7 +60,10 @@ export async function showRound(number) {
     drawHistory(round),
     drawPayouts(round.payouts),
     unread && button("Enter the unread card", "+", () => done(() => enterFace(number, unread.number)), { kind: "primary wide" }),
-    awaitsConfirmation(round) && button("The cards were as shown", "Enter", () => done(() => send({ do: "confirm", round: number })), { kind: "primary wide" }),
+    awaitsConfirmation(round) && [
+      button("Correct a card", "4", () => done(() => correctCard(round).then(() => showRound(number))), { kind: "wide" }),
+      button("The cards were as shown", "Enter", () => done(() => send({ do: "confirm", round: number })), { kind: "primary wide" }),
+    ],
   ], { kind: "broad" });
   next?.();
 }

@@ -122,10 +122,11 @@ function half(amount) {
 /** One tap insures a bettor for half the stake, and another takes it off. */
 export function drawInsurance() {
   const mains = onFelt().stakes.filter((stake) => stake.bet === "main");
-  const toggle = ({ box, bettor, amount }, index) => {
+  const toggle = ({ box, bettor, amount }) => {
     const insured = stakeAt({ box, bettor, bet: "insurance" });
     const offer = insured ? insured.amount : amount && half(amount);
-    const who = stakesOn(box, "main").length > 1 ? `box ${box}, bettor ${bettor}` : `box ${box}`;
+    const isShared = stakesOn(box, "main").length > 1;
+    const who = isShared ? `box ${box}, bettor ${bettor}` : `box ${box}`;
     const isForbidden = !insured && !table.info.rules.insure_blackjack && onFelt().hands.some((hand) => hand.box === box && hand.blackjack);
     const hint = isForbidden ? "Not allowed" : offer && table.format.amount(offer);
     async function flip() {
@@ -133,11 +134,17 @@ export function drawInsurance() {
       if (isForbidden && !(await confirmBreach(`Insure ${who}?`, "A blackjack may not insure."))) return;
       keyIt({ do: "insure", box, bettor, amount: insured ? "0" : offer });
     }
-    const state = { hint, kind: isForbidden ? "forbidden" : "", "aria-pressed": String(Boolean(insured)) };
-    return button(`${insured ? "✓ Insured" : "Insure"} ${who}`, listKey(index, mains.length, "."), flip, state);
+    const verb = insured ? "✓ Insured" : "Insure";
+    return button(`${verb} ${isShared ? `${box}/${bettor}` : box}`, `.${box}${isShared ? bettor : ""}`, flip, {
+      hint,
+      kind: isForbidden ? "forbidden" : "",
+      vars: { column: box + 1 },
+      "aria-label": `${verb} ${who}`,
+      "aria-pressed": String(Boolean(insured)),
+    });
   };
-  const closeKey = listKey(-1, mains.length, ".");
-  return el(".insurance", {}, mains.map(toggle), button("Insurance closed", closeKey, () => key({ do: "insurance" }), { kind: "outlined" }));
+  return el(".insurance", { vars: { columns: table.info.rules.boxes + 1 } },
+    button("Insurance closed", ".0", () => key({ do: "insurance" }), { kind: "outlined" }), mains.map(toggle));
 }
 
 /** A stake of any kind, once cards are out: missed, mistyped, or insurance for less than half. */

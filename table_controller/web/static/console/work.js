@@ -4,7 +4,7 @@ import { el } from "../dom.js";
 import { send } from "./api.js";
 import { enterFace } from "./corrections.js";
 import { button } from "./keys.js";
-import { setMode, sweep } from "./menu.js";
+import { finishShuffle, setMode, sweep } from "./menu.js";
 import { drawPayouts } from "./payouts.js";
 import { drawDecisions } from "./play.js";
 import { drawBetting, drawInsurance, sameAsLastRound } from "./stakes.js";
@@ -14,7 +14,7 @@ const major = (label, action, hint) => button(label, "Enter", action, { kind: "p
 const alone = (...content) => el(".alone", {}, content);
 
 function drawNotPlaying(mode) {
-  if (mode === "shuffling") return alone(major("Shuffle finished", () => send({ do: "shuffle" }), "The cards are in the shoe"));
+  if (mode === "shuffling") return alone(major("Shuffle finished", finishShuffle, "The cards are in the shoe"));
   return alone(major(mode === "closed" ? "Open the table" : "Resume play", () => setMode("playing")));
 }
 
@@ -33,7 +33,7 @@ export function drawWork() {
   if (step.kind === "confirm") return alone(major("The cards are as shown", () => send({ do: "confirm", round: round.round }), "Check every hand first"));
   if (step.kind === "complete" || round.payouts.length) return drawSettlement(round);
   const decisions = (step.allowed.length > 0 || table.picked) && drawDecisions();
-  const unread = step.kind === "face" &&
+  const unread = step.kind === "face" && table.view.question?.kind !== "face" &&
     button("Enter the card", ".", () => enterFace(round.round, step.card_number), { kind: "outlined major", hint: "The shoe could not read it" });
   const idle = !unread && el("p.idle", {}, "Nothing needs keying now.");
   return el(".playing", {}, unread, step.kind === "insurance" && drawInsurance(), decisions || idle);

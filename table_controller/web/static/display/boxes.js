@@ -6,6 +6,8 @@ import { sign, sum } from "../money.js";
 import { groupBy, sameHand, totalText } from "../round.js";
 
 const TONES = { 1: "gain", 0: "even", "-1": "loss" };
+const PAST_MARKS = { blackjack: "★", win: "▲", push: "=" };
+const PAST_HANDS = 5;
 const SMALLEST_SCALE = 0.35;
 
 export function drawHand(hand, { turn, isFinal, freshCard }, say) {
@@ -34,7 +36,7 @@ function drawStakes(stakes, say) {
   const amount = (stake) => stake.amount && say.amount(stake.amount);
   const main = stakes.find((stake) => stake.bet === "main");
   return [
-    main?.amount && el("bdi.amount", {}, amount(main)),
+    main?.amount && el("span.amount", {}, el("small", {}, say.text("main")), " ", el("bdi", {}, amount(main))),
     stakes.filter((stake) => stake !== main).map((stake) => part(say.text(stake.bet), amount(stake))),
   ];
 }
@@ -60,11 +62,17 @@ function drawBettors({ hands, stakes, payouts }, say) {
       payouts.length ? drawResult(rows, layout, say) : drawStakes(rows, say)));
 }
 
+/** How the box's last hands came out, oldest first. */
+function drawPast(outcomes, say) {
+  const mark = (outcome) => el("li", { class: outcome, "aria-label": say.text(outcome) }, PAST_MARKS[outcome] ?? "▼");
+  return outcomes.length > 0 && el("ol.past", { "aria-label": say.text("last_results") }, outcomes.slice(-PAST_HANDS).map(mark));
+}
+
 export function drawBox(box, say) {
   const hands = box.hands.filter((hand) => hand.cards.length);
   const inUse = hands.length + box.stakes.length > 0;
   return el(".content", { class: `${inUse ? "in-use" : ""} ${box.turn ? "in-turn" : ""}`, "data-hands": hands.length },
-    el(".hands", {}, hands.map((hand) => drawHand(hand, box, say))),
+    el(".hands", {}, hands.map((hand) => drawHand(hand, box, say)), drawPast(box.past, say)),
     el(".spot", {}, say.number(box.number)),
     el("ul.bettors", { "data-many": new Set(box.stakes.map((stake) => stake.bettor)).size > 1 }, drawBettors(box, say)));
 }

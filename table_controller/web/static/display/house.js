@@ -20,7 +20,7 @@ export function drawRules(rules, say) {
     rules.max_hands > 1 && say.text("split_up_to", { number: rules.max_hands }),
     rules.surrender && say.text("surrender_offered"),
   ];
-  return lines.filter(Boolean).map((line) => el("span", {}, line));
+  return lines.filter(Boolean).map((line) => el("span", {}, el("bdi", {}, line)));
 }
 
 const arc = (id, y, half, sag) => svg("path", { id, d: `M${-half} ${y - sag}Q0 ${y + sag} ${half} ${y - sag}` });

@@ -45,15 +45,18 @@ function drawBoxes(round, turn, isFinal) {
     upTo(count).map((number) =>
       el("section.box", { "aria-label": say.text("box", { box: number }), "data-box": number, vars: position(number, count) })));
   part("boxes").style.setProperty("--rows", Math.ceil(count / 2));
+  const past = hasCards(round) ? [] : round.recent.filter((each) => each.status === "settled").flatMap((each) => each.outcomes);
   return [...part("boxes").children].filter((place, index) => {
     const here = (row) => row.box === index + 1;
     const box = {
       number: index + 1,
       hands: round.hands.filter(here),
-      stakes: round.stakes.filter(here),
+      // An amount under a held hand could be taken for its result.
+      stakes: round.status === "held" ? [] : round.stakes.filter(here),
       payouts: round.payouts.filter(here),
       turn: turn && here(turn) ? turn : null,
       isFinal,
+      past: past.filter(([number, outcome]) => number === index + 1 && outcome).map(([, outcome]) => outcome),
     };
     return redraw(place, box, () => drawBox({ ...box, freshCard }, say));
   });
@@ -70,11 +73,11 @@ function draw() {
     el("h1", {}, house?.name ?? say.text("game")),
     round.round && el("p", {}, say.text("round", { number: round.round })),
   ]);
-  const recent = ["settled", "void"].includes(round.status) || !hasCards(round) ? round.recent : [];
+  const recent = ["settled", "void"].includes(round.status) || !hasCards(round) ? round.recent.filter((each) => ["settled", "void"].includes(each.status)) : [];
   show("recent", recent, () => drawRecent(recent, say));
   const dealer = dealerHand(round);
   const dealerPlace = show("dealer", [dealer, turn?.box === 0, isFinal], () =>
-    el(".content", {}, el("h2", {}, say.text("dealer")), dealer.cards.length > 0 && drawHand(dealer, { turn, isFinal, freshCard }, say)));
+    el(".content", {}, el("h2", {}, say.text("dealer")), dealer.cards.length ? drawHand(dealer, { turn, isFinal, freshCard }, say) : el(".vacant")));
   const text = isLive ? message(round) : "";
   show("message", text, () => text);
   show("notice", isLive, () => !isLive && [el("h2", {}, say.text("out_of_date")), el("p", {}, say.text("out_of_date_detail"))]);

@@ -1,0 +1,154 @@
+"""Makes the pictures in docs/images from the running product: `python -m docs.screenshots`."""
+
+import argparse
+import contextlib
+import io
+import tempfile
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+
+from PIL import Image
+from playwright.sync_api import Browser, Page
+
+from benchmarks.display import chromium
+from benchmarks.live import LiveTable
+from benchmarks.servers import Mosquitto
+from table_controller.access.staff import Role, Staff
+from table_controller.simulator.demo.casino import Casino
+
+WIDEST_PX = 1280
+LANDSCAPE, PORTRAIT, TABLET, DESK = (1920, 1080), (1080, 1920), (1280, 800), (1440, 900)
+CONFIG = """
+[table]
+name = "Blackjack 7"
+currency = "EUR"
+minimum = 10
+maximum = 1000
+pairs_minimum = 5
+pairs_maximum = 100
+"""
+# The dealer's cards in the rounds that fill the row of last results.
+EARLIER_ROUNDS = ("9C TD", "6H TC 9S", "KD QS", "AC KH", "4D 8S 5H", "5C JD 8H")
+STAKES = {1: "100", 2: "25", 3: "200", 4: "50", 6: "75", 7: "500"}
+# Longer than the console's guard against a double tap.
+BETWEEN_TAPS_MS = 500
+
+
+class Studio:
+    def __init__(self, browser: Browser, folder: Path) -> None:
+        self._browser, self._folder = browser, folder
+        folder.mkdir(parents=True, exist_ok=True)
+
+    def open(self, url: str, size: tuple[int, int]) -> Page:
+        page = self._browser.new_page(viewport={"width": size[0], "height": size[1]}, reduced_motion="reduce")
+        page.set_default_timeout(120_000)
+        page.goto(url)
+        return page
+
+    def shoot(self, page: Page, name: str, showing: str) -> None:
+        page.get_by_text(showing).filter(visible=True).first.wait_for()
+        picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+        picture.thumbnail((WIDEST_PX, WIDEST_PX), Image.Resampling.LANCZOS)
+        # A palette keeps the repository small. Refining it gives small bright things their colours.
+        palette = picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1)
+        picture.quantize(palette=palette).save(self._folder / f"{name}.png", optimize=True)
+        print(self._folder / f"{name}.png")
+
+
+@contextlib.contextmanager
+def _table() -> Iterator[LiveTable]:
+    with tempfile.TemporaryDirectory() as name, Mosquitto(Path(name)) as broker:
+        folder = Path(name)
+        (folder / "table.toml").write_text(CONFIG)
+        staff = Staff(folder / "data" / "staff.json")
+        staff.enrol("11", "Dealer 1", Role.DEALER, "1111")
+        staff.enrol("91", "Supervisor 1", Role.SUPERVISOR, "9999")
+        with LiveTable(folder, broker.url, "--config", str(folder / "table.toml")) as table:
+            yield table
+
+
+def _sign_in(page: Page, staff_id: str, pin: str) -> None:
+    page.get_by_label("Staff id").fill(staff_id)
+    page.get_by_label("PIN").fill(pin)
+    page.keyboard.press("Enter")
+
+
+def _tap(page: Page, name: str) -> None:
+    page.wait_for_timeout(BETWEEN_TAPS_MS)
+    page.get_by_role("button", name=name).last.click()
+
+
+def _play(table: LiveTable, script: str) -> None:
+    """Cards, and decisions such as `stand:1.2`."""
+    for word in script.split():
+        verb, _, place = word.partition(":")
+        if place:
+            box, _, hand = place.partition(".")
+            table.bus.command(verb, box=int(box), hand=int(hand or 1))
+        else:
+            table.deal(word)
+
+
+def shoot_table(studio: Studio) -> None:
+    with _table() as table:
+        url, key = f"http://127.0.0.1:{table.http_port}", table.bus.command
+        console = studio.open(f"{url}/console", TABLET)
+        _sign_in(console, "11", "1111")
+        console.get_by_text("Place your bets").wait_for()
+        for cards in EARLIER_ROUNDS:
+            key("bet", box=1, amount="100")
+            up_card, _, rest = cards.partition(" ")
+            _play(table, f"TS {up_card} 9D stand:1 {rest}")
+
+        key("bets", stakes=[{"box": box, "amount": amount} for box, amount in STAKES.items()])
+        key("bet", box=4, amount="25")
+        key("pairs", box=1, amount="10")
+        _tap(console, "Box 4")
+        studio.shoot(console, "console-stakes", "Pairs €10")
+
+        _play(table, "8S AS TD AD QC TS 9H 8D KH 5C 6C JD 6H split:1 3C double:1.1 KS TH stand:1.2 9D")
+        studio.shoot(console, "console", "Box 4, soft 17")
+        portrait = studio.open(f"{url}/display", PORTRAIT)
+        studio.shoot(portrait, "display-portrait", "Box 4 to play")
+        portrait.close()
+
+        display = studio.open(f"{url}/display", LANDSCAPE)
+        _play(table, "2H stand:4 stand:6 surrender:7 4S 5D")
+        studio.shoot(display, "display", "amounts due")
+        studio.shoot(console, "console-payouts", "Round complete")
+
+        _play(table, "3H")
+        studio.shoot(display, "display-held", "A supervisor is on the way")
+        _tap(console, "Supervisor rules")
+        _sign_in(console, "91", "9999")
+        studio.shoot(console, "console-ruling", "Suggested")
+        for page in (console, display):
+            page.close()
+
+
+def shoot_demo(studio: Studio) -> None:
+    with Casino(1, 0, threading.Event(), fast=True) as casino:
+        for _ in casino.play(3):
+            pass
+        landing = studio.open(casino.url, DESK)
+        studio.shoot(landing, "demo", "Round")
+        pit_url = landing.locator("a[href$='/pit']").first.get_attribute("href") or ""
+        landing.close()
+
+        floor = studio.open(pit_url.replace("/pit", "/surveillance"), DESK)
+        _tap(floor, "Enter as surveillance")
+        studio.shoot(floor, "surveillance", "Blackjack 1")
+        floor.goto(pit_url)
+        studio.shoot(floor, "pit", "Blackjack 4")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--into", type=Path, default=Path(__file__).with_name("images"))
+    parser.add_argument("--only", choices=("table", "demo"))
+    arguments = parser.parse_args()
+    with chromium() as browser:
+        for part, shoot in {"table": shoot_table, "demo": shoot_demo}.items():
+            if arguments.only in (None, part):
+                shoot(Studio(browser, arguments.into))
