@@ -59,8 +59,11 @@ class Dealer:
             trial = Trial(perform(script, self._layout, self._now_s, self._rng))
             self._act(trial)
             self._call_supervisor()
+            self._file(trial)
             self._trials = {
-                number: kept for number, kept in self._trials.items() if kept in (previous, trial)
+                number: kept
+                for number, kept in self._trials.items()
+                if kept in (previous, trial) or number in self._held_since_s
             }
             if previous:
                 yield previous

@@ -80,11 +80,15 @@ class Trial:
 
     def _errors(self) -> list[str]:
         """The codes of the errors raised before any ruling. One withdrawn later still held the round."""
-        codes = []
+        codes, ruled = [], set()
         for entry in self._of(Kind.FLAG):
             if entry.data["type"] == "ruling":
-                break
-            if entry.data["type"] == "flag" and entry.data["severity"] == "error":
+                ruled.add(entry.round)
+            elif (
+                entry.data["type"] == "flag"
+                and entry.data["severity"] == "error"
+                and entry.round not in ruled
+            ):
                 codes.append(entry.data["code"])
         return codes
 
