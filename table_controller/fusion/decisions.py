@@ -159,7 +159,7 @@ class Decisions:
 
     # Doubles
 
-    def before_card(self, target: Target, place: Place | None) -> bool:
+    def before_card(self, target: Target, place: Place | None, is_drawn: bool) -> bool:
         """Infer the double that a sideways card shows. True if the dealer must be asked once it is dealt."""
         clerk, pile = self._clerk, self._board.pile(target)
         if not target.box or pile is None or len(pile.cards) < 2 or pile.is_doubled:
@@ -169,7 +169,9 @@ class Decisions:
         if (turn_deg is not None and turn_deg < SLANTED_DEG) or clerk.errors(Deal(UNREAD, target)):
             return False
         if turn_deg is not None and turn_deg >= SIDEWAYS_DEG and self._settings.sideways_is_double:
-            self._infer(Double(*target, inferred=True), pile)
+            # A card that did not come from the shoe has an error of its own.
+            if is_drawn or not clerk.errors(Double(*target)):
+                self._infer(Double(*target, inferred=True), pile)
             return False
         return len(pile.cards) == 2 and not clerk.errors(Double(*target))
 
@@ -180,12 +182,12 @@ class Decisions:
 
     def review_third(self, target: Target, pile: Pile, at_s: float, is_unseen: bool = False) -> None:
         total, third = pile.total, pile.cards[2]
-        if not target.box or pile.is_doubled or pile.is_double_asked or total is None:
+        if not target.box or pile.is_doubled or pile.is_double_asked or (total is None and not is_unseen):
             return
         place = third.place_at(at_s)
         is_turned = place is not None and self._board.turn_deg(pile.box, place) >= SIDEWAYS_DEG
         is_worth_asking = is_unseen or (
-            (is_turned or total <= MUST_DRAW_TOTAL) and not pile.is_swept_at(at_s)
+            (is_turned or (total or 0) <= MUST_DRAW_TOTAL) and not pile.is_swept_at(at_s)
         )
         if is_worth_asking and not self._clerk.errors(
             Insert(third.number, Double(*target), self._board.round)

@@ -33,7 +33,8 @@ class Place(NamedTuple):
 class Track:
     id: int
     face: Card
-    is_certain: bool
+    confidence: float = 0
+    is_certain: bool = False
     places: list[Place] = field(default_factory=list)
     gone_s: float | None = None
 
@@ -61,7 +62,7 @@ class Felt:
 
     def see(self, sighting: CardRested | CardRead | CardMoved | CardGone, now_s: float) -> None:
         if isinstance(sighting, CardRested) and sighting.track not in self._tracks:
-            self._tracks[sighting.track] = Track(sighting.track, sighting.face, False)
+            self._tracks[sighting.track] = Track(sighting.track, sighting.face)
             self.strays.append(self._tracks[sighting.track])
             if len(self._tracks) > MAX_TRACKS:
                 del self._tracks[self.strays.pop(0).id]
@@ -69,7 +70,7 @@ class Felt:
         if track is None:
             return
         if isinstance(sighting, CardRested | CardRead):
-            track.face = sighting.face
+            track.face, track.confidence = sighting.face, sighting.confidence
             track.is_certain = sighting.steady and sighting.confidence >= self._settings.accuse_confidence
         if isinstance(sighting, CardRested | CardMoved):
             track.places.append(Place(now_s, sighting.x_mm, sighting.y_mm, sighting.zone, sighting.angle_deg))

@@ -8,7 +8,7 @@ from table_controller.fusion.decisions import Decisions
 from table_controller.fusion.felt import Place, Track
 from table_controller.fusion.keys import Key, Keys
 from table_controller.fusion.laying import Laying
-from table_controller.fusion.matching import Match, Matcher
+from table_controller.fusion.matching import FLIGHT_S, Match, Matcher
 from table_controller.fusion.placing import Placer, Placing
 from table_controller.fusion.recognising import Recogniser
 from table_controller.fusion.sensors import Sensors
@@ -22,6 +22,7 @@ from table_controller.vision.layout import Layout
 
 # After this many cards running with no word from the shoe, it is the shoe that is at fault.
 SILENT_SHOE_CARDS = 2
+BEYOND_DOUBT = 0.97
 IDLE_STEP_S = 0.35
 
 _CORRECTIONS = (events.Ruling, events.Reassign, events.Insert, events.Undo, events.Face)
@@ -71,10 +72,13 @@ class Follower:
             if self.sweeps.is_over(clerk.now_s if self._may_start_next_round(track) else at_s):
                 self._end(at_s)
                 return
-            if not self.sweeps.review(at_s, is_playing_on=track is not None) and track and not hurry:
+            if track and not self.sweeps.review(at_s, is_playing_on=True) and not hurry:
                 return
+            if not track and not self._may_have_bust(at_s):
+                self.sweeps.review(at_s, is_playing_on=False)
             if match is None:
-                self._decisions.watch_pairs(at_s)
+                if not (self._shoe.draws or self.keys.waiting):
+                    self._decisions.watch_pairs(at_s)
                 return
             if not self._take(match, now_s):
                 return
@@ -113,7 +117,7 @@ class Follower:
         if draws and draws[0].is_called_burn:
             return Match(draws[0], None)
         if draws:
-            return self._matcher.next(draws, strays, now_s) or self._swept_unseen(draws[0], strays)
+            return self._matcher.next(draws, strays, now_s)
         if not self.board.cards and self._sensors.has_shoe:
             # Cards lie about between rounds. Only a whole deal without the shoe says that it has failed.
             if not _is_opening_deal(strays, self._clerk.now_s - self._settings.shoe_lag_s):
@@ -123,13 +127,10 @@ class Follower:
             return self._matcher.next(draws, strays, now_s)
         return self._matcher.next_by_camera(strays, now_s)
 
-    def _swept_unseen(self, draw: Draw, strays: list[Track]) -> Match | None:
-        """A live hand was swept well after this card was drawn, so the card is not still on its way."""
-        begun_s = self.sweeps.begun_s(self._clerk.now_s)
-        if begun_s is None or draw.at_s > begun_s - self._settings.camera_lag_s or self._clerk.is_complete:
-            return None
-        is_seen = any(track.seen_s > draw.at_s and self._matcher.is_credible(track) for track in strays)
-        return None if is_seen and self._clerk.now_s < begun_s + self._settings.sweep_s else Match(draw, None)
+    def _may_have_bust(self, at_s: float) -> bool:
+        """Whether a card that was drawn well before a hand was swept has yet to be accounted for."""
+        draws, begun_s = self._shoe.draws, self.sweeps.begun_s(at_s)
+        return bool(draws) and begun_s is not None and draws[0].at_s < begun_s - self._settings.camera_lag_s
 
     def _strays(self) -> list[Track]:
         """Those that lie where a card could be dealt."""
@@ -191,7 +192,13 @@ class Follower:
             return None
         if now_s < settled_s and self._placer.looks_early(placing, first):
             return None
-        if placing.is_legal or (placing.target == DEALER and self._clerk.is_complete):
+        # Payouts must not go out, or stay out, while the table waits to see.
+        is_urgent = (
+            self._clerk.is_complete
+            and bool(self.board.cards)
+            and (placing.target == DEALER or first.since_s <= self.board.cards[-1].laid_s)
+        )
+        if placing.is_legal or is_urgent:
             return first, placing, at_s
         for place in later:
             moved = self._placer.place(place, place.since_s)
@@ -211,10 +218,20 @@ class Follower:
             return False
         if twin and twin.places[-1].distance_mm(track.places[-1]) < SAME_SPOT * board.width_mm / 2:
             return True
-        if not self._sensors.has_shoe or (track.is_certain and twin is None) or self._is_in_gap():
+        is_real = track.is_certain and twin is None and not self._may_be_artwork(track)
+        if is_real or not self._sensors.has_shoe or (self._is_in_gap() and track.is_certain):
             return False
         self._laying.ask_about_extra(track)
         return True
+
+    def _may_be_artwork(self, track: Track) -> bool:
+        """A reader can take part of a court card's picture for an index, as soon as that card is down."""
+        return track.confidence < BEYOND_DOUBT and any(
+            abs(card.track.seen_s - track.seen_s) < self._settings.settle_s
+            and card.track.places[0].distance_mm(track.places[0]) < self.board.layout.cards.height_mm
+            for card in self.board.cards
+            if card.track
+        )
 
     def _is_in_gap(self) -> bool:
         """Whether the shoe may have missed a card since the last one that it reported."""
@@ -244,13 +261,19 @@ class Follower:
             self._shoe.burn(self._shoe.draws.popleft())
             return True
         place = self._landings(after)[0] if after else None
-        if place:
-            self._decisions.split_under(place, place.since_s)
+        if place and clerk.stage == "decision" and not self.keys.waiting:
+            self._decisions.split_under(place, min(place.since_s, draw.at_s + FLIGHT_S))
         placing = self._placer.place(place, place.since_s) if place else None
         is_swept = after is None and self.sweeps.begun_s(clerk.now_s) is not None
-        where = whereabouts(clerk, board, draw.face, placing.target if placing else None, is_swept)
-        if place and placing and board.is_double_card(placing.target, place):
-            where = where._replace(hands=tuple(hand for hand in where.hands if hand != placing.target))
+        decided = self.keys.next_hand(before_s=place.since_s if place else math.inf)
+        where = whereabouts(clerk, board, draw.face, decided or (placing and placing.target), is_swept)
+        if decided:
+            where = where.doubting(decided, is_ruled_out=clerk.stage == "decision")
+        elif place and placing:
+            pile, target = board.pile(placing.target), placing.target
+            is_ruled_out = board.is_double_card(target, place) or bool(pile and pile.is_pair and target.box)
+            if is_ruled_out or placing.cost < SAME_SPOT:
+                where = where.doubting(target, is_ruled_out)
         if after and placing and board.is_first_pass and not clerk.has_amounts:
             is_last_chance = now_s >= draw.at_s + self._settings.unseen_s
             found = in_first_pass(clerk, board, self._sensors, after, placing.target, is_last_chance)

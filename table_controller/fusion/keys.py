@@ -72,6 +72,13 @@ class Keys:
         ):
             self._release_first()
 
+    def next_hand(self, before_s: float) -> Target | None:
+        """The hand of the first waiting double, split or surrender."""
+        keys = (key for key, at_s in self.waiting if at_s <= before_s)
+        return next(
+            (Target(key.box, key.hand) for key in keys if isinstance(key, Double | Split | Surrender)), None
+        )
+
     def _is_behind_a_card(self, at_s: float) -> bool:
         draws, young_s = self._sensors.shoe.draws, self._clerk.now_s - self._clerk.settings.both_lags_s
         if draws and draws[0].at_s <= at_s:

@@ -43,7 +43,7 @@ class Laying:
         card = self._deal(face, target, draw, track, place, at_s)
         self._board.landing = None
         if card and face is None:
-            self._shoe.ask_face(card.number, target, clerk.settings.face_wait_s)
+            self._ask_face(card.number, target)
         if card:
             self.check(card)
         return card
@@ -63,7 +63,7 @@ class Laying:
         pile = board.pile(target)
         if board.last_pile and board.last_pile is not pile:
             self._decisions.leaving(board.last_pile, at_s)
-        may_be_double = self._decisions.before_card(target, place)
+        may_be_double = self._decisions.before_card(target, place, is_drawn=draw is not None)
         number = self._shoe.deal(face, target, draw)
         if number is None:
             return None
@@ -160,19 +160,32 @@ class Laying:
         if where.is_likelier_nowhere:
             self._ask_if_placed(draw, target)
             return
-        pile = self._board.pile(target)
-        is_third = pile is not None and len(pile.cards) == 2 and not pile.is_doubled and bool(target.box)
-        is_certain = where.is_certain and not is_third
-        card = self._deal(draw.face if is_certain else None, target, draw, None, None, clerk.now_s)
+        board = self._board
+        card = self._deal(draw.face if where.is_certain else None, target, draw, None, None, clerk.now_s)
         if card is None:
             return
-        if not is_certain:
-            others = sorted(
-                (hand for hand, _ in self._board.piles() if hand not in where.hands), key=playing_order
-            )
+        if not where.is_certain:
+            others = sorted((hand for hand, _ in board.piles() if hand not in where.hands), key=playing_order)
             self._ask_place(WHERE, (*where.hands, *others), card.number, card)
-        elif draw.face is None:
-            self._shoe.ask_face(card.number, target, clerk.settings.face_wait_s)
+            return
+        if draw.face is None:
+            self._ask_face(card.number, target)
+        self._review_unseen(card)
+
+    def _ask_face(self, number: int, target: Target) -> None:
+        """A late reading may still name it, and a sweep before the answer is no error."""
+        delay_s = self._clerk.settings.face_wait_s
+        self._shoe.ask_face(number, target, delay_s, self._board.round, holds_payouts=True)
+
+    def _review_unseen(self, card: Laid) -> None:
+        """As a hand's third card it rules out a surrender, and may have been a double's."""
+        found = self._board.find(card)
+        if found is None or found[1].cards[2:] != [card]:
+            return
+        clerk, first = self._clerk, found[1].cards[0]
+        self._decisions.review_third(*found, clerk.now_s, is_unseen=card.track is None)
+        if not found[1].is_surrendered:
+            clerk.close(clerk.find("surrender", round_number=self._board.round, card_number=first.number))
 
     def _ask_if_placed(self, draw: Draw, target: Target) -> None:
         """Play goes on without the card. If it is on the felt after all, it is put in its place."""
@@ -187,7 +200,7 @@ class Laying:
             board.cards.append(Laid(len(board.cards) + 1, draw.face, draw, None, clerk.now_s))
             self.follow_record()
             if draw.face is None:
-                self._shoe.ask_face(len(board.cards), target, 0, board.round)
+                self._ask_face(len(board.cards), target)
 
         choices = (self._choice(target), NOWHERE)
         clerk.ask(
@@ -233,11 +246,10 @@ class Laying:
             if face:
                 clerk.record(Face(number, face, board.round))
             else:
-                self._shoe.ask_face(number, target, 0, board.round)
+                self._ask_face(number, target)
         self.follow_record()
-        found = unseen and board.find(unseen)
-        if unseen and found and found[1].cards[2:] == [unseen]:
-            self._decisions.review_third(*found, clerk.now_s, is_unseen=unseen.track is None)
+        if unseen:
+            self._review_unseen(unseen)
 
     def follow_record(self) -> None:
         if result := self._clerk.result(self._board.round):

@@ -47,11 +47,13 @@ class Matcher:
             return self._not_drawn(earlier)
         fitting = [track for track in loose if track.seen_s >= early_s]
         fitting = fitting or [track for track in unpaired if self._was_swept_unmatched(head, track)]
+        after = _first_paired(draws, pairs)
+        fitting = [track for track in fitting if not (after and self._is_before(after, track))]
         if fitting and not head.is_burn:
             track = self._first(fitting)
             is_alone = len(draws) == len(pairs) + 1
             return Match(head, track) if now_s >= self._ready_s(head, track, is_alone) else None
-        return self._not_seen(head, _first_paired(draws, pairs), now_s)
+        return self._not_seen(head, after, now_s)
 
     def next_by_camera(self, strays: list[Track], now_s: float) -> Match | None:
         """With no shoe, a card out of turn waits in case an earlier one is still under the dealer's arm."""
@@ -60,9 +62,7 @@ class Matcher:
             return None
         ripe_s = lying[0].seen_s + self._settings.camera_lag_s
         track = self._first([track for track in lying if track.seen_s <= ripe_s])
-        order = self._placer.order(track)
-        is_plain = track.is_certain and order.is_next and order.is_known_hand and not self._board.twin(track)
-        is_plain = is_plain and not (self._board.is_first_pass and not self._clerk.has_amounts)
+        is_plain = track.is_certain and self._is_in_turn(track) and not self._board.twin(track)
         return Match(None, track) if is_plain or now_s >= ripe_s else None
 
     def is_credible(self, track: Track) -> bool:
@@ -92,11 +92,19 @@ class Matcher:
                 alike.sort(key=self._placer.order)
                 # Of two equal cards, the first may be an earlier draw that was unread, or switched.
                 is_spare = len(alike) > sum(other.face == draw.face for other in list(draws)[index:])
-                if is_spare and len(pairs) < index:
+                if (
+                    is_spare
+                    and len(pairs) < index
+                    and not any(self._is_before(paired, alike[0]) for paired in pairs.values())
+                ):
                     del alike[0]
             if alike:
                 pairs[draw] = alike[0]
         return pairs
+
+    def _is_before(self, one: Track, other: Track) -> bool:
+        """Whether both the time and the place say that `one` was dealt first."""
+        return one.seen_s < other.seen_s and self._placer.order(one) < self._placer.order(other)
 
     def _first(self, tracks: list[Track]) -> Track:
         return tracks[0] if len(tracks) == 1 else min(tracks, key=self._placer.order)
@@ -121,13 +129,18 @@ class Matcher:
             other.seen_s < track.seen_s and now_s < other.seen_s + settings.both_lags_s for other in loose
         ):
             return None
-        if has_rival and not (order(track).is_next and order(track).is_known_hand):
-            if now_s < track.seen_s + settings.camera_lag_s:
-                return None
-            after = _first_paired(draws, pairs)
-            if after and order(after) < order(track):
-                return Match(head, None, after)
-        return Match(head, track)
+        if not has_rival:
+            return Match(head, track)
+        after = _first_paired(draws, pairs)
+        is_overtaken = after is not None and order(after) < order(track)
+        if (is_overtaken or not self._is_in_turn(track)) and now_s < track.seen_s + settings.camera_lag_s:
+            return None
+        return Match(head, None, after) if is_overtaken else Match(head, track)
+
+    def _is_in_turn(self, track: Track) -> bool:
+        """With no stakes keyed, nobody knows whose turn it is until the first pass is over."""
+        is_turn_known = self._clerk.has_amounts or not self._board.is_first_pass
+        return is_turn_known and self._placer.order(track).is_next
 
     def _ready_s(self, draw: Draw, track: Track, is_alone: bool) -> float:
         """When a card of another face, or of any face, may be taken for this draw."""

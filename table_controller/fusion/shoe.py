@@ -180,7 +180,14 @@ class Shoe:
 
     # Faces
 
-    def ask_face(self, number: int, to: Target, delay_s: float, round_number: int | None = None) -> None:
+    def ask_face(
+        self,
+        number: int,
+        to: Target,
+        delay_s: float,
+        round_number: int | None = None,
+        holds_payouts: bool = False,
+    ) -> None:
         round_number = round_number or self._referee.round
         self._clerk.ask(
             "face",
@@ -191,7 +198,7 @@ class Shoe:
             about=to,
             card_number=number,
             delay_s=delay_s,
-            holds_payouts=False,
+            holds_payouts=holds_payouts,
             round_number=round_number,
         )
 

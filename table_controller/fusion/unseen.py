@@ -20,6 +20,14 @@ class Whereabouts(NamedTuple):
     is_certain: bool = False
     is_likelier_nowhere: bool = False
 
+    def doubting(self, hand: Target, is_ruled_out: bool) -> "Whereabouts":
+        """What came next on this hand suggests that the card is not under it."""
+        if self.is_certain or hand not in self.hands:
+            return self
+        others = tuple(other for other in self.hands if other != hand)
+        is_nowhere = self.is_likelier_nowhere or (is_ruled_out and not others)
+        return Whereabouts((*others, hand), is_likelier_nowhere=is_nowhere)
+
 
 def whereabouts(
     clerk: Clerk, board: Board, face: Card | None, after: Target | None, is_swept: bool
@@ -46,12 +54,13 @@ def whereabouts(
         for target in sorted((target for target, _ in board.piles()), key=playing_order)
         if after is None or playing_order(target) <= playing_order(after)
         if not clerk.errors(Deal(UNREAD, target))
+        and not (target == after and _would_bust(board, target, face))
     ]
     ranked = sorted((_unlikeliness(clerk, board, target, face), playing_order(target)) for target in hands)
     is_bust = face is not None and [rank for rank, _ in ranked].count(_BUST_AND_SWEPT) == 1
     return Whereabouts(
         tuple(target for _, (_, target) in ranked),
-        is_certain=is_bust and not board.dealer_is_swept(clerk.now_s),
+        is_certain=is_bust and after is not None,
     )
 
 
@@ -64,7 +73,7 @@ def _ends_opening(clerk: Clerk, board: Board, target: Target) -> bool:
 def _with_dealer(board: Board, face: Card | None, after: Target | None, is_swept: bool) -> Whereabouts:
     faces = [card.face for card in board.dealer_cards] + [face]
     if None in faces:
-        return Whereabouts((DEALER,))
+        return Whereabouts((DEALER,), is_certain=is_swept)
     total, is_soft = best_total(filter(None, faces))
     # Houses differ on soft 17, so it proves nothing.
     is_last = total > DEALER_STANDS or (total == DEALER_STANDS and not is_soft)
@@ -73,12 +82,18 @@ def _with_dealer(board: Board, face: Card | None, after: Target | None, is_swept
     return Whereabouts((DEALER,), is_certain=is_last and is_swept)
 
 
+def _would_bust(board: Board, target: Target, face: Card | None) -> bool:
+    pile = board.pile(target)
+    faces = [card.face or UNREAD for card in pile.cards] if pile else []
+    return best_total([*faces, face or UNREAD])[0] > 21
+
+
 def _unlikeliness(clerk: Clerk, board: Board, target: Target, face: Card | None) -> int:
     pile = board.pile(target)
     total = pile.total if pile else None
     if pile is None or total is None or target == DEALER:
         return 3
-    if pile.is_swept_at(clerk.now_s) and total + best_total([face or "TS"])[0] > 21:
+    if any(card.is_gone_at(clerk.now_s) for card in pile.cards) and _would_bust(board, target, face or "TS"):
         return _BUST_AND_SWEPT
     if total <= MUST_DRAW_TOTAL or len(pile.cards) < 2:
         return 1

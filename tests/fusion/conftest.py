@@ -119,8 +119,8 @@ class Table:
         """`8S:1 6H:0` deals the 8♠ to box 1, then the 6♥ to the dealer."""
         return [self.deal(card[:2], int(card[3:])) for card in cards.split()]
 
-    def reread(self, track, face):
-        self.see(sightings.CardRead, track, face, 0.99, True)
+    def reread(self, track, face, confidence=0.99):
+        self.see(sightings.CardRead, track, face, confidence, True)
 
     def move(self, track, box, at, turn_deg=0):
         self.see(sightings.CardMoved, track, *self._place(track, box, at, turn_deg))

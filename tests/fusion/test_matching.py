@@ -211,6 +211,25 @@ def test_an_unseen_card_that_ends_the_dealers_hand_is_settled_by_the_sweep(table
     assert (table.hands["dealer"], table.is_settled_quietly) == ("6H TC 2D", True)
 
 
+def test_an_unseen_card_is_not_taken_to_bust_the_hand_that_the_last_sweep_takes_first(table):
+    table.play("TS:1 7H:0 9S:1")
+    table.draw("QD")
+    table.sweep()
+    assert (table.paid, table.errors) == ([], [])
+    table.answer("place", "0.1")
+    assert (table.hands["dealer"], table.result.hands[0].outcome) == ("7H QD", "win")
+
+
+def test_a_doubtful_card_on_top_of_one_just_dealt_is_a_question(table):
+    table.play("TS:1 9D:3 7H:0 9S:1")
+    table.deal("KC", 3)
+    table.reread(table.land("TC", 3, turn_deg=90, sure=False), "TC", confidence=0.93)
+    table.wait(3)
+    table.play("TH:0")
+    table.answer("extra_card", "no")
+    assert (table.errors, table.result.status, table.hands["3.1"]) == ([], "settled", "9D KC")
+
+
 def test_a_card_that_pauses_on_its_way_is_dealt_where_it_ends(table):
     table.key("bet 1 10", "bet 3 10")
     table.play("TS:1")
