@@ -4,32 +4,15 @@ import argparse
 import statistics
 import time
 from collections.abc import Callable, Iterable
-from random import Random
 
 import cv2
 
 from benchmarks.figures import Figure, percentile, show
 from benchmarks.reader import photographs
+from benchmarks.reader_live import JUMBO_MM, PX_PER_MM, cascade
 from table_controller.vision.pictures import load_picture
 from table_controller.vision.reader import CardReader
 from table_controller.vision.reader.crops import Image
-from training import paint
-from training.decks import Deck
-from training.scenes import FACES, OVERSIZE, Table
-from training.sources import Artwork
-
-# A box's share of a 1.8 m layout at 1080p, with jumbo indices.
-REGION_PX, GLYPH_PX = 256, 12
-
-
-def hand_region(seed: int) -> Image:
-    """A cascade of three generated cards."""
-    rng = Random(f"hand {seed}")
-    deck = Deck(rng, Artwork(), GLYPH_PX * OVERSIZE)
-    table = Table(rng, paint.filled(REGION_PX, REGION_PX, (60, 110, 20)))
-    for place in (-1, 0, 1):
-        table.lay(deck.card(rng.choice(FACES)), place * deck.width * 0.4, -place * deck.height * 0.3, 0)
-    return table.picture
 
 
 def _timed(what: str, read: Callable[[Image], object], pictures: Iterable[Image], target_ms: int) -> Figure:
@@ -47,12 +30,12 @@ def measure(every: int = 1) -> list[Figure]:
     cv2.setNumThreads(1)
     live = CardReader(threads=1)
     pictures = (load_picture(photograph.path) for photograph in photographs()[::every])
-    regions = map(hand_region, range(0, 300, every))
+    regions = (cascade(seed)[0] for seed in range(0, 300, every))
     return [
         _timed("Reading a real photograph, two cores", CardReader(threads=2).read, pictures, 36),
         _timed(
-            f"Reading a three-card hand in {REGION_PX} px square, one core",
-            lambda region: live.read_indices(region, GLYPH_PX),
+            "Reading a three-card hand in 256 px square, one core",
+            lambda region: live.read_indices(region, JUMBO_MM * PX_PER_MM),
             regions,
             5,
         ),

@@ -13,10 +13,10 @@ from training.sources import Artwork, any_alphabet, any_sign, any_suits, any_tex
 
 # Each style's share of decks, and the range of its cards' height.
 STYLES = {
-    "standard": (38, 7.8, 13.0),
+    "standard": (44, 7.8, 13.0),
     "jumbo": (40, 4.8, 8.5),
-    "beside": (11, 4.8, 8.5),
-    "studio": (11, 2.9, 4.6),
+    "beside": (9, 4.8, 8.5),
+    "studio": (9, 2.9, 4.6),
 }
 # The pips of a card's upper half, from its middle; those at y = 0 are not repeated in the lower half.
 _TOP = [(-1.0, -1.0), (1.0, -1.0)]
@@ -59,13 +59,13 @@ class Deck:
         self.style = rng.choices(list(STYLES), [share for share, _, _ in STYLES.values()])[0]
         self.height = round(glyph_px * between(*STYLES[self.style][1:]))
         self.width = round(self.height * rng.choice([0.714, 0.714, between(0.62, 0.74)]))
-        self.four_corners = rng.random() < {"standard": 0.5, "jumbo": 0.2}.get(self.style, 0)
+        self.four_corners = rng.random() < {"standard": 0.55, "jumbo": 0.2}.get(self.style, 0)
         self.alphabet, self.suits = (
             any_alphabet(rng),
             {suit: paint.waisted(rng, mask) for suit, mask in any_suits(rng).items()},
         )
         self.stretch = between(0.65, 1.2 if self.style != "studio" else 1.05)
-        self.ten_width = between(0.6, 1.35 if self.style != "studio" else 1.05)
+        self.ten_width = between(0.52, 1.3 if self.style != "studio" else 1.05)
         self.suit_size = between(0.5, 0.95) if self.style in ("standard", "jumbo") else between(0.65, 1.1)
         self.suit_stretch, self.gap = between(0.65, 1.08), between(0.04, 0.42)
         self.left = between(0.08, 0.5 if self.style == "standard" else 0.3)

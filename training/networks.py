@@ -1,15 +1,9 @@
-"""The three networks, and their export to ONNX."""
+"""The three networks."""
 
-import logging
-import warnings
-from pathlib import Path
-
-import onnx
 import torch
 from torch import Tensor, nn
 
 from table_controller.vision.reader import outputs
-from table_controller.vision.reader.crops import CARD_WINDOW, INDEX_WINDOW
 
 
 def _layer(before: int, after: int, kernel: int = 3, stride: int = 2) -> nn.Sequential:
@@ -50,19 +44,3 @@ def centrer() -> nn.Sequential:
 
 
 NETWORKS = {"finder": finder, "namer": namer, "centrer": centrer}
-
-
-def export(name: str, network: nn.Module, folder: Path) -> None:
-    window = {"namer": INDEX_WINDOW, "centrer": CARD_WINDOW}.get(name)
-    example = torch.zeros(2, 3, window.height, window.width) if window else torch.zeros(1, 3, 96, 128)
-    free_axes = {0: "count"} if window else {2: "height", 3: "width"}
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-    with warnings.catch_warnings(action="ignore"):
-        model = torch.onnx.export(
-            network.eval(), (example,), input_names=["pictures"], dynamic_shapes=(free_axes,), verbose=False
-        ).model_proto
-    # The exporter notes the source paths of the machine that trained.
-    graph = model.graph
-    for part in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer):
-        del part.metadata_props[:]
-    onnx.save(model, folder / f"{name}.onnx")

@@ -13,6 +13,10 @@ from training.paint import log_uniform
 def photographed(rng: Random, picture: Image, glyph_px: float) -> Image:
     """Blur grows with `glyph_px`, so that an index stays only just legible at worst."""
     picture = _blurred(rng, _lit(rng, picture), glyph_px)
+    if rng.random() < 0.15:
+        # Overexposure comes after the lens's blur, so it eats thin strokes first.
+        paper = float(np.percentile(picture[::8, ::8], 95))
+        picture = cv2.convertScaleAbs(picture, alpha=rng.uniform(255, 330) / max(paper, 80))
     side = picture.shape[0]
     if rng.random() < 0.7:
         grain = paint.noise(rng, side, side) * (
@@ -47,7 +51,7 @@ def _lit(rng: Random, picture: Image) -> Image:
     if rng.random() < 0.25:
         glare = np.clip(paint.cloud(rng, side, 6, 6) * rng.uniform(0.2, 0.6), 0, rng.uniform(0.3, 0.75))
         picture = cv2.blendLinear(np.full_like(picture, 255), picture, glare, 1 - glare)
-    gain = rng.choice([rng.uniform(0.8, 1.45), rng.uniform(0.8, 1.05), log_uniform(rng, 0.25, 1)])
+    gain = rng.choice([rng.uniform(0.8, 1.3), rng.uniform(0.8, 1.05), log_uniform(rng, 0.25, 1)])
     cast = rng.choice([0.04, 0.1, 0.25])
     gains = [light * (gain * rng.uniform(1 - cast, 1 + cast)) for _ in range(3)]
     picture = cv2.multiply(picture, cv2.merge(gains), dtype=cv2.CV_8U)

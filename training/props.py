@@ -51,11 +51,25 @@ def surface(rng: Random, side: int, artwork: Artwork) -> tuple[Image, bool]:
         paint.doodle(rng, picture, colours, rng.randint(10, 150), log_uniform(rng, 15, 150))
     elif kind > 0.84 and artwork.others:
         picture = cv2.resize(rng.choice(artwork.others)[: rng.randint(100, 250)], (side, side))
+    elif kind > 0.76:
+        picture = _woven(rng, side, colour)
     rows = round(log_uniform(rng, 8, side))
     columns = rows if rng.random() < 0.6 else rng.randint(2, 12)
     grain = paint.cloud(rng, side, rows, columns) * log_uniform(rng, 1, 10 if kind < 0.64 else 45)
     grain = grain if rng.random() < 0.5 else np.ascontiguousarray(grain.T)
-    return cv2.add(picture, cv2.merge([grain] * 3), dtype=cv2.CV_8U), max(colour) < 200 and kind < 0.84
+    return cv2.add(picture, cv2.merge([grain] * 3), dtype=cv2.CV_8U), max(colour) < 200 and kind < 0.76
+
+
+def _woven(rng: Random, side: int, colour: Colour) -> Image:
+    """A small pattern repeated unevenly, like knitting, carpet or a keyboard."""
+    period = rng.randint(4, 30)
+    tile = paint.filled(period, period, colour)
+    paint.doodle(rng, tile, [near(rng, colour, 120), (rng.uniform(0, 255),) * 3], 4, period)
+    rows, columns = np.mgrid[:side, :side].astype(np.float32)
+    cells = rng.randint(4, 40)
+    rows += paint.cloud(rng, side, cells, cells) * 2 + columns * rng.uniform(-1, 1)
+    columns += paint.cloud(rng, side, cells, cells) * 2
+    return cv2.remap(tile, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
 
 
 def print_layout(rng: Random, picture: Image, glyph_px: float, dark: bool) -> None:

@@ -7,9 +7,10 @@ import cv2
 import torch
 from rich.progress import Progress
 
+from training.export import export
 from training.learner import Learner
 from training.lessons import Plan, Round
-from training.networks import NETWORKS, export
+from training.networks import NETWORKS
 from training.sources import Artwork, SourceError
 
 
@@ -33,8 +34,7 @@ def train(plan: Plan, artwork: Artwork, folder: Path, stop_after: int) -> None:
             report = ", ".join(f"{name} {loss:.3f}" for name, loss in losses.items())
             progress.console.print(f"Round {number + 1} of {plan.rounds}. Losses: {report}")
             progress.advance(bar)
-    for name, learner in learners.items():
-        export(name, learner.average, folder)
+    export({name: learner.average for name, learner in learners.items()}, artwork, folder)
 
 
 def _resume(checkpoint: Path, plan: Plan, learners: dict[str, Learner]) -> int:

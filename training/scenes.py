@@ -69,7 +69,7 @@ class Table:
         self._laid: list[tuple[Drawn, Floats]] = []
         heading, squash = _turn(rng.uniform(0, math.tau)), math.cos(tilt)
         lean = np.diag([squash**-0.3, squash**0.7, OVERSIZE])
-        lean[2, 1] = math.sin(tilt) * rng.uniform(0, 0.35) / self._side
+        lean[2, 1] = math.sin(tilt) * rng.uniform(0, 0.5) / self._side
         self._view = _shift(self._side / 2, self._side / 2) @ heading @ lean @ heading.T
         self._shadow = rng.choice([0, rng.uniform(0.05, 0.25), rng.uniform(0.1, 0.5)])
         self._shadow_px = rng.choice([3, 3, 5, 9])
@@ -181,7 +181,7 @@ def draw_scene(seed: str, artwork: Artwork, *, side: int = SIDE, cards: bool = T
     picture, dark = props.surface(rng, side, artwork)
     if rng.random() < 0.45 or not cards:
         props.print_layout(rng, picture, glyph_px, dark)
-    table = Table(rng, picture, rng.choice([0, rng.uniform(0, 0.6), rng.uniform(0.3, 1.05)]))
+    table = Table(rng, picture, rng.choice([0, rng.uniform(0, 0.6), rng.uniform(0.45, 1.15)]))
     deck, reach = Deck(rng, artwork, glyph_px * OVERSIZE), side * OVERSIZE * 0.4
     _clutter(rng, table, deck, reach, rng.randrange(3) if cards else rng.randint(4, 12))
     room = (

@@ -56,17 +56,25 @@ class _Pen:
         belly = arc(0, waist, 1, 1, between(240, 270), between(500, 550))
         five_belly = arc(-0.03, waist - 0.04, 1, 1, between(205, 230), between(495, 545))
         neck = arc(0.02, 0, 0.98, between(0.45, 0.6), between(165, 200), between(375, 405))
-        flat_three = [[(0.05, tick), (0.05, 0), (0.95, 0), (between(0.3, 0.45), waist + 0.02), *belly]]
+        flat_three = [
+            [(0.05, tick * pick([0, 1, 1])), (0.05, 0), (0.95, 0), (between(0.3, 0.45), waist + 0.02), *belly]
+        ]
         round_three = [arc(0.05, 0, 0.93, waist + 0.02, between(185, 215), 460), belly]
         tails = [
             [(between(0.35, 0.6), between(0.62, 0.8)), (between(1, 1.2), between(0.98, 1.1))],
             arc(0.45, 0.8, 1.4, between(1.08, 1.2), 180, 75),
             [*arc(-0.3, 0.66, 0.7, 1.1, 250, 350), (0.85, 1), (1.15, 1)],
+            _curve(
+                (between(-0.25, 0), 0.75),
+                (0.5, between(0.45, 0.7)),
+                (0.55, 1.15),
+                (between(1.1, 1.3), between(0.8, 1.05)),
+            ),
         ]
-        narrow = between(0.02, 0.12)
+        narrow, apex = between(0.02, 0.12), pick([0, between(0, 0.16)])
         return {
             "A": [
-                [(0, 1), (0.5, 0), (1, 1)],
+                [(0, 1), (0.5 - apex, 0), (0.5 + apex, 0), (1, 1)],
                 [(0.5 - bar / 2, bar), (0.5 + bar / 2, bar)],
                 *feet((0, 1), (1, 1)),
                 *pick([[], feet((pick([0.5, 0.5 - self.serif]), 0))]),
@@ -88,7 +96,7 @@ class _Pen:
                 [(0.8, 0), *arc(0, between(0.45, 0.65), 0.8, 1, 0, between(150, 200))],
                 *pick([feet((0.8, 0)), feet((0.8, 0)), [[(between(0.1, 0.5), 0), (pick([0.8, 1.05]), 0)]]]),
             ],
-            "Q": [self.oval(), pick(tails)],
+            "Q": [self.oval(), pick([*tails, tails[-1]])],
             "K": [
                 [(0.05, 0), (0.05, 1)],
                 [(0.9, 0), (0.05, joint)],
@@ -99,7 +107,7 @@ class _Pen:
 
 
 def stroke_alphabet(rng: Random) -> dict[str, Image]:
-    width, thickness = HEIGHT * rng.uniform(0.42, 0.76), rng.randint(4, 12)
+    width, thickness = HEIGHT * rng.uniform(0.42, 0.76), rng.choice([rng.randint(4, 7), rng.randint(4, 12)])
     # A broad nib makes the upright strokes heavier than the level ones.
     nib = np.ones((1, rng.choice([1, 1, 3, 6])), np.uint8)
     alphabet, balls = {}, rng.choice([0, 0, 0, 2, 3])

@@ -76,9 +76,12 @@ class Pyramid:
 
 def normalised(crops: Image) -> Floats:
     """Channels first, each crop freed of its own brightness and contrast."""
-    values = crops.astype(np.float32)
-    values -= values.mean(axis=(1, 2, 3), keepdims=True)
-    values /= np.sqrt(np.square(values).mean(axis=(1, 2, 3), keepdims=True)) + 4
+    values = np.empty(crops.shape, np.float32)
+    for crop, result in zip(crops, values, strict=True):
+        flat = crop.reshape(len(crop), -1)
+        mean, spread = (each.item() for each in cv2.meanStdDev(flat))
+        gain = 1 / (spread + 4)
+        cv2.addWeighted(flat, gain, flat, 0, -mean * gain, result.reshape(flat.shape), cv2.CV_32F)
     return values.transpose(0, 3, 1, 2)
 
 

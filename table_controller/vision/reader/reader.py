@@ -48,7 +48,7 @@ class _Network:
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
 
-    def __call__(self, batch: Floats) -> Floats:
+    def __call__(self, batch: Image) -> Floats:
         return np.asarray(self._session.run(None, {"pictures": np.ascontiguousarray(batch)})[0])
 
 
@@ -99,14 +99,11 @@ class CardReader:
             return np.empty((0, 4)), np.empty(0)
         if abs(rest - 1) > 1e-6:
             picture = cv2.resize(picture, None, fx=rest, fy=rest, interpolation=cv2.INTER_LINEAR)
-        planes = np.empty((1, 3, *picture.shape[:2]), np.float32)
-        for plane, channel in zip(planes[0], cv2.split(picture), strict=True):
-            np.subtract(channel, np.float32(outputs.MID_GREY), out=plane)
-        return outputs.proposals(self._finder(planes)[0], LEAST_FINDER_SCORE, scale)
+        return outputs.proposals(self._finder(picture[None])[0], LEAST_FINDER_SCORE, scale)
 
     def _name(self, pyramid: Pyramid, poses: Floats) -> tuple[Floats, Floats]:
         """Corrected poses and the namer's answers. It looks again where the first pose was poor."""
-        answers = self._namer(normalised(pyramid.crops(poses, INDEX_WINDOW)))
+        answers = self._look(pyramid, poses)
         again = np.ones(len(poses), bool)
         for looks in range(1, MOST_LOOKS + 1):
             moves = answers[:, outputs.CORRECTION] * outputs.CORRECTION_UNIT * again[:, None]
@@ -115,8 +112,16 @@ class CardReader:
             again = unsettled & (answers[:, outputs.IS_INDEX] > -3)
             if looks == MOST_LOOKS or not again.any():
                 break
-            answers[again] = self._namer(normalised(pyramid.crops(poses[again], INDEX_WINDOW)))
+            answers[again] = self._look(pyramid, poses[again])
+        # A false index seldom survives being seen at other sizes, and a faint true one often gains.
+        doubtful = (_confidence(answers) > 0.2) & (_confidence(answers) < 0.95)
+        if doubtful.any():
+            others = [self._look(pyramid, poses[doubtful] * (1, 1, 1, growth)) for growth in (0.88, 1.14)]
+            answers[doubtful] = np.mean([answers[doubtful], *others], axis=0)
         return poses, answers
+
+    def _look(self, pyramid: Pyramid, poses: Floats) -> Floats:
+        return self._namer(normalised(pyramid.crops(poses, INDEX_WINDOW)))
 
     def _indices(self, pyramid: Pyramid, poses: Floats, answers: Floats) -> list[Index]:
         places = self._centrer(normalised(pyramid.crops(poses, CARD_WINDOW)))

@@ -1,0 +1,104 @@
+"""The card reader as the live table uses it, on the simulator's decks, which it never trained on."""
+
+import argparse
+import cmath
+import math
+from collections.abc import Iterable
+from functools import cache
+from random import Random
+
+import cv2
+import numpy as np
+from PIL import Image as Pillow
+
+from benchmarks.figures import Figure, percentile, show
+from table_controller.game.cards import DECK
+from table_controller.simulator import artwork
+from table_controller.vision.reader import CardReader
+from table_controller.vision.reader.crops import Image
+
+# A 1.8 m layout at 1080p.
+PX_PER_MM = 1.05
+JUMBO_MM = 12
+FELT = (22, 104, 66)
+# A picture, the place of its middle in millimetres from the region's middle, and its turn clockwise.
+Laid = tuple[Pillow.Image, complex, float]
+
+
+@cache
+def card(face: str, design: int = 0, index_mm: float = JUMBO_MM) -> Pillow.Image:
+    return artwork.card(face, artwork.DESIGNS[design], index_mm)
+
+
+def region(things: Iterable[Laid], side_px: int = 256, px_per_mm: float = PX_PER_MM) -> Image:
+    """Things on felt, through a slightly soft lens and JPEG."""
+    scale = artwork.PX_PER_MM / px_per_mm
+    side = round(side_px * scale)
+    felt = Pillow.new("RGB", (side, side), FELT)
+    for picture, place_mm, turn in things:
+        turned = picture.rotate(-math.degrees(turn), Pillow.Resampling.BILINEAR, expand=True)
+        corner = place_mm * artwork.PX_PER_MM + complex(side - turned.width, side - turned.height) / 2
+        felt.paste(turned, (round(corner.real), round(corner.imag)), turned)
+    small = cv2.resize(np.asarray(felt), (side_px, side_px), interpolation=cv2.INTER_AREA)
+    soft = cv2.GaussianBlur(cv2.cvtColor(small, cv2.COLOR_RGB2BGR), (0, 0), 0.6)
+    data = cv2.imencode(".jpg", soft, [cv2.IMWRITE_JPEG_QUALITY, 75])[1]
+    return np.asarray(cv2.imdecode(data, cv2.IMREAD_COLOR))
+
+
+def cascade(seed: int, px_per_mm: float = PX_PER_MM) -> tuple[Image, list[tuple[str, complex]]]:
+    """A hand of three cards, and each one's face and centre in pixels."""
+    rng = Random(seed)
+    turn = rng.uniform(0, math.tau)
+    hand = [(rng.choice(DECK), place * complex(22, -24) * cmath.rect(1, turn)) for place in (-1, 0, 1)]
+    laid = [(card(face, seed % 2), at, turn + rng.gauss(0, 0.04)) for face, at in hand]
+    return region(laid, px_per_mm=px_per_mm), [(face, at * px_per_mm + 128 + 128j) for face, at in hand]
+
+
+def _cascade_figures(reader: CardReader, glyph_px: int, count: int) -> list[Figure]:
+    px_per_mm, sure, wrong, errors_mm = glyph_px / JUMBO_MM, 0, 0, []
+    for seed in range(count):
+        picture, hand = cascade(seed, px_per_mm)
+        indices = reader.read_indices(picture, glyph_px)
+        wrong += sum(index.confidence >= 0.9 and index.card not in dict(hand) for index in indices)
+        for face, centre in hand:
+            own = [index for index in indices if index.card == face and index.confidence >= 0.9]
+            sure += bool(own)
+            if own:
+                errors_mm.append(
+                    min(abs(complex(each.centre_x, each.centre_y) - centre) for each in own) / px_per_mm
+                )
+    what = f"Simulated cascades, rank {glyph_px} px tall"
+    return [
+        Figure(f"{what}: read with confidence 0.9", f"{sure} of {3 * count} cards; {wrong} wrong"),
+        Figure(f"{what}: error of the centre", f"95th percentile {percentile(errors_mm, 0.95):.1f} mm"),
+    ]
+
+
+def _covered_figure(reader: CardReader, count: int) -> Figure:
+    wrong = 0
+    for seed in range(count):
+        rng = Random(seed)
+        face, turn = rng.choice(DECK), rng.uniform(0, math.tau)
+        cover, reach_mm = rng.choice(
+            [(card("back"), 32), (artwork.chips("25"), 20), (card(face, seed % 2), 32)]
+        )
+        # The cover's edge passes within 4 mm of the middle of the top left rank.
+        at = complex(-24, -34.5) + cmath.rect(reach_mm + rng.uniform(-4, 4), turn)
+        indices = reader.read_indices(
+            region([(card(face, seed % 2), 0, 0), (cover, at, turn)]), JUMBO_MM * PX_PER_MM
+        )
+        wrong += any(index.card != face and index.confidence >= 0.9 for index in indices)
+    return Figure("Simulated half-covered indices misread with confidence 0.9", f"{wrong} of {count}")
+
+
+def measure(count: int = 500) -> list[Figure]:
+    cv2.setNumThreads(1)
+    reader = CardReader()
+    cascades = [figure for glyph_px in (12, 10, 8) for figure in _cascade_figures(reader, glyph_px, count)]
+    return [*cascades, _covered_figure(reader, count)]
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--hands", type=int, default=500)
+    show(measure(parser.parse_args().hands))
