@@ -104,7 +104,8 @@ class Layout(_Part):
         if [box.number for box in self.boxes] != list(range(1, len(self.boxes) + 1)):
             raise ValueError("the boxes must be numbered 1, 2, 3 and so on, in that order")
         for zone, area in self.areas():
-            if self.zone_at(*area.anchor_mm) != zone:
+            inside = [z for z, other in self.areas() if geometry.contains(other.outline_mm, *area.anchor_mm)]
+            if inside != [zone] or self.is_masked(*area.anchor_mm):
                 whose = "the dealer's" if zone == "dealer" else f"box {zone}'s"
                 raise ValueError(
                     f"{whose} first card (anchor_mm) must lie inside its own outline, "

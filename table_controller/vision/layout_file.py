@@ -73,6 +73,8 @@ def _describe(problem: Any) -> str:
     known = {"missing": "is missing", "extra_forbidden": "is not a setting (check its spelling)"}
     if problem["type"] in known:
         return f"{place} {known[problem['type']]}"
+    if "picture" in problem["loc"] and problem["type"].endswith("than_equal"):
+        return f"{place}: give places in the picture as fractions of its size, not pixels"
     message = str(problem["msg"]).removeprefix("Value error, ").replace("Tuple", "List")
     return f"{place}: {message[0].lower()}{message[1:]}" if place else message
 

@@ -75,8 +75,9 @@ class Ink:
         return share(self._changes.at_s[window.slices] <= self._scene.now_s - self._scene.rest_s)
 
     def still_since_s(self, window: Window) -> float:
+        """The last time that more than a stray pixel or two changed there."""
         times_s = np.sort(self._changes.at_s[window.slices], axis=None)
-        return float(times_s[int(0.85 * len(times_s))])
+        return float(times_s[times_s <= self._scene.now_s - self._scene.rest_s][-3:][0])
 
     def forget(self, window: Window) -> None:
         """A card has left, so an equal one in its very place must count as news."""

@@ -64,7 +64,7 @@ class Track:
 
     def see(self, glimpse: Glimpse) -> None:
         scene = self._scene
-        self.read_s = self._examined_s = scene.now_s
+        self.read_s = self._examined_s = self.shown_s = scene.now_s
         has_stayed = self.has_mark_of(glimpse) or self._is_further_corner(glimpse)
         fresh = {corner: self._mark(corner) for corner in glimpse.corners}
         if has_stayed:
@@ -95,11 +95,17 @@ class Track:
         """Whether the glimpse is of this card's place, or of a slight nudge from it."""
         if self.has_mark_of(glimpse):
             return True
-        moved = [m for m in self.marks if any(map(m.corner.shares_corner_with, glimpse.corners))]
-        if not moved:
-            return any(known.misfit(corner) < 1 for known in self.corners for corner in glimpse.corners)
-        is_near = any(abs(m.corner.at - c.at) < 0.3 * c.reach for m in moved for c in glimpse.corners)
-        return is_near and glimpse.pose.skew_from(self.pose) < math.radians(30)
+        pairs = [(known, corner) for known in self.corners for corner in glimpse.corners]
+        steps = [abs(known.at - corner.at) for known, corner in pairs if known.shares_corner_with(corner)]
+        if not steps:
+            return any(known.misfit(corner) < 1 for known, corner in pairs)
+        return max(steps) < 0.3 * self.pose.reach and glimpse.pose.skew_from(self.pose) < math.radians(30)
+
+    def give_way(self) -> None:
+        """Another card's index has taken the place of this one's, and must not pass for it."""
+        self.marks = [replace(mark, look=np.zeros_like(mark.look)) for mark in self.marks]
+        self.is_showing = False
+        self.left_s = self.left_s or self._scene.now_s
 
     def move_to(self, newcomer: "Track") -> None:
         """The newcomer is this card in its new place."""
@@ -120,6 +126,8 @@ class Track:
     def examine(self) -> None:
         """Looks, without reading, at whether the card is still there."""
         scene = self._scene
+        if self.is_showing:
+            self.shown_s = scene.now_s
         if scene.last_change_s(self.window.slices) < self._examined_s - scene.rest_s:
             return
         self._examined_s = scene.now_s

@@ -143,10 +143,22 @@ class Tracker:
         """Another face in a card's place is a misreading, unless that card has left or both were sure."""
         if glimpse.face == track.face:
             return True
-        if track.has_left or (glimpse.is_sure and track.was_sure):
+        if track.has_left:
             return False
-        # In a cascade that is pushed along, each index comes to lie near the next one's old place.
-        return track.has_mark_of(glimpse) or track.is_showing
+        if track.has_mark_of(glimpse) and self._is_neighbour(glimpse):
+            track.give_way()
+            return False
+        return not (glimpse.is_sure and track.was_sure) and (track.has_mark_of(glimpse) or track.is_showing)
+
+    def _is_neighbour(self, glimpse: Glimpse) -> bool:
+        """In a cascade that is pushed along, each index can come to lie in the next one's old place."""
+        return glimpse.corners[0].confidence > 0.98 and any(
+            card.face == glimpse.face
+            and not card.is_showing
+            and self._scene.now_s - card.shown_s < _GONE_UNDER_A_HAND_S
+            and glimpse.pose.reaches_from(card.pose) < 3
+            for card in self.cards
+        )
 
     def _admit_newcomers(self) -> list[Track]:
         arrived = []

@@ -1,0 +1,206 @@
+"""The camera's frame rate, idle cost, memory and latency, on simulated film that is drawn beforehand."""
+
+import argparse
+import itertools
+import tempfile
+import time
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+import cv2
+import psutil
+
+from benchmarks.camera_stream import NetworkCamera
+from benchmarks.figures import Figure, percentile, show
+from benchmarks.live import Json, LiveTable
+from benchmarks.servers import Mosquitto
+from table_controller.game.rules import preset
+from table_controller.simulator.choreography import perform
+from table_controller.simulator.film import Film
+from table_controller.simulator.motion import Performance
+from table_controller.simulator.optics import FULL_HD, ULTRA_HD, Optics
+from table_controller.simulator.shift import Shift
+from table_controller.simulator.wire import Wire
+from table_controller.vision.eye import Eye
+from table_controller.vision.frames import Frame
+from table_controller.vision.layout_file import save_layout
+
+_SEED = 9005
+_STILL_S = 5
+_BARE_FRAMES = 4
+_GIVE_UP_S = 120
+
+
+@dataclass(frozen=True)
+class _Reel:
+    """Motion JPEG, as a USB camera sends it."""
+
+    name: str
+    optics: Optics
+    frames_per_s: int
+    rounds: list[Performance]
+    path: Path
+    sizes: list[int]
+
+    def jpegs(self) -> Iterator[bytes]:
+        with self.path.open("rb") as file:
+            yield from map(file.read, self.sizes)
+
+
+def _draw(name: str, optics: Optics, frames_per_s: int, rounds: int, folder: Path) -> _Reel:
+    rules, rng = preset("mkd"), Random(_SEED)
+    film, reel = Film(optics, rules, _SEED), _Reel(name, optics, frames_per_s, [], folder / "film.mjpeg", [])
+    with reel.path.open("wb") as file:
+        for script in Shift(rules, _SEED).rounds(rounds, None):
+            acted = perform(script, optics.layout, len(reel.sizes) / frames_per_s, rng)
+            reel.rounds.append(acted)
+            while (at_s := len(reel.sizes) / frames_per_s) < acted.end_s:
+                reel.sizes.append(file.write(_jpeg(film.frame(acted, at_s))))
+    return reel
+
+
+def _jpeg(frame: Frame) -> bytes:
+    return cv2.imencode(".jpg", frame, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()
+
+
+def _speed(reel: _Reel, folder: Path) -> list[Figure]:
+    """In CPU time, with evidence being recorded."""
+    eye = Eye(reel.optics.layout, folder / "speed")
+    capture = cv2.VideoCapture(str(reel.path), cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])
+    decoding_s, watching_s = 0.0, []
+    for number in range(len(reel.sizes)):
+        before_s = time.process_time()
+        frame = capture.read()[1]
+        decoded_s = time.process_time()
+        eye.see(frame, number / reel.frames_per_s, number / reel.frames_per_s)
+        decoding_s += decoded_s - before_s
+        watching_s.append(time.process_time() - decoded_s)
+    count = len(watching_s)
+    rate = count / (decoding_s + sum(watching_s))
+    parts = (
+        f"decoding {1000 * decoding_s / count:.1f} ms; watching {1000 * sum(watching_s) / count:.1f} ms, "
+        f"p99 {1000 * percentile(watching_s, 0.99):.0f} ms"
+    )
+    idle = _still_cores(reel, folder)
+    return [
+        Figure(
+            f"Frames a second on one core, {reel.name}",
+            f"{rate:.0f} ({parts})",
+            f"≥ {reel.frames_per_s}",
+            rate >= reel.frames_per_s,
+        ),
+        Figure(f"A still table beyond decoding, {reel.name}", f"{idle:.3f} cores", "< 0.1", idle < 0.1),
+    ]
+
+
+def _still_cores(reel: _Reel, folder: Path) -> float:
+    """With a whole round's cards down."""
+    acted = max(reel.rounds, key=lambda acted: len(acted.dealt))
+    dealt_s = acted.dealt[-1][1].rests()[-1][0] + 0.8
+    film, eye = Film(reel.optics, preset("mkd"), _SEED), Eye(reel.optics.layout, folder / "still")
+    count, spent_s = _STILL_S * reel.frames_per_s, []
+    for number in range(2 * count):
+        frame = film.frame(acted if number >= _BARE_FRAMES else None, dealt_s)
+        before_s = time.process_time()
+        eye.see(frame, number / reel.frames_per_s, number / reel.frames_per_s)
+        spent_s.append(time.process_time() - before_s)
+    return sum(spent_s[count:]) / _STILL_S
+
+
+def _live(reel: _Reel, folder: Path) -> list[Figure]:
+    """A real table: the film through a network camera, the shoe on a pseudo-terminal, and Mosquitto."""
+    save_layout(reel.optics.layout, folder / "layout.toml")
+    with Mosquitto(folder / "broker") as broker, NetworkCamera() as camera:
+        flags = ("--camera", camera.url, "--layout", str(folder / "layout.toml"), "--rules", "mkd")
+        with LiveTable(folder, broker.url, *flags, shoe_format="bee-text") as table:
+            _warm_up(reel, camera, table)
+            started_s = _play(reel, camera, table)
+            children = psutil.Process(table.process.pid).children()
+            table_mb, camera_mb = _peak_mb(table.process.pid), sum(_peak_mb(child.pid) for child in children)
+            arrivals = table.bus.arrivals["state"]
+            states = [arrivals.get() for _ in range(arrivals.qsize())]
+    delays_ms = [
+        1000 * (_shown_s(states, acted.script.number, count) - started_s - piece.path.moves[1].end_s)
+        for acted in reel.rounds
+        for count, (_, piece) in enumerate(acted.dealt, 1)
+    ]
+    p50, p95 = percentile(delays_ms, 0.5), percentile(delays_ms, 0.95)
+    return [
+        Figure(
+            f"Card at rest to its total on MQTT, {reel.name} at {reel.frames_per_s} frames a second",
+            f"p50 {p50:.0f} ms, p95 {p95:.0f} ms ({len(delays_ms)} cards)",
+            "p95 ≤ 250 ms",
+            p95 <= 250,
+        ),
+        Figure(
+            f"Peak memory, {reel.name}",
+            f"camera {camera_mb:.0f} MB, table {table_mb:.0f} MB",
+            "< 500 MB together",
+            camera_mb + table_mb < 500,
+        ),
+    ]
+
+
+def _warm_up(reel: _Reel, camera: NetworkCamera, table: LiveTable) -> None:
+    """Shows the bare felt until the table has its camera, and for two seconds more."""
+    left = 2 * reel.frames_per_s
+    bare = itertools.cycle(itertools.islice(reel.jpegs(), _BARE_FRAMES))
+    for jpeg in itertools.islice(bare, _GIVE_UP_S * reel.frames_per_s):
+        camera.send(jpeg)
+        time.sleep(1 / reel.frames_per_s)
+        left -= bool((table.bus.heard["status"][-1].get("camera") or {}).get("ok"))
+        if not left:
+            return
+    raise RuntimeError(f"the table never took the camera: {table.log.read_text()}")
+
+
+def _play(reel: _Reel, camera: NetworkCamera, table: LiveTable) -> float:
+    wire = Wire(camera=True, shoe_format="bee-text")
+    cues = deque((cue.at_s, acted.script, cue.step) for acted in reel.rounds for cue in acted.cues)
+    started_s = time.perf_counter()
+    for number, jpeg in enumerate(reel.jpegs()):
+        at_s = number / reel.frames_per_s
+        time.sleep(max(0.0, started_s + at_s - time.perf_counter()))
+        camera.send(jpeg)
+        while cues and cues[0][0] <= at_s:
+            for signal in wire.step(*cues.popleft()[1:]):
+                if isinstance(signal, bytes):
+                    table.port.write(signal)
+                else:
+                    table.bus.publish(signal.model_dump_json(exclude_defaults=True).encode())
+    return started_s
+
+
+def _shown_s(states: list[tuple[float, Json]], round: int, cards: int) -> float:
+    def cards_in(state: Json) -> int:
+        return sum(len(hand["cards"]) for hand in (state["dealer"], *state["hands"]))
+
+    shown = (at_s for at_s, state in states if state["round"] == round and cards_in(state) >= cards)
+    return next(shown, float("inf"))
+
+
+def _peak_mb(pid: int) -> float:
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+
+
+def measure(rounds: int = 4, sizes: tuple[str, ...] = ("1080p", "4K")) -> list[Figure]:
+    cv2.setNumThreads(0)
+    figures = []
+    for name, optics, frames_per_s in (("1080p", FULL_HD, 30), ("4K", ULTRA_HD, 10)):
+        if name in sizes:
+            with tempfile.TemporaryDirectory() as scratch:
+                reel = _draw(name, optics, frames_per_s, rounds, Path(scratch))
+                figures += [*_speed(reel, Path(scratch)), *_live(reel, Path(scratch))]
+    return figures
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=4)
+    parser.add_argument("--sizes", nargs="+", choices=("1080p", "4K"), default=("1080p", "4K"))
+    options = parser.parse_args()
+    show(measure(options.rounds, tuple(options.sizes)))

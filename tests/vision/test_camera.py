@@ -1,0 +1,71 @@
+import time
+
+import cv2
+import numpy as np
+import pytest
+
+from table_controller.vision.camera import Camera, FilmEnded, size_for
+from table_controller.vision.frames import to_jpeg
+from table_controller.vision.layout import Cards, default_layout
+from table_controller.vision.source import CameraError, Source
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "name"),
+    [
+        ("0", "usb", "0"),
+        ("/dev/video2", "usb", "/dev/video2"),
+        ("deal 12:30.mp4", "file", "deal 12:30.mp4"),
+        ("rtsp://admin:secret@camera.example:554/live", "stream", "rtsp://camera.example:554"),
+        ("RTSP://admin:se@cret@camera.example/live", "stream", "rtsp://camera.example"),
+        ("rtsp://admin:123/secret@camera.example/live", "stream", "rtsp://..."),
+        ("rtsp://camera.example/user=admin_password=secret", "stream", "rtsp://camera.example"),
+        ("http://camera.example?password=secret", "stream", "http://camera.example"),
+    ],
+)
+def test_a_source_is_named_without_its_password(text, kind, name):
+    source = Source.parse(text)
+    assert (source.kind, source.name) == (kind, name)
+    assert "cret" not in repr(source)
+
+
+@pytest.mark.parametrize("text", ["", "ftp://admin:secret@camera.example", "a\0b"])
+def test_what_names_no_camera_is_refused(text):
+    with pytest.raises(CameraError, match="A camera is a USB number") as refusal:
+        Source.parse(text)
+    assert "secret" not in str(refusal.value)
+
+
+def test_a_missing_or_unreadable_film_says_so(tmp_path):
+    with pytest.raises(CameraError, match="There is no camera or film"):
+        Camera(str(tmp_path / "none.mp4"))
+    (tmp_path / "notes.mp4").write_text("not a film")
+    with pytest.raises(CameraError, match="Check that it is a video"):
+        Camera(str(tmp_path / "notes.mp4"))
+
+
+def test_a_film_plays_once_and_no_faster_than_it_was_shot(tmp_path):
+    path = str(tmp_path / "film.avi")
+    writer = cv2.VideoWriter(path, cv2.VideoWriter.fourcc(*"MJPG"), 4, (64, 48))
+    for level in (40, 120, 200):
+        writer.write(np.full((48, 64, 3), level, np.uint8))
+    writer.release()
+    before_s = time.monotonic()
+    with Camera(path) as camera:
+        played = [camera.read() for _ in range(3)]
+        with pytest.raises(FilmEnded):
+            camera.read()
+    assert [round(frame.mean() / 40) for frame, _ in played] == [1, 3, 5]
+    assert before_s + 0.5 <= played[-1][1]
+
+
+def test_a_usb_camera_is_asked_for_4k_only_for_small_indices():
+    jumbo = default_layout()
+    assert size_for(jumbo) == (1920, 1080)
+    assert size_for(jumbo.model_copy(update={"cards": Cards(index_mm=7)})) == (3840, 2160)
+
+
+@pytest.mark.parametrize(("shape", "kept"), [((2160, 3840), (1080, 1920)), ((2560, 1440), (1920, 1080))])
+def test_evidence_is_at_most_1080p(shape, kept):
+    jpeg = to_jpeg(np.zeros((*shape, 3), np.uint8))
+    assert cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_GRAYSCALE).shape == kept

@@ -1,0 +1,27 @@
+import json
+
+import pytest
+
+from table_controller.vision import sightings as s
+
+EXAMPLES = {
+    "card_rested": s.CardRested(1.5, 7, "TD", 0.99, False, 900.0, 700.0, "dealer", 3.0, False, 1.4),
+    "card_read": s.CardRead(1.6, 7, "TD", 1.0, True),
+    "card_moved": s.CardMoved(2.0, 7, 950.0, 700.0, 4, 92.0, True, 1.9),
+    "card_gone": s.CardGone(3.0, 7),
+    "felt_empty": s.FeltEmpty(3.0),
+    "chips_changed": s.ChipsChanged(4.0, 2, True),
+    "camera_health": s.CameraHealth(5.0, "dark", 29.9, "Too dark."),
+}
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_a_sighting_survives_storage_and_later_fields(name):
+    stored = json.loads(json.dumps(s.to_json(EXAMPLES[name])))
+    assert stored["sighting"] == name
+    assert s.from_json({**stored, "added_later": 1}) == EXAMPLES[name]
+
+
+def test_an_unknown_kind_is_refused():
+    with pytest.raises(ValueError, match="not a sighting"):
+        s.from_json({"sighting": "ghost"})

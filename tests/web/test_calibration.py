@@ -1,0 +1,142 @@
+"""The calibration page in Chromium, over the real watcher and reader."""
+
+import math
+import threading
+
+import httpx
+import pytest
+from fastapi import HTTPException, Request
+
+from table_controller.vision.eye import Eye
+from table_controller.vision.layout import default_layout
+from table_controller.vision.layout_file import load_layout
+from table_controller.vision.sightings import CameraHealth
+from table_controller.web import calibration, site
+from table_controller.web.server import WebServer
+from tests.vision.felt_stage import LAYOUT, Stage, at
+
+
+class StagedCamera:
+    """Watches a few more frames whenever the page asks what is on the felt."""
+
+    health = CameraHealth(0, "ok", 10)
+
+    def __init__(self, folder):
+        self._stage, self._eye, self._lock = Stage(), Eye(default_layout(), folder), threading.Lock()
+        for face, zone in (("AS", 1), ("TD", 4), ("7C", 7), ("KH", "dealer")):
+            self._stage.put(face, at(zone))
+        self.inspect()
+
+    @property
+    def layout(self):
+        return self._eye.layout
+
+    def set_layout(self, layout):
+        with self._lock:
+            self._eye.calibrate(layout)
+
+    def snapshot(self, drawn):
+        with self._lock:
+            return self._eye.snapshot(drawn)
+
+    def inspect(self):
+        with self._lock:
+            self._stage.wait(0.2)
+            for frame, at_s in self._stage.frames():
+                self._eye.see(frame, at_s, at_s)
+            return self._eye.inspect()
+
+
+def authorise(request: Request):
+    if "technician" not in request.cookies:
+        raise HTTPException(401)
+
+
+@pytest.fixture
+def served(tmp_path):
+    app, camera = site.new_app(), StagedCamera(tmp_path)
+    app.include_router(calibration.router(camera, tmp_path / "layout.toml", authorise))
+    with WebServer(app, "127.0.0.1", 0) as server:
+        yield server.url, camera
+
+
+@pytest.fixture
+def page(browser, served):
+    context = browser.new_context(viewport={"width": 1500, "height": 860})
+    context.add_cookies([{"name": "technician", "value": "1", "url": served[0]}])
+    page, errors = context.new_page(), []
+    page.set_default_timeout(60_000)
+    page.on("pageerror", errors.append)
+    page.goto(f"{served[0]}/calibrate")
+    page.get_by_text("Camera ok").wait_for()
+    yield page
+    context.close()
+    assert not errors
+
+
+def drag(page, handle, felt_mm):
+    """To where that point of the real felt is in the picture."""
+    picture, (x, y) = page.locator("#drawing").bounding_box(), LAYOUT.to_picture(*felt_mm)
+    page.get_by_role("button", name=handle, exact=True).hover()
+    page.mouse.down()
+    page.mouse.move(picture["x"] + x * picture["width"], picture["y"] + y * picture["height"], steps=2)
+    page.mouse.up()
+
+
+def save(page):
+    page.get_by_role("button", name="Save").click()
+    page.get_by_text("The table is using it").wait_for()
+
+
+def test_four_drags_fit_the_table_and_a_test_deal_shows_each_card_at_its_box(page, served, tmp_path):
+    for number in (1, 4, 7):
+        drag(page, f"Circle {number}", LAYOUT.boxes[number - 1].circle_mm)
+    drag(page, "Middle of the chip float's front", (900, 150))
+    save(page)
+    fitted = load_layout(tmp_path / "layout.toml")
+    assert served[1].layout == fitted
+    for _, area in LAYOUT.areas():
+        assert math.dist(fitted.to_felt(*LAYOUT.to_picture(*area.anchor_mm)), area.anchor_mm) < 4
+    page.get_by_role("link", name="Test deal").click()
+    for zone, name in ((1, "spades"), (4, "diamonds"), (7, "clubs"), ("dealer", "hearts")):
+        page.locator(f'[data-zone="{zone}"]').get_by_label(name).wait_for()
+    assert page.locator("#dealt .card").count() == 4
+    page.get_by_text("The picture is sharp").wait_for()
+
+
+def test_a_box_is_adjusted_a_mask_added_and_a_slip_undone(page, tmp_path):
+    page.get_by_role("link", name="Adjust the boxes").click()
+    page.get_by_role("button", name="Box 3").click()
+    drag(page, "Circle", (1300, 800))
+    drag(page, "First card", (900, 250))
+    page.get_by_role("button", name="Save").click()
+    page.get_by_text("Not saved:").wait_for()
+    page.get_by_role("button", name="Undo").click()
+    page.get_by_role("button", name="Add a mask").click()
+    page.get_by_role("button", name="Whole mask").press("Shift+ArrowRight")
+    save(page)
+    saved, standard = load_layout(tmp_path / "layout.toml"), default_layout()
+    assert math.dist(saved.boxes[2].circle_mm, standard.to_felt(*LAYOUT.to_picture(1300, 800))) < 3
+    assert saved.boxes[2].anchor_mm == standard.boxes[2].anchor_mm
+    assert (saved.masks[-1].name, saved.masks[-1].outline_mm[0][0]) == ("mask 1", 868)
+
+
+def test_a_five_box_table_seen_from_the_other_side(page, tmp_path):
+    page.get_by_label("Boxes on this table").select_option("5")
+    page.get_by_role("button", name="Circle 5").wait_for()
+    page.get_by_role("button", name="Turn a quarter").click(click_count=2)
+    save(page)
+    saved = load_layout(tmp_path / "layout.toml")
+    assert len(saved.boxes) == 5
+    assert saved.to_picture(0, 0) == pytest.approx((1, 1), abs=0.001)
+
+
+def test_nothing_is_served_or_saved_without_a_sign_in(served, tmp_path):
+    with httpx.Client(base_url=served[0], trust_env=False) as client:
+        for path in ("", "/picture.jpg", "/report", "/layout"):
+            assert client.get(f"/calibrate{path}").status_code == 401
+        assert client.post("/calibrate/layout", json=default_layout().model_dump()).status_code == 401
+        client.cookies["technician"] = "1"
+        assert client.post("/calibrate/layout", json={"version": 1}).status_code == 422
+        assert client.get("/calibrate/static/routes.py").status_code == 404
+    assert not (tmp_path / "layout.toml").exists()
