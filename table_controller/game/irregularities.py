@@ -127,6 +127,9 @@ NOTICES = {
 
 IRREGULARITIES = ERRORS | NOTICES
 
+MAX_OPEN_ERRORS = 20
+"""In one round. Further ones show as these are ruled on."""
+
 Key: TypeAlias = tuple[int, str]
 """Names a finding however often its round is refereed again: the number of its entry, and its code."""
 
@@ -196,9 +199,9 @@ class Findings:
         if code in ERRORS:
             silent = self._silent_codes()
             found.silent = found.silent or code in silent or "all" in silent
-            for other in self.open_errors():
-                if follows_from(found, other) and (found.silent or not other.silent):
-                    return None
+            earlier = [other for other in self.open_errors() if found.silent or not other.silent]
+            if len(earlier) >= MAX_OPEN_ERRORS or any(follows_from(found, other) for other in earlier):
+                return None
         self.all.append(found)
         self.changes += 1
         return found
@@ -227,6 +230,12 @@ class Findings:
         if found and subject is not None and found.key not in self.answered:
             self._by_subject[subject] = found
         return counts
+
+    def explains_better_than(self, other: "Findings") -> bool:
+        """It has fewer errors, and not because one of them has swallowed more of the round."""
+        ours, theirs = self.open_errors(), other.open_errors()
+        lines = [sum(len(found.offenders) or 1 for found in errors) for errors in (ours, theirs)]
+        return len(ours) < len(theirs) and lines[0] < lines[1]
 
     def has_subject(self, subject: Hashable) -> bool:
         return subject in self._by_subject

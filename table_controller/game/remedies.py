@@ -75,6 +75,7 @@ class Advice:
         """The house's preference first."""
         found, rules = self._found, self._play.table.rules
         actions: list[Action] = [*IRREGULARITIES[found.code].remedies, "void_box", "void_round"]
+        first: str
         if "offer" in actions:
             first = rules.extra_card_remedy
         elif found.belongs and not (self._is_latest and rules.misplaced_card_remedy == "move"):

@@ -18,7 +18,7 @@ from table_controller.game.corrections import corrected, last_keyed
 from table_controller.game.errors import Refused
 from table_controller.game.events import Action, Clear, Deal, Decision, Event, Ruling
 from table_controller.game.felt import Hand, Wager
-from table_controller.game.irregularities import Finding, Key
+from table_controller.game.irregularities import ERRORS, Finding, Key
 from table_controller.game.notation import format_event
 from table_controller.game.play import Play
 from table_controller.game.remedies import Advice, plain_flag
@@ -165,7 +165,7 @@ class Round:
                 other_way: Treatment = "set_aside" if found.counted else "played_out"
                 script = treated(self._script, [offender.number for offender in found.offenders], other_way)
                 play = Play(self.opening, script, self._answered)
-                if len(play.findings.open_errors()) < len(self.play.findings.open_errors()):
+                if play.findings.explains_better_than(self.play.findings):
                     self._script, self.play = script, play
         for found in self.play.findings.all:
             self._flag_ids.setdefault(found.key, len(self._flag_ids) + 1)
@@ -217,7 +217,7 @@ class Round:
         play = Play(self.opening, script, answered)
         still_open = {other.key for other in play.findings.all} - answered.keys()
         for key, other in before.items():
-            if key in answered or (other is found and key not in still_open):
+            if key not in still_open and (other is found or other.code in ERRORS):
                 flag = self._flag(other, can_draw=False)
                 self._ruled[key] = replace(flag, ruling=ruling, remedies=(), stop_dealing=False)
         self.cards_dealt = max([self.cards_dealt, *(old.card_number or 0 for old in script)])

@@ -57,11 +57,10 @@ def amended(script: Script, entry: Entry, ruling: Ruling, found: Finding | None,
 def answered_by(ruling: Ruling, found: Finding | None, play: Play) -> list[Key]:
     """The findings that stay true and that the ruling settles. Any other must vanish to be settled."""
     keys = []
-    for error in play.holding_errors():
-        is_voided = ruling.action == "void_box" and error.box == ruling.box
+    if ruling.action == "void_box":
         # The sweep is judged again without the void box, so what was found there vanishes by itself.
-        if ruling.action == "void_round" or (is_voided and not isinstance(error.entry.event, Clear)):
-            keys.append(error.key)
+        errors = (error for error in play.holding_errors() if not isinstance(error.entry.event, Clear))
+        keys = [error.key for error in errors if error.box == ruling.box]
     if found and not found.offenders:
         is_fact = isinstance(found.entry.event, Sensed) and ruling.action != "void_box"
         if is_fact or ruling.action in ("let_stand", "dismiss", "finish", "correct_payout"):

@@ -36,7 +36,9 @@ class TableState:
     burns_after_round: int = 0
 
     def copy(self) -> "TableState":
-        return TableState(**vars(self) | {"seen": dict(self.seen)})
+        twin = TableState(**vars(self))
+        twin.seen = dict(self.seen)
+        return twin
 
     def for_next_round(self) -> "TableState":
         table = self.copy()

@@ -227,6 +227,12 @@ def test_two_mistakes_raise_two_errors_in_order():
     assert [flag.id for flag in result.flags] == [1, 2, 3]
 
 
+def test_a_round_shows_twenty_open_errors_and_the_rest_as_those_are_ruled_on():
+    referee = table(TWO + "split 1; " * 22)
+    assert len(errors(referee.result())) == 20
+    assert [flag.id for flag in go_on(referee, "ruling return_bet by=S").flags] == [21]
+
+
 def test_copies_are_counted_within_a_round_until_a_shuffle_and_from_the_last_one_after_it():
     blackjack = one("AS", "7D", "KS") + "clear; "
     assert table(blackjack * 7).held == ()

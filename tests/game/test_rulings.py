@@ -105,6 +105,14 @@ def test_a_ruled_flag_keeps_its_id_its_cost_and_its_ruling():
     assert (change.flags, change.withdrawn) == ((), ())
 
 
+def test_an_error_that_a_ruling_makes_untrue_stays_on_the_record():
+    referee = table(SEVENTEEN + "3D dealer")
+    assert rule(referee, "face card=4 face=6D").withdrawn == ()
+    assert [(flag.code, flag.ruling.action) for flag in referee.result().flags] == [
+        ("dealer_overdraw", "face")
+    ]
+
+
 def test_payouts_are_published_withdrawn_and_published_again():
     referee = table(one("TS", "TD", "8S"))
     changes = [go_on(referee, line) for line in ("7D dealer", "3D dealer", "clear")] + [rule(referee, "burn")]
