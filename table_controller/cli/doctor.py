@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from firmware_interface.errors import ShoeSetupError
-from firmware_interface.formats import split_shoe
+from table_controller.cli import options
 from table_controller.cli.messages import fail
 from table_controller.game.errors import SettingsError
 from table_controller.table.config import load_config
@@ -22,14 +22,14 @@ _COLOURS = {Verdict.OK: "green", Verdict.WARNING: "yellow", Verdict.FAILED: "red
 
 
 def doctor(
-    config: Annotated[Path | None, typer.Option(help="The table's TOML file. Flags override it.")] = None,
-    table: Annotated[str | None, typer.Option(metavar="ID")] = None,
-    rules: Annotated[str | None, typer.Option(metavar="NAME_OR_FILE")] = None,
-    shoe: Annotated[str | None, typer.Option(metavar="FORMAT:PORT")] = None,
-    camera: Annotated[str | None, typer.Option(metavar="SOURCE")] = None,
-    layout: Annotated[Path | None, typer.Option(metavar="FILE")] = None,
-    broker: Annotated[str | None, typer.Option(metavar="URL")] = None,
-    data: Annotated[Path | None, typer.Option(metavar="DIR")] = None,
+    config: options.Config = None,
+    table: options.Table = None,
+    rules: options.Rules = None,
+    shoe: options.Shoe = None,
+    camera: options.Camera = None,
+    layout: options.Layout = None,
+    broker: options.Broker = None,
+    data: options.Data = None,
     wait_s: Annotated[
         float, typer.Option("--wait", min=0, max=600, help="Seconds to wait for drawn cards; 0 skips that.")
     ] = 20,
@@ -39,17 +39,7 @@ def doctor(
     """Check a stopped table, given as for `run`, and say what to mend. Exits 1 if a check fails."""
     settings = None
     try:
-        shoe_format, shoe_port = split_shoe(shoe) if shoe else (None, None)
-        flags = {
-            "table.id": table,
-            "table.rules": rules,
-            "table.data": data,
-            "shoe.format": shoe_format,
-            "shoe.port": shoe_port,
-            "camera.source": camera,
-            "camera.layout": layout,
-            "broker.url": broker,
-        }
+        flags = options.table_flags(table, rules, shoe, camera, layout, broker, data)
         settings = load_config(config, flags)
         coming: Iterable[Finding] = examine(
             settings, wait_s, lambda text: typer.echo(f"{'':9}{text}", err=True)

@@ -4,14 +4,13 @@ import contextlib
 import gc
 import signal
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from firmware_interface.errors import ShoeSetupError
-from firmware_interface.formats import split_shoe
 from table_controller.bus import watchdog
+from table_controller.cli import options
 from table_controller.cli.logs import start_logging
 from table_controller.cli.messages import fail
 from table_controller.game.errors import SettingsError
@@ -25,38 +24,21 @@ USUAL_PORT = 8080
 
 
 def run(
-    config: Annotated[
-        Path | None, typer.Option(help="A TOML file; `init` writes one. Flags override it.")
-    ] = None,
-    table: Annotated[str | None, typer.Option(metavar="ID", help="The table's id in MQTT topics.")] = None,
-    rules: Annotated[
-        str | None, typer.Option(metavar="NAME_OR_FILE", help="mkd, european or a file.")
-    ] = None,
-    shoe: Annotated[str | None, typer.Option(metavar="FORMAT:PORT", help="As bee-star:/dev/ttyUSB0.")] = None,
-    camera: Annotated[str | None, typer.Option(metavar="SOURCE", help="A device, RTSP URL or film.")] = None,
-    layout: Annotated[Path | None, typer.Option(help="Where the boxes lie in the camera's picture.")] = None,
-    broker: Annotated[
-        str | None, typer.Option(metavar="URL", help="Without it, one starts on loopback.")
-    ] = None,
-    data: Annotated[Path | None, typer.Option(metavar="DIR", help="For the journal and pictures.")] = None,
+    config: options.Config = None,
+    table: options.Table = None,
+    rules: options.Rules = None,
+    shoe: options.Shoe = None,
+    camera: options.Camera = None,
+    layout: options.Layout = None,
+    broker: options.Broker = None,
+    data: options.Data = None,
     port: Annotated[int | None, typer.Option(help="The HTTP port of the display and the console.")] = None,
 ) -> None:
     """Run one live table."""
     start_logging()
     try:
-        shoe_format, shoe_port = split_shoe(shoe) if shoe else (None, None)
-        flags = {
-            "table.id": table,
-            "table.rules": rules,
-            "table.data": data,
-            "shoe.format": shoe_format,
-            "shoe.port": shoe_port,
-            "camera.source": camera,
-            "camera.layout": layout,
-            "broker.url": broker,
-            "web.port": port,
-        }
-        settings = load_config(config, flags)
+        flags = options.table_flags(table, rules, shoe, camera, layout, broker, data)
+        settings = load_config(config, flags | {"web.port": port})
         if settings.shoe is None and not settings.has_camera:
             fail(
                 "a table needs a shoe or a camera: give --shoe FORMAT:PORT, --camera SOURCE or --config FILE."
