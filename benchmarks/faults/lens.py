@@ -61,7 +61,9 @@ class Lens:
         return [self._renumbered(sighting) for sighting in told]
 
     def _afresh(self, now_s: float) -> list[Sighting]:
-        cards = [replace(card, at_s=now_s, still_since_s=now_s) for card in self._cards.values()]
+        cards: list[Sighting] = [
+            replace(card, at_s=now_s, still_since_s=now_s) for card in self._cards.values()
+        ]
         chips = [ChipsChanged(now_s, box, True) for box in sorted(self._chips)]
         return [CameraHealth(now_s, "ok", 10), *chips, *(cards or [FeltEmpty(now_s)])]
 

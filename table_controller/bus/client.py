@@ -140,8 +140,8 @@ class Client:
         paho.on_subscribe = self._subscribed
         paho.on_connect_fail = lambda *_: self._unreachable()
         paho.on_disconnect = lambda *_: self._disconnected()
-        paho.on_message = lambda _c, _u, m: self._on_message(Message(m.topic, m.payload, bool(m.retain)))
-        paho.on_publish = lambda _c, _u, ticket, _r, _p: self._on_acknowledged(ticket)
+        paho.on_message = self._received
+        paho.on_publish = self._published
         return paho
 
     def _find_protocol(self) -> None:
@@ -200,13 +200,19 @@ class Client:
         self._attempt_over.set()
         if isinstance(link := paho.socket(), socket.socket):
             link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        if self._subscriptions:
-            how = SubscribeOptions(qos=1, retainAsPublished=self._sees_retain_flag)
-            paho.subscribe(
-                [(topic, how if paho.protocol == mqtt.MQTTv5 else 1) for topic in self._subscriptions]
-            )  # type: ignore[arg-type]
-        else:
+        if not self._subscriptions:
             self._report(True)
+        elif paho.protocol == mqtt.MQTTv5:
+            how = SubscribeOptions(qos=1, retainAsPublished=self._sees_retain_flag)
+            paho.subscribe([(topic, how) for topic in self._subscriptions])
+        else:
+            paho.subscribe([(topic, 1) for topic in self._subscriptions])
+
+    def _received(self, _paho: Any, _user: Any, message: mqtt.MQTTMessage) -> None:
+        self._on_message(Message(message.topic, bytes(message.payload), bool(message.retain)))
+
+    def _published(self, _paho: Any, _user: Any, ticket: int, _reason: Any, _: Any) -> None:
+        self._on_acknowledged(ticket)
 
     def _subscribed(self, _paho: Any, _user: Any, _ticket: int, reasons: list[ReasonCode], _: Any) -> None:
         for topic, reason in zip(self._subscriptions, reasons, strict=False):

@@ -24,7 +24,7 @@ def state(setup: Setup, standing: Standing, last: Entry) -> State:
         wall_s=last.wall_s,
         held=list(referee.held),
         mode=referee.mode,
-        recent=standing.past,  # type: ignore[arg-type]
+        recent=standing.past,
         shadow=table.shadow,
     )
 
