@@ -33,6 +33,7 @@ EARLIER_ROUNDS = ("9C TD", "6H TC 9S", "KD QS", "AC KH", "4D 8S 5H", "5C JD 8H")
 STAKES = {1: "100", 2: "25", 3: "200", 4: "50", 6: "75", 7: "500"}
 # Longer than the console's guard against a double tap.
 BETWEEN_TAPS_MS = 500
+CAMERA_REFRESH_MS = 2000
 
 
 class Studio:
@@ -42,7 +43,7 @@ class Studio:
 
     def open(self, url: str, size: tuple[int, int]) -> Page:
         page = self._browser.new_page(viewport={"width": size[0], "height": size[1]}, reduced_motion="reduce")
-        page.set_default_timeout(120_000)
+        page.set_default_timeout(300_000)
         page.goto(url)
         return page
 
@@ -128,19 +129,34 @@ def shoot_table(studio: Studio) -> None:
 
 
 def shoot_demo(studio: Studio) -> None:
-    with Casino(1, 0, threading.Event(), fast=True) as casino:
-        for _ in casino.play(3):
-            pass
-        landing = studio.open(casino.url, DESK)
+    stopping = threading.Event()
+    with Casino(1, 0, stopping, fast=False) as casino:
+        dealing = threading.Thread(target=lambda: list(casino.play(None)))
+        dealing.start()
+        try:
+            floor = _open_pit(studio, casino.url)
+            studio.shoot(floor, "pit", "1 held")
+            floor.get_by_role("link", name="Surveillance").click()
+            floor.get_by_text("CCTV 101").first.wait_for()
+            landing = studio.open(casino.url, DESK)
+            display = landing.frame_locator("iframe")
+            for text in ("No more bets", "amounts due"):
+                display.get_by_text(text).wait_for()
+        finally:
+            # The dealers stop where they are, with the cards still on the felt.
+            stopping.set()
+            dealing.join()
+        landing.wait_for_timeout(CAMERA_REFRESH_MS)
         studio.shoot(landing, "demo", "Round")
-        pit_url = landing.locator("a[href$='/pit']").first.get_attribute("href") or ""
-        landing.close()
+        floor.reload()
+        studio.shoot(floor, "surveillance", "CCTV 101")
 
-        floor = studio.open(pit_url.replace("/pit", "/surveillance"), DESK)
-        _tap(floor, "Enter as surveillance")
-        studio.shoot(floor, "surveillance", "Blackjack 1")
-        floor.goto(pit_url)
-        studio.shoot(floor, "pit", "Blackjack 4")
+
+def _open_pit(studio: Studio, demo_url: str) -> Page:
+    page = studio.open(demo_url, DESK)
+    page.goto(page.locator("a[href$='/pit']").first.get_attribute("href") or "")
+    _tap(page, "Enter as surveillance")
+    return page
 
 
 if __name__ == "__main__":

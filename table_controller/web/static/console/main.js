@@ -3,6 +3,7 @@
 import { el, redraw } from "../dom.js";
 import { openFeed } from "../feed.js";
 import { formats } from "../money.js";
+import { hasCards } from "../round.js";
 import { announce, drawAlerts } from "./alerts.js";
 import { request, toast } from "./api.js";
 import { correctCard, missedStand } from "./corrections.js";
@@ -14,7 +15,7 @@ import { recall } from "./rounds.js";
 import { closeSheets } from "./sheet.js";
 import { explainEnrolment, signIn } from "./sign-in.js";
 import { drafts, keyStakeLate, settleDrafts } from "./stakes.js";
-import { cardsOf, isBetting, key, onFelt, table } from "./table.js";
+import { isBetting, key, onFelt, table } from "./table.js";
 import { drawWork } from "./work.js";
 
 const HEARTBEAT_LOST_MS = 3000;
@@ -49,7 +50,7 @@ function drawTools({ held, supervisor_called }) {
 function drawFixes({ undo }) {
   return [
     !table.view.question && missedStand(),
-    cardsOf(onFelt()).length > 0 && [button("Key a stake", null, keyStakeLate), button("Correct a card", null, correctCard)],
+    hasCards(onFelt()) && [button("Key a stake", null, keyStakeLate), button("Correct a card", null, correctCard)],
     button("Undo", "Backspace", () => key({ do: "undo" }), { hint: undo, disabled: !undo }),
   ];
 }

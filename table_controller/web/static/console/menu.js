@@ -1,6 +1,7 @@
 // The table's day: shoe, pauses, opening and closing, and who is dealing.
 
 import { el } from "../dom.js";
+import { hasCards } from "../round.js";
 import { request, send } from "./api.js";
 import { correctCard } from "./corrections.js";
 import { button } from "./keys.js";
@@ -9,7 +10,7 @@ import { recall } from "./rounds.js";
 import { confirm, sheet } from "./sheet.js";
 import { signIn } from "./sign-in.js";
 import { keyStakeLate } from "./stakes.js";
-import { cardsOf, forThisRound, onFelt, table } from "./table.js";
+import { forThisRound, isComplete, onFelt, table } from "./table.js";
 
 export const setMode = (mode) => send({ do: "table", mode });
 
@@ -37,21 +38,21 @@ async function signOut() {
 
 export async function sweep() {
   const keyIt = forThisRound();
-  const isUnfinished = !["complete", "confirm"].includes(table.view.step.kind) && onFelt().status === "open";
+  const isUnfinished = !isComplete() && onFelt().status === "open";
   if (!isUnfinished || (await confirm("Are the cards swept?", "This round is not finished, so a supervisor will have to rule on it.", "Yes, they are swept"))) keyIt({ do: "clear" });
 }
 
 /** Each entry keeps its key whether or not it is available, so that fingers can learn them. */
 export async function openMenu() {
   const { mode, supervisor_called } = table.view;
-  const hasCards = cardsOf(onFelt()).length > 0;
+  const isBare = !hasCards(onFelt());
   const entries = [
     ["1", "Shoe shuffled", finishShuffle],
     ["2", "Burn the next card", () => send({ do: "burn" })],
     ["3", "Cut card is out", () => send({ do: "cut" })],
-    ["4", "Correct a card", correctCard, !hasCards],
+    ["4", "Correct a card", correctCard, isBare],
     ["5", "Key a stake", keyStakeLate],
-    ["6", "Cards swept", sweep, !hasCards],
+    ["6", "Cards swept", sweep, isBare],
     ["7", "Recall a round", recall],
     ["8", "Hand over", handOver],
     ["9", "Supervisor", supervise],

@@ -159,10 +159,12 @@ export async function keyStakeLate() {
   const bettor = bet && (bettors > 1 ? await choose(`Box ${box}: whose?`, numbered("Bettor", bettors)) : 1);
   const amount = bettor ? await askAmount(`Box ${box}, bettor ${bettor}: ${BET_NAMES[bet]}`, "Leave it empty if the amount is not known. 0 takes the stake off.") : null;
   if (amount === null) return;
-  const isOpen = bet === "insurance" ? table.view.step.kind === "insurance" : ["betting", "burn"].includes(table.view.step.kind);
+  const isOpen = bet === "insurance" ? table.view.step.kind === "insurance" : isBetting();
   const when = isOpen ? "late" : await choose("When did the chips go down?", [
     { label: "In time", hint: "I am only keying it late", value: "in time" },
-    table.view.step.kind !== "complete" && { label: "Too late", hint: "A supervisor will rule on it", value: "late" },
+    { label: "Too late", hint: "A supervisor will rule on it", value: "late" },
   ]);
-  if (when) keyIt({ do: VERBS[bet], box, bettor, amount: amount || null, in_time: when === "in time" });
+  // Unless it is marked late, a stake keyed once play is complete opens the next round.
+  const late = !isOpen && when === "late" && bet !== "insurance";
+  if (when) keyIt({ do: VERBS[bet], box, bettor, amount: amount || null, in_time: when === "in time", late });
 }

@@ -1,6 +1,7 @@
 // What the console knows of its table, and the readings of it that several panels share.
 
 import { formats } from "../money.js";
+import { hasCards } from "../round.js";
 import { send } from "./api.js";
 
 const NO_CARDS = { dealer: { cards: [], total: 0 }, dealer_hand: { card_numbers: [] }, hands: [], stakes: [], payouts: [], flags: [], marks: [], turn: null };
@@ -26,13 +27,16 @@ export function onFelt() {
   return round.round === round_number ? round : { ...round, ...NO_CARDS, round: round_number, status: "open" };
 }
 
-export const isBetting = () => ["betting", "burn"].includes(table.view.step.kind) && !onFelt().hands.some((hand) => hand.cards.length);
+export const isBetting = () => ["betting", "burn"].includes(table.view.step.kind) && !hasCards(onFelt());
+
+/** No card or decision is due. The step may still be something else, such as a burn. */
+export const isComplete = () => hasCards(onFelt()) && !onFelt().turn;
 
 /** A sender tied to the round now on the felt, so that a sheet left open cannot act on a later one. */
 export function forThisRound() {
-  const { round_number: playing, step } = table.view;
-  const next = step.kind === "complete" ? playing + 1 : playing;
-  return (command) => send({ round: BEGIN_A_ROUND.includes(command.do) && !command.in_time ? next : playing, ...command });
+  const playing = table.view.round_number;
+  const next = isComplete() ? playing + 1 : playing;
+  return (command) => send({ round: BEGIN_A_ROUND.includes(command.do) && !command.in_time && !command.late ? next : playing, ...command });
 }
 
 export const key = (command) => forThisRound()(command);

@@ -8,7 +8,7 @@ import { finishShuffle, setMode, sweep } from "./menu.js";
 import { drawPayouts } from "./payouts.js";
 import { drawDecisions } from "./play.js";
 import { drawBetting, drawInsurance, sameAsLastRound } from "./stakes.js";
-import { isBetting, onFelt, table } from "./table.js";
+import { isBetting, isComplete, onFelt, table } from "./table.js";
 
 const major = (label, action, hint) => button(label, "Enter", action, { kind: "primary major", hint });
 const alone = (...content) => el(".alone", {}, content);
@@ -31,7 +31,7 @@ export function drawWork() {
   if (step.kind === "not_playing") return drawNotPlaying(mode);
   if (isBetting()) return drawBetting();
   if (step.kind === "confirm") return alone(major("The cards are as shown", () => send({ do: "confirm", round: round.round }), "Check every hand first"));
-  if (step.kind === "complete" || round.payouts.length) return drawSettlement(round);
+  if (step.kind === "complete" || (step.kind === "burn" && isComplete())) return drawSettlement(round);
   const decisions = (step.allowed.length > 0 || table.picked) && drawDecisions();
   const unread = step.kind === "face" && table.view.question?.kind !== "face" &&
     button("Enter the card", ".", () => enterFace(round.round, step.card_number), { kind: "outlined major", hint: "The shoe could not read it" });
