@@ -21,7 +21,7 @@ from table_controller.floor.alarms import Alarm, raise_alarm
 from table_controller.floor.errors import FloorError
 from table_controller.floor.index import Chain, index_entry, read_entry
 from table_controller.floor.schema import chains, entries
-from table_controller.journal.entry import FIRST_HASH, Entry, Kind, link
+from table_controller.journal.entry import FIRST_HASH, Kind, link
 
 MAX_CHAINS = 100  # for one table
 FIRST_STRIDE = 50
@@ -43,15 +43,32 @@ class Progress:
 
 
 @dataclass
+class Ledger:
+    """The entries of one transaction. Written together, they cost a fraction of what they would apart."""
+
+    connection: Connection
+    unsaved: list[dict[str, Any]] = field(default_factory=list)
+    saved: int = 0
+
+    def save(self) -> None:
+        if self.unsaved:
+            self.connection.execute(_ADD_ENTRIES, self.unsaved)
+            self.saved, self.unsaved = self.saved + len(self.unsaved), []
+
+    def hashes(self, chain: Chain, first: int, last: int) -> dict[int, str]:
+        self.save()
+        return dict(self.connection.execute(_HASHES, {"chain": chain.id, "first": first, "last": last}).all())
+
+
+@dataclass
 class Follower:
     """One table's chains, within one transaction. The last of `known` is the newest."""
 
     connection: Connection
-    prefix: str
     table: str
     known: list[Chain]
     now_s: float
-    stored: int = field(default=0, init=False)
+    ledger: Ledger
 
     def take_head(self, head: Head, progress: Progress) -> Chain:
         branches = self._branches(head.journal)
@@ -109,9 +126,7 @@ class Follower:
         if len(self.known) >= MAX_CHAINS:
             raise FloorError(f"the table has shown over {MAX_CHAINS} journals; give it a new id")
         row = {name: value for name, value in vars(chain).items() if name != "id"}
-        added = self.connection.execute(
-            chains.insert().returning(chains.c.id), {**row, "prefix": self.prefix}
-        )
+        added = self.connection.execute(chains.insert().returning(chains.c.id), row)
         chain.id = added.scalar_one()
         self.known.append(chain)
         return chain
@@ -129,8 +144,7 @@ class Follower:
     def _news(self, chain: Chain, batch: Entries) -> list[StoredEntry]:
         if not batch.entries or batch.entries[0].seq > chain.seq:
             return batch.entries
-        span = {"chain": chain.id, "first": batch.entries[0].seq, "last": batch.entries[-1].seq}
-        held = dict(self.connection.execute(_HASHES, span).all())
+        held = self.ledger.hashes(chain, batch.entries[0].seq, batch.entries[-1].seq)
         for position, stored in enumerate(batch.entries):
             if stored.seq > chain.seq or held.get(stored.seq, stored.hash) != stored.hash:
                 return batch.entries[position:]
@@ -139,8 +153,7 @@ class Follower:
     def _hash_at(self, chain: Chain, seq: int) -> str | None:
         if seq >= chain.seq:
             return chain.hash if seq == chain.seq else None
-        found = self.connection.execute(_HASHES, {"chain": chain.id, "first": seq, "last": seq}).first()
-        return found.hash if found else None
+        return self.ledger.hashes(chain, seq, seq).get(seq)
 
     def _look_back(self, chain: Chain, batch: Entries, first: StoredEntry) -> int | None:
         """Where to ask from, if the copies parted before this batch."""
@@ -154,7 +167,7 @@ class Follower:
 
     def _restored_after(self, chain: Chain, stored: StoredEntry) -> int | None:
         """If this entry declares a backup restored from within the chain, the backup's last `seq`."""
-        if f'"{Kind.EPOCH}"' not in stored.body or stored.seq <= chain.seq:
+        if "after_seq" not in stored.body or stored.seq <= chain.seq:
             return None
         entry = read_entry(stored.body)
         after_seq = entry.data.get("after_seq") if entry and entry.kind == Kind.EPOCH else None
@@ -176,13 +189,12 @@ class Follower:
         )
 
     def _extend(self, chain: Chain, news: list[StoredEntry]) -> Chain:
-        rows: list[dict[str, Any]] = []
         for stored in news:
             entry = read_entry(stored.body)
-            previous_hash = self._check_link(chain, stored, entry, rows)
+            previous_hash = self._check_link(chain, stored)
             round_number, at_s = (entry.round, entry.wall_s) if entry else (0, self.now_s)
             place = {"chain": chain.id, "round": round_number, "at_s": at_s, "previous_hash": previous_hash}
-            rows.append({**place, "seq": stored.seq, "hash": stored.hash, "body": stored.body})
+            self.ledger.unsaved.append({**place, "seq": stored.seq, "hash": stored.hash, "body": stored.body})
             chain.seq, chain.hash = stored.seq, stored.hash
             if not (
                 entry and entry.seq == stored.seq and index_entry(self.connection, chain, entry, self.now_s)
@@ -192,19 +204,14 @@ class Follower:
                     f"Journal entry {stored.seq} is archived, but cannot be understood. "
                     "Check that the floor's version is not older than the table's.",
                 )
-        self.connection.execute(_ADD_ENTRIES, rows)
-        self.stored += len(rows)
         return chain
 
-    def _check_link(
-        self, chain: Chain, stored: StoredEntry, entry: Entry | None, unsaved: list[dict[str, Any]]
-    ) -> str:
+    def _check_link(self, chain: Chain, stored: StoredEntry) -> str:
         """The hash that this entry should follow."""
         previous_hash = chain.hash
-        after_seq = self._restored_after(chain, stored) if entry and entry.kind == Kind.EPOCH else None
+        after_seq = self._restored_after(chain, stored)
         if after_seq is not None:
-            if not unsaved:
-                previous_hash = self._hash_at(chain, after_seq) or previous_hash
+            previous_hash = self._hash_at(chain, after_seq) or previous_hash
             left_out = f"entries {after_seq + 1} to {chain.seq}, which the archive keeps"
             self._alarm(
                 Alarm.JOURNAL_RESTORED,

@@ -1,7 +1,8 @@
 """Reads one round or one shoe from the archive. Every card that leaves here has passed `secrecy`."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlalchemy import Connection, RowMapping, func, select
@@ -14,12 +15,12 @@ from table_controller.floor.secrecy import public_notation, read_event
 from table_controller.floor.timeline import Step, timeline
 from table_controller.floor.words import place_words
 from table_controller.game.cards import UNREAD
-from table_controller.game.events import Burn, Deal, Sensed
+from table_controller.game.events import Burn, Deal, Face, Sensed
 from table_controller.journal.entry import Entry, Json, Kind
 
 MAX_ROUND_ENTRIES = 20_000  # the latest; more than that is a table that lay idle and noisy before the round
 MAX_SHOE_ENTRIES = 50_000
-_SETTLING_S = 0.5  # A card lies for a few frames before the camera crops it.
+_SETTLING_S = 0.25  # A card lies for a few frames before the camera crops it.
 _OF_A_PICTURE = ("id", "name", "sha256", "at_s", "kind", "track", "outline")
 _PUBLIC_RESULT = ("dealer", "hands", "payouts", "marks")
 _NEVER_SECRET = (Kind.FLAG, Kind.EVIDENCE)
@@ -45,14 +46,15 @@ class Dossier:
         return next(dealt, None) if track is None else int(track)
 
     def held_pictures(self, track: int | None) -> list[Json]:
-        """The pictures that can be shown. Each frame has the outline of that card, from when it lay still."""
+        """The pictures that can be shown. Each frame has the outline of that card, while it lay there."""
         about = [{**row, **row["about"]} for row in self.pictures]
         crops = [
             crop for crop in about if crop["kind"] == "crop" and track is not None and crop["track"] == track
         ]
+        gone_s = next((step.gone_s for step in self.steps if step.track == track and step.gone_s), math.inf)
         for frame in (picture for picture in about if picture["kind"] == "frame"):
             lain = [crop for crop in crops if crop["at_s"] <= frame["at_s"] + _SETTLING_S]
-            frame["outline"] = lain[-1]["outline"] if lain else None
+            frame["outline"] = lain[-1]["outline"] if lain and frame["at_s"] < gone_s else None
         return [
             {name: picture[name] for name in _OF_A_PICTURE}
             for picture in about
@@ -145,7 +147,7 @@ def read_picture(connection: Connection, picture: int) -> RowMapping:
     return row
 
 
-def read_shoe(connection: Connection, chain: int, last_seq: int) -> tuple[RowMapping, list[Draw]]:
+def read_shoe(connection: Connection, chain: int, last_seq: int) -> tuple[Json, list[Draw]]:
     """A shoe that has ended, and its cards in the order in which they came out."""
     query = select(shoes, chains.c.table_id).join(chains, chains.c.id == shoes.c.chain)
     shoe = (
@@ -162,15 +164,24 @@ def read_shoe(connection: Connection, chain: int, last_seq: int) -> tuple[RowMap
         .order_by(entries.c.seq)
     )
     read = (read_entry(body) for body in connection.scalars(bodies.limit(MAX_SHOE_ENTRIES)))
-    return shoe, [draw for entry in read if entry and entry.kind == Kind.EVENT and (draw := _draw(entry))]
+    held = connection.scalar(select(func.count()).where(*span))
+    draws = _draws(entry for entry in read if entry and entry.kind == Kind.EVENT)
+    return {**shoe, "whole": held == last_seq - shoe["after_seq"] - 1}, draws
 
 
-def _draw(entry: Entry) -> Draw | None:
-    match read_event(entry.data.get("line")):
-        case Deal(card, to):
-            return Draw(entry.wall_s, entry.round, card, place_words(to))
-        case Burn(card):
-            return Draw(entry.wall_s, entry.round, card or UNREAD, "burnt")
-        case Sensed("card_not_placed", shoe=card):
-            return Draw(entry.wall_s, entry.round, card or UNREAD, "never placed")
-    return None
+def _draws(events: Iterable[Entry]) -> list[Draw]:
+    draws: list[Draw] = []
+    dealt: dict[int, list[int]] = {}  # by round: where each of its numbered cards stands in `draws`
+    for entry in events:
+        numbered = dealt.setdefault(entry.round, [])
+        match read_event(entry.data.get("line")):
+            case Deal(card, to):
+                numbered.append(len(draws))
+                draws.append(Draw(entry.wall_s, entry.round, card, place_words(to)))
+            case Burn(card):
+                draws.append(Draw(entry.wall_s, entry.round, card or UNREAD, "burnt"))
+            case Sensed("card_not_placed", shoe=card):
+                draws.append(Draw(entry.wall_s, entry.round, card or UNREAD, "never placed"))
+            case Face(number, card) if 0 < number <= len(numbered):
+                draws[numbered[number - 1]] = replace(draws[numbered[number - 1]], card=card)
+    return draws

@@ -17,7 +17,7 @@ from table_controller.bus.client import Message
 from table_controller.bus.replication import Entries, Head, Picture, Request
 from table_controller.bus.topics import DEFAULT_PREFIX, Topics, table_and_leaf
 from table_controller.floor.alarms import Alarm, raise_alarm
-from table_controller.floor.chain import Follower, Progress
+from table_controller.floor.chain import Follower, Ledger, Progress
 from table_controller.floor.database import Database
 from table_controller.floor.errors import FloorError
 from table_controller.floor.evidence import Fetcher
@@ -141,7 +141,8 @@ class Ingest:
         now_s: float,
         wall_s: float,
     ) -> int:
-        followers = {table: Follower(connection, self._prefix, table, [], wall_s) for table in heard}
+        ledger = Ledger(connection)
+        followers = {table: Follower(connection, table, [], wall_s, ledger) for table in heard}
         before = {}
         for row in connection.execute(_LOCK_CHAINS, {"tables": list(heard)}):
             followers[row.table_id].known.append(Chain(*row))
@@ -152,7 +153,8 @@ class Ingest:
         moved = [c for follower in followers.values() for c in follower.known if c.seq != before.get(c.id)]
         if moved:
             connection.execute(_SAVE_CHAIN, [{"chain": chain.id, **chain.position()} for chain in moved])
-        return sum(follower.stored for follower in followers.values())
+        ledger.save()
+        return ledger.saved
 
     def _take(self, follower: Follower, payload: Entries | Head | Picture, now_s: float) -> None:
         if isinstance(payload, Picture):

@@ -14,7 +14,8 @@ from table_controller.floor.limits import MAX_TABLES, parse
 from table_controller.floor.schema import rounds
 from table_controller.journal.entry import Json
 
-SILENT_AFTER_S = 4.0  # Tables beat every second.
+SILENT_AFTER_S = 5.0  # Tables beat every second.
+MIN_ROUNDS_FOR_PACE = 3
 _Notice = RootModel[Annotated[FlagNotice | RulingNotice, Field(discriminator="type")]]
 
 
@@ -31,7 +32,7 @@ class _Table:
     heard_s: float
     state: State | None = None
     status: Status | None = None  # the last that said more than "offline"
-    online: bool = False
+    online: bool = True  # until its will says otherwise
     held_since_s: dict[int, float] = field(default_factory=dict)
     called_since_s: float | None = None
     errors: dict[tuple[int, int], str] = field(default_factory=dict)  # that hold a round, by round and flag
@@ -132,7 +133,7 @@ def read_takings(connection: Connection, tables: Collection[str], since_s: float
     query = select(rounds.c.table_id, *timed, func.sum(rounds.c.house_net)).group_by(rounds.c.table_id)
     rows = connection.execute(query.where(rounds.c.table_id.in_(tables), rounds.c.started_s >= since_s))
     found = {
-        name: Takings(round(3600 * count / spent_s) if count else None, win)
+        name: Takings(round(3600 * count / spent_s) if count >= MIN_ROUNDS_FOR_PACE else None, win)
         for name, count, spent_s, win in rows
     }
     return {name: found.get(name, Takings()) for name in tables}
@@ -141,9 +142,7 @@ def read_takings(connection: Connection, tables: Collection[str], since_s: float
 def _attention(table: _Table, now_s: float) -> tuple[str, float] | None:
     """Why the table needs someone, and since when."""
     closed = table.state is not None and table.state.mode == "closed"
-    if not closed and (now_s - table.heard_s >= SILENT_AFTER_S or not (table.online or table.state)):
-        return "silent", table.heard_s
-    if not closed and table.status and not table.online:
+    if not closed and (not table.online or now_s - table.heard_s >= SILENT_AFTER_S):
         return "silent", table.heard_s
     if table.held_since_s:
         return "held", min(table.held_since_s.values())

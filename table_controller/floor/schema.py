@@ -92,7 +92,6 @@ chains = Table(
     "chains",
     metadata,
     _serial(),
-    _required("prefix", Words),
     _required("table_id", Words),
     _required("journal", Words),
     _required("branch", Integer),

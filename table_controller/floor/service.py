@@ -58,7 +58,7 @@ class FloorService:
         self._troubles = {"broker": f"The broker at {settings.broker} has not answered yet.", "archive": ""}
         self._stopping = threading.Event()
         self._stepped_s = time.monotonic()
-        self._chores_at_s = self._retention_at_s = 0.0
+        self._chores_at_s = self._retention_at_s = self._failed_s = 0.0
         self._takings_turn = 0
         self._saved_names: dict[str, str] = {}
         self._latest_change: object = None
@@ -112,6 +112,8 @@ class FloorService:
         table, leaf = table_and_leaf(message.topic) or ("", "")
         with self._lock:
             try:
+                if not table:
+                    raise FloorError(f"{message.topic[:100]!r} has no valid table id")
                 if leaf in ("state", "status", "flags"):
                     if heard := self._pit.hear(table, leaf, message.payload, time.monotonic(), time.time()):
                         self._screens.show_on_display(table, heard, message.retain)
@@ -122,8 +124,7 @@ class FloorService:
                 self._complaints.setdefault(table if len(self._complaints) < MAX_TABLES else "", str(error))
 
     def _enqueue(self, leaf: str, message: Message) -> None:
-        if leaf:
-            check_size(leaf, message.payload)
+        check_size(leaf, message.payload)
         if (
             len(self._inbox) >= MAX_INBOX_MESSAGES
             or self._inbox_bytes + len(message.payload) > MAX_INBOX_BYTES
@@ -152,13 +153,13 @@ class FloorService:
         try:
             with self.metrics.step_seconds.time():
                 self._step(time.monotonic())
-        except UNAVAILABLE as error:
-            self._report(
-                "archive", f"The archive cannot be used ({cause(error)}). The tables keep all meanwhile."
-            )
-            self._stopping.wait(1)
         except Exception as error:  # noqa: BLE001 - the next step may do better, and the screens say so
-            self._report("archive", f"The archive failed ({type(error).__name__}); check its database.")
+            why = cause(error) if isinstance(error, UNAVAILABLE) else type(error).__name__
+            self._report(
+                "archive", f"The archive cannot be used ({why}). The tables keep their journals meanwhile."
+            )
+            self._failed_s = time.monotonic()
+            self._stopping.wait(1)
         self._stepped_s = time.monotonic()
 
     def _step(self, now_s: float) -> None:
@@ -186,8 +187,8 @@ class FloorService:
             with self._database.writing() as connection:
                 more = self._settings.retention.sweep(connection, time.time())
             self._retention_at_s = now_s + (CHORES_EVERY_S if more else RETENTION_EVERY_S)
-        # With a full disk only writing fails, so an idle step proves nothing.
-        if messages or not self._pit.tables:
+        # With a full disk only writing fails, so an idle step proves little.
+        if messages or now_s - self._failed_s > STALLED_AFTER_S:
             self._report("archive", "")
 
     def _do_chores(self) -> None:

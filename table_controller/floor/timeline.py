@@ -34,6 +34,8 @@ class Step:
     card_number: int | None = None
     face: str | None = None
     track: int | None = None
+    rested_s: float | None = None  # when the camera saw its card land, and leave
+    gone_s: float | None = None
     felt: Json | None = None
     shoe: list[Said] = field(default_factory=list)
     camera: list[Said] = field(default_factory=list)
@@ -71,6 +73,7 @@ class _Builder:
         self._others: list[Entry] = []  # all else that was said since the last step
         self._by_key: dict[str, Step] = {}
         self._by_track: dict[int, Step] = {}
+        self._landings: dict[int, tuple[Json, Said]] = {}
 
     def take(self, together: list[Entry]) -> None:
         """Entries of one instant. A command is written after the events that it caused."""
@@ -130,6 +133,8 @@ class _Builder:
         elif data.get("sighting") == "card_read" and data["track"] in self._by_track:
             self._attach(entry, self._by_track[data["track"]], claimed=True)
         else:
+            if data.get("sighting") == "card_gone" and data["track"] in self._by_track:
+                self._by_track[data["track"]].gone_s = entry.wall_s
             self._others.append(entry)
 
     def _event(self, entry: Entry, played: Played) -> None:
@@ -183,12 +188,25 @@ class _Builder:
                 words.shoe_words(data, not self._sealed or (face_up and data["card"] == step.face)),
             )
         elif entry.kind == Kind.SIGHTING:
-            if claimed:
-                step.track = data["track"]
-                self._by_track[data["track"]] = step
+            if claimed and self._is_only_surer(entry, step):
+                return
             _say(step.camera, entry, words.camera_words(data, not self._sealed or face_up))
+            if claimed and data["sighting"] == "card_rested":
+                step.track, step.rested_s = data["track"], entry.wall_s
+                self._by_track[data["track"]] = step
+                self._landings[data["track"]] = data, step.camera[-1]
         else:
             _say(step.console, entry, words.console_words(data, not self._sealed))
+
+    def _is_only_surer(self, entry: Entry, step: Step) -> bool:
+        """A second reading of the same face takes the place of the first, as long as none has differed."""
+        landing, said = self._landings.get(entry.data["track"], ({}, None))
+        if said is None or entry.data["sighting"] != "card_read" or entry.data["face"] != landing["face"]:
+            self._landings.pop(entry.data["track"], None)
+            return False
+        surer = landing | {name: entry.data[name] for name in ("confidence", "steady")}
+        said.text = words.camera_words(surer, not self._sealed or step.face is not None) or said.text
+        return True
 
 
 def _felt(result: RoundResult) -> Json:
@@ -208,5 +226,7 @@ def _claim(waiting: list[Entry], key: str, face: str | None) -> Entry | None:
 def _say(column: list[Said], entry: Entry, text: str | None) -> None:
     if column and column[-1].text == text:
         column[-1].times += 1
+    elif column and text and text.startswith("Chips") and column[-1].text.startswith(text.rpartition(" ")[0]):
+        column[-1].text += f", {text.rpartition(' ')[2]}"
     elif text:
         column.append(Said(entry.wall_s, text))

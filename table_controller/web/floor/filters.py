@@ -28,13 +28,14 @@ def sentence(message: object) -> str:
     return f"{text[:1].upper()}{text[1:].rstrip('.')}."
 
 
-def side_by_side(cost: Json) -> list[tuple[Json, Json | None, Json | None]]:
-    """Each bet that a mistake touches, with its payout as dealt and as due."""
+def differing_payouts(cost: Json) -> list[tuple[Json, Json | None, Json | None]]:
+    """Each bet that a mistake changes, with its payout as dealt and as due."""
     dealt, due = (
-        {(row["box"], row["hand"] or 0, row["bettor"], row["bet"]): row for row in cost[side] or ()}
+        {(row["box"], row["hand"] or 0, row["bettor"], row["bet"]): row for row in cost.get(side) or ()}
         for side in ("as_dealt", "as_due")
     )
-    return [(row, dealt.get(bet), due.get(bet)) for bet, row in sorted((due | dealt).items())]
+    both = ((row, dealt.get(bet), due.get(bet)) for bet, row in sorted((due | dealt).items()))
+    return [(row, as_dealt, as_due) for row, as_dealt, as_due in both if as_dealt != as_due]
 
 
 def chart_top(lines: list[Line]) -> float:
@@ -49,7 +50,7 @@ def floor_templates(calendar: Calendar) -> Jinja2Templates:
     made.env.filters.update(
         money=money,
         sentence=sentence,
-        side_by_side=side_by_side,
+        differing_payouts=differing_payouts,
         chart_top=chart_top,
         labelled=lambda values, labels: list(zip(values, labels, strict=True)),
         runs=lambda items, name: [

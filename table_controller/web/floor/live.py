@@ -33,6 +33,8 @@ class Feeds:
 
     def show_tile(self, table: str, tile: Json | None) -> None:
         self.pit.publish(f"table {table}", tile)
+        if tile is None:
+            self.displays.pop(table, None)
 
     def show_troubles(self, troubles: list[str]) -> None:
         if troubles != self._troubles:

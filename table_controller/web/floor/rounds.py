@@ -117,7 +117,7 @@ def evidence(visit: Visit, chain: int, number: int, flag: dict[str, Any] | None 
         "stamp": stamp,
         "player": {
             "steps": [
-                {name: getattr(step, name) for name in ("at_s", "felt", "card_number", "track")}
+                {name: getattr(step, name) for name in ("at_s", "rested_s", "felt", "card_number", "track")}
                 for step in found.steps
             ],
             "start": flagged[-1] if flagged else len(found.steps) - 1,

@@ -10,13 +10,13 @@ from urllib.parse import urlencode
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
+from sqlalchemy.exc import SQLAlchemyError
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from table_controller.floor.accounts import Accounts, Role
 from table_controller.floor.database import Database
 from table_controller.floor.errors import Conflict, FloorError, NotFound
-from table_controller.floor.ingest import UNAVAILABLE
 from table_controller.floor.service import FloorService
 from table_controller.floor.settings import FloorSettings
 from table_controller.web.floor import admin, incidents, pit, queue, reports, rounds, sign_in
@@ -88,7 +88,7 @@ def _create_app(desk: Desk) -> FastAPI:
     for router in ROUTERS:
         app.include_router(router)
     app.add_exception_handler(NotSignedIn, _ask_to_sign_in)
-    for refusal in (FloorError, RequestValidationError, HTTPException, *UNAVAILABLE):
+    for refusal in (FloorError, RequestValidationError, HTTPException, SQLAlchemyError, OSError):
         app.add_exception_handler(refusal, _explain)
     return app
 

@@ -164,7 +164,7 @@ def test_the_pit_puts_held_and_silent_tables_first_and_flags_a_round(
     tables[0].play(f"dealer {PLAYER_WINS}")
     tables[2].play(OVERDRAW)
     expect(page.locator(".tile.held")).to_contain_text("4♦")
-    expect(page.locator("[data-table=T1] .win")).to_have_text("-100")
+    expect(page.locator("[data-table=T1] .takings")).to_have_text("-100")
     expect(page.locator("[data-table=T1] .hand.win")).to_contain_text("20")
     tables[1].running.close()
     expect(page.locator(".tile.silent")).to_contain_text("Blackjack T2")

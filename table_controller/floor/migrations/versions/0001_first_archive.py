@@ -54,7 +54,6 @@ def _create_tables() -> None:
     op.create_table(
         "chains",
         sa.Column("id", _SERIAL, nullable=False),
-        sa.Column("prefix", sa.Text(), nullable=False),
         sa.Column("table_id", sa.Text(), nullable=False),
         sa.Column("journal", sa.Text(), nullable=False),
         sa.Column("branch", sa.Integer(), nullable=False),

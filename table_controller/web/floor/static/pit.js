@@ -6,7 +6,11 @@ import { faults, tableName, tileContent } from "./tile.js";
 import { troubleBanner } from "./troubles.js";
 
 const DRAW_MS = 250;
+const JITTER_MS = 2000;
 const URGENT_AFTER_S = [60, 180];
+const CELL_EM = [18.5, 17.4]; // a full tile with its heading and its gaps
+const SMALLEST_PX = 12.5;
+const MOST_TO_SCROLL = 24;
 const byId = (id) => document.getElementById(id);
 const inOrder = new Intl.Collator(undefined, { numeric: true }).compare;
 const asked = new URLSearchParams(location.search);
@@ -14,8 +18,12 @@ const tables = new Map();
 
 function hear(id, tile, ageMs) {
   if (!tile) return tables.delete(id);
-  const element = tables.get(id)?.element ?? el("a.tile", { href: `/rounds?table=${encodeURIComponent(id)}`, "data-table": id });
-  tables.set(id, { element, tile, drawn: false, sinceMs: performance.now() - ageMs - tile.waited_s * 1000 });
+  const known = tables.get(id);
+  const element = known?.element ?? el("a.tile", { href: `/rounds?table=${encodeURIComponent(id)}`, "data-table": id });
+  const sinceMs = performance.now() - ageMs - tile.waited_s * 1000;
+  // The network's jitter must not shuffle the waiting tiles.
+  const isSameWait = known && Math.abs(known.sinceMs - sinceMs) < JITTER_MS;
+  tables.set(id, { element, tile, drawn: false, sinceMs: isSameWait ? known.sinceMs : sinceMs });
 }
 
 function waited(seconds) {
@@ -34,17 +42,26 @@ function drawTile(table) {
   if (tile.attention) element.querySelector("time").textContent = waited(seconds);
 }
 
-function group(name, members, size) {
-  return el("section.group", { class: size, vars: { tiles: members.length } },
-    name && el("h2", {}, name, el("span.muted", {}, String(members.length))),
-    el("div.tile-grid", {}, members.map((table) => table.element)));
+/** Full tiles run on in one grid, under a rule that names each group, so that they keep their size. */
+function fullTiles(groups, { sizePx, columns }) {
+  const cell = (name, table, first) => el("div.cell", {}, el("h2", { class: first && "first" }, first && name), table.element);
+  const cells = groups.map(([name, members]) => members.map((table, index) => cell(name, table, index === 0)));
+  return el("div.full", { vars: { size: `${sizePx}px`, columns } }, cells);
 }
 
-/** The largest tiles with which this many tables fit the window, more or less. */
-function fittingSize(count) {
-  const rem = parseFloat(getComputedStyle(document.documentElement).fontSize);
-  const roomRem2 = (innerWidth * (innerHeight - 9 * rem)) / rem ** 2;
-  return count * 520 < roomRem2 ? "large" : count * 150 < roomRem2 || count <= 24 ? "medium" : "small";
+function compactTiles([name, members], full) {
+  return el("section.group", { class: full ? "full" : "compact" },
+    el("h2.first", {}, name), el("div.tile-grid", {}, members.map((table) => table.element)));
+}
+
+/** The font size and the number of columns with which this many full tiles fill the window best. */
+function fit(count) {
+  const [width, height] = [byId("groups").clientWidth, innerHeight - byId("groups").offsetTop - 20];
+  const sizeIn = (columns) => Math.min(width / (columns * CELL_EM[0]), height / (Math.ceil(count / columns) * CELL_EM[1]));
+  const sizes = Array.from({ length: count || 1 }, (_, index) => sizeIn(index + 1));
+  const sizePx = Math.max(...sizes);
+  if (sizePx >= SMALLEST_PX) return { sizePx, columns: sizes.indexOf(sizePx) + 1, scrolls: false };
+  return { sizePx: SMALLEST_PX, columns: Math.max(1, Math.floor(width / (SMALLEST_PX * CELL_EM[0]))), scrolls: true };
 }
 
 function draw() {
@@ -57,15 +74,16 @@ function draw() {
   ]);
   const shown = [...tables.values()].filter((table) => !chosen || pitOf(table) === chosen);
   shown.sort((a, b) => inOrder(tableName(a.tile), tableName(b.tile))).forEach(drawTile);
-  const waiting = shown.filter(({ tile }) => tile.attention).sort((a, b) => Math.round((a.sinceMs - b.sinceMs) / 1000));
+  const waiting = shown.filter(({ tile }) => tile.attention).sort((a, b) => a.sinceMs - b.sinceMs);
   const calm = pits.map((pit) => [pit, shown.filter((table) => !table.tile.attention && pitOf(table) === pit)]);
-  const size = asked.get("size") || fittingSize(shown.length);
-  const groups = [
-    ["Needs attention", waiting, size === "small" && waiting.length <= 12 ? "medium" : size],
-    ...calm.map(([pit, members]) => [pit || (pits.length > 1 || waiting.length ? "Other tables" : ""), members, size]),
-  ].filter(([, members]) => members.length);
-  const layout = groups.map(([name, members, tiles]) => [name, tiles, members.map(({ tile }) => tile.id)]);
-  redraw(byId("groups"), layout, () => groups.map((each) => group(...each)));
+  const groups = [["Needs attention", waiting], ...calm.map(([pit, members]) => [pit || "Tables", members])];
+  const filled = groups.filter(([, members]) => members.length);
+  const fitted = fit(shown.length);
+  const compact = asked.get("size") ? asked.get("size") === "compact" : fitted.scrolls && shown.length > MOST_TO_SCROLL;
+  const layout = [compact, fitted, filled.map(([name, members]) => [name, members.map(({ tile }) => tile.id)])];
+  redraw(byId("groups"), layout, () => compact
+    ? filled.map((each) => compactTiles(each, each[1] === waiting && waiting.length <= MOST_TO_SCROLL / 2))
+    : fullTiles(filled, fitted));
   byId("empty").hidden = shown.length > 0;
 
   const having = (attention) => shown.filter(({ tile }) => tile.attention === attention).length;

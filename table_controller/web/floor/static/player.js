@@ -7,6 +7,8 @@ const CHECK_MS = 2000;
 // A step is shown with the first picture taken this long after it, when the dealer's hand has left.
 const SETTLE_S = 0.2;
 const byId = (id) => document.getElementById(id);
+// The table may place a card some time after the camera saw it land.
+const momentOf = (step) => step?.rested_s ?? step?.at_s ?? 0;
 const pictureUrl = (picture) => `/surveillance/pictures/${picture.id}`;
 
 function hand(name, { cards, total, outcome, card_numbers }, marks) {
@@ -21,7 +23,7 @@ function drawFelt(felt, marks) {
   const aside = felt.aside.map((card) => hand("Set aside", { cards: [card.face], total: "", card_numbers: [card.number] }, marks));
   fill(byId("felt"),
     el("div.hands", {}, felt.dealer.cards.length > 0 && hand("Dealer", { ...felt.dealer, ...felt.dealer_hand }, marks), aside),
-    el("div.hands", {}, felt.hands.filter((each) => each.cards.length).map((each) => hand(name(each), each, marks))));
+    el("div.hands.boxes", {}, felt.hands.filter((each) => each.cards.length).map((each) => hand(name(each), each, marks))));
 }
 
 function play(player) {
@@ -56,7 +58,7 @@ function play(player) {
   function goTo(index) {
     showStep(index);
     if (!frames.length) return;
-    const after = frames.findIndex((frame) => frame.at_s >= (steps[position]?.at_s ?? 0) + SETTLE_S);
+    const after = frames.findIndex((frame) => frame.at_s >= momentOf(steps[position]) + SETTLE_S);
     showFrame(after < 0 ? frames.length - 1 : after);
   }
 
@@ -68,7 +70,7 @@ function play(player) {
   if (scrub) scrub.max = frames.length - 1;
   scrub?.addEventListener("input", () => {
     showFrame(scrub.valueAsNumber);
-    showStep(steps.findLastIndex((step) => step.at_s <= frames[scrub.valueAsNumber].at_s));
+    showStep(steps.findLastIndex((step) => momentOf(step) <= frames[scrub.valueAsNumber].at_s));
     history.replaceState({ position }, "");
   });
   rows.forEach((row, index) => row.addEventListener("click", () => move(index)));

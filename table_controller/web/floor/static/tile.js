@@ -26,7 +26,7 @@ function box(number, boxes, round) {
   // The boxes lie on the table's curve, box 1 at the dealer's left hand.
   const across = boxes > 1 ? (2 * (number - 1)) / (boxes - 1) - 1 : 0;
   return el("span.box", { vars: { rise: across * across }, class: round.turn?.box === number && "turn" },
-    hands.length ? hands.map((hand) => el("span.hand", { class: hand.outcome ?? (hand.soft && "soft"), title: `Box ${number} ${hand.outcome ?? ""}` },
+    hands.length ? hands.map((hand) => el("span.hand", { class: hand.outcome ?? (hand.soft && !hand.blackjack && "soft"), title: `Box ${number} ${hand.outcome ?? ""}` },
       total(hand), hand.outcome && el("i", {}, OUTCOMES[hand.outcome]))) : el("span.hand.empty", {}, String(number)));
 }
 
@@ -36,7 +36,7 @@ function felt(tile) {
   const boxes = Math.min(12, Math.max(tile.boxes ?? 7, ...round.hands.map((hand) => hand.box)));
   return el("div.felt", {},
     el("span.dealer", { title: "The dealer's total" }, round.dealer.cards ? total(round.dealer) : "–"),
-    el("div.boxes", {}, Array.from({ length: boxes }, (_, index) => box(boxes - index, boxes, round))));
+    el("div.boxes", { vars: { hands: round.hands.length || 1 } }, Array.from({ length: boxes }, (_, index) => box(boxes - index, boxes, round))));
 }
 
 function device([name, health]) {
@@ -67,7 +67,7 @@ export function tileContent(tile) {
     reason(tile) && el("p.reason", {}, reason(tile)),
     el("footer", {},
       el("span.dealer-name", {}, tile.dealer ?? el("span.muted", {}, "No dealer signed in")),
-      el("span.win", { class: tile.win?.startsWith("-") ? "bad" : "good", title: "The house's win this shift, where stakes are known" },
+      el("span.takings", { class: tile.win?.startsWith("-") ? "bad" : "good", title: "The house's win this shift, where stakes are known" },
         tile.win !== null && formatsOf(table).net(tile.win)),
       el("span.devices", {}, tile.attention !== "silent" && Object.entries(tile.devices).map(device)),
       el("span.pace", {}, tile.rounds_an_hour !== null && `${tile.rounds_an_hour} rounds/h`)),
