@@ -68,14 +68,16 @@ def _check_decision(decision: Decision, round_: Round) -> None:
     if not round_.cards_dealt:
         raise Refused("No card has been dealt yet, so there is no hand to decide on.")
     _check_hand(decision, round_)
-    if isinstance(decision, Stand) and not decision.inferred:
-        hand = felt.hand_at(decision.box, decision.hand)
-        if hand and hand.total > 21 and hand.card_numbers[-1] == round_.cards_dealt:
-            name = felt.name_of(hand).capitalize()
-            raise JustBust(
-                f"{name} has just bust on {hand.total}. Was that card meant for the next hand? "
-                "If so, give it to that hand."
-            )
+    hand = felt.hand_at(decision.box, decision.hand)
+    if not (hand and hand.total > 21 and hand.card_numbers[-1] == round_.cards_dealt):
+        return
+    # On a box with an open error, the referee's hand may not be the one that the dealer sees.
+    is_in_doubt = any(found.box == decision.box for found in round_.play.holding_errors())
+    if isinstance(decision, Stand) and not (decision.inferred or is_in_doubt):
+        raise JustBust(
+            f"{felt.name_of(hand).capitalize()} has just bust on {hand.total}. "
+            "Was that card meant for the next hand? If so, give it to that hand."
+        )
 
 
 def _check_hand(decision: Decision, round_: Round) -> None:

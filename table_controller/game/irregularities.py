@@ -163,6 +163,7 @@ class Finding:
 
 _STRAY_CARDS = ("card_to_empty_box", "split_ace_extra_card", "card_to_closed_hand")
 _ABOUT_FACES = {
+    *("card_to_empty_box", "out_of_turn"),  # on the second hand of a pair that only the felt shows
     *("split_ace_extra_card", "card_to_closed_hand", "dealer_overdraw", "dealer_stood_short"),
     *("double_not_allowed", "split_not_allowed", "surrender_not_allowed", "insurance_not_allowed"),
 }

@@ -160,15 +160,21 @@ class Round:
     def _follow_the_dealer(self) -> None:
         """Keep the reading of each offence that leaves the fewest errors, and number any new flags."""
         errors = self.play.findings.open_errors()
-        for found in errors if 1 < len(errors) <= MAX_ERRORS_WEIGHED else ():
-            if isinstance(found.entry.event, Deal | Decision) and found.offenders:
-                other_way: Treatment = "set_aside" if found.counted else "played_out"
-                script = treated(self._script, [offender.number for offender in found.offenders], other_way)
-                play = Play(self.opening, script, self._answered)
-                if play.findings.explains_better_than(self.play.findings):
-                    self._script, self.play = script, play
+        if 1 < len(errors) <= MAX_ERRORS_WEIGHED:
+            doubtful = [found for found in errors if isinstance(found.entry.event, Deal | Decision)]
+            for found in doubtful:
+                self._try_reading([found], "set_aside" if found.counted else "played_out")
+            if len(errors) > 2:
+                self._try_reading(doubtful, "played_out")
         for found in self.play.findings.all:
             self._flag_ids.setdefault(found.key, len(self._flag_ids) + 1)
+
+    def _try_reading(self, offences: list[Finding], treatment: Treatment) -> None:
+        if numbers := [offender.number for found in offences for offender in found.offenders]:
+            script = treated(self._script, numbers, treatment)
+            play = Play(self.opening, script, self._answered)
+            if play.findings.explains_better_than(self.play.findings):
+                self._script, self.play = script, play
 
     def _revise(self, event: Event) -> None:
         """Raise the revision for a ruling, and whenever a result that has been published changes."""

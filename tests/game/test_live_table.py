@@ -255,6 +255,14 @@ def test_a_preview_changes_nothing():
     assert ([flag.code for flag in flags], referee.checkpoint()) == (["card_to_closed_hand"], before)
 
 
+def test_a_preview_leaves_an_earlier_round_alone():
+    referee = table(TWO + "clear; bet 1 5")
+    before = referee.checkpoint()
+    referee.preview(events.Ruling("finish", "S", round=1), events.Deal("TD", DEALER))
+    referee.preview(events.Ruling("void_round", "S", round=1))
+    assert referee.checkpoint() == before
+
+
 def test_ten_rounds_are_kept_and_a_hundred_held_ones_besides():
     referee = table((BLACKJACK + "clear; ") * 12)
     assert referee.recent == tuple(range(3, 13))
@@ -263,6 +271,7 @@ def test_ten_rounds_are_kept_and_a_hundred_held_ones_besides():
     referee = table("2S 1; clear; " * (MAX_WAITING_ROUNDS + 10))
     assert go_on(referee, "2S 1; clear").expired == (1,)
     assert referee.held == tuple(range(2, 112))
+    assert go_on(referee, "bet 1 5").expired == ()
 
 
 def test_a_restart_keeps_rules_count_burns_and_held_rounds():

@@ -1,10 +1,12 @@
 """What must hold for any round at all. Hypothesis draws the dealer's choices and slips."""
 
 import json
+import random
 from contextlib import suppress
 from decimal import Decimal
 from typing import get_args
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -15,7 +17,7 @@ from table_controller.game.errors import Refused
 from table_controller.game.notation import format_event, parse_line
 from table_controller.game.referee import Referee
 from table_controller.game.rules import HouseRules
-from tests.game.rounds import without_lines
+from tests.game.rounds import errors, without_lines
 
 HOUSES = st.fixed_dictionaries(
     {"extends": st.sampled_from(["mkd", "european"])},
@@ -154,6 +156,32 @@ def test_legal_play_raises_nothing_and_is_published_once(rules, rng, by_turn):
     assert [(each.round, each.revision, each.status) for each in published] == [
         (n, 1, "settled") for n in (1, 2, 3)
     ]
+
+
+@pytest.mark.parametrize(
+    ("house", "laxer", "code"),
+    [
+        ("european", {"double_on": "any_two"}, "double_not_allowed"),
+        ("european", {"surrender": True}, "surrender_not_allowed"),
+        ("european", {"max_hands": 4}, "split_not_allowed"),
+        ("european", {"hit_split_aces": True}, "split_ace_extra_card"),
+        ("mkd", {"hit_split_aces": True}, "split_ace_extra_card"),
+        ("mkd", {"dealer_hits_soft_17": True}, "dealer_overdraw"),
+        ("mkd", {"dealer_card": "last"}, "out_of_turn"),
+    ],
+)
+def test_a_mistake_that_is_played_out_raises_no_other_kind_of_error(house, laxer, code):
+    """The dealer plays by another house's rules."""
+    strict = HouseRules.from_dict({"extends": house, "continuous_shuffler": True})
+    dealer, referee = Referee(HouseRules.from_dict(strict.to_dict() | laxer)), Referee(strict)
+    rng, found = random.Random(3), []
+    while dealer.round <= 100 or (len(found) < 3 and dealer.round < 2000):
+        event = legal_event(dealer, rng, by_turn=False)
+        dealer.record(event)
+        referee.record(event)
+        if isinstance(event, ev.Clear):
+            found += errors(referee.result())
+    assert set(found) == {code}
 
 
 @given(HOUSES, RANDOMS)
