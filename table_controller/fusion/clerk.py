@@ -29,14 +29,28 @@ _STAGES: dict[StepKind, Stage] = {
 class Clerk:
     def __init__(self, referee: Referee, record: Callable[[Event], Change], settings: FusionSettings) -> None:
         self.referee = referee
-        self.record = record
+        self._record = record
         self.settings = settings
         self.now_s = 0.0
         self.doubts: list[Doubt] = []
         self.refusal = ""
         self._serials = count(1)
+        # The referee replays a round to answer either, and is asked the same many times between two events.
+        self._results: dict[int, RoundResult | None] = {}
+        self._errors: dict[Event, set[str]] = {}
 
     # The record
+
+    def record(self, event: Event) -> Change:
+        """Record what somebody sent or answered. Raises Refused."""
+        try:
+            return self._record(event)
+        finally:
+            self.look_afresh()
+
+    def look_afresh(self) -> None:
+        self._results.clear()
+        self._errors.clear()
 
     def write(self, event: Event) -> bool:
         """Record a conclusion. Nobody sent it, so a refusal becomes a warning on the console."""
@@ -52,17 +66,23 @@ class Clerk:
 
     def errors(self, event: Event) -> set[str]:
         """The errors that the event would raise."""
-        try:
-            return {flag.code for flag in self.referee.preview(event) if flag.severity == "error"}
-        except Refused:
-            return {"refused"}
+        if event not in self._errors:
+            try:
+                flags = self.referee.preview(event)
+                self._errors[event] = {flag.code for flag in flags if flag.severity == "error"}
+            except Refused:
+                self._errors[event] = {"refused"}
+        return self._errors[event]
 
     def result(self, round_number: int | None = None) -> RoundResult | None:
         """A round, by default the one being dealt, if the referee has it."""
-        try:
-            return self.referee.result(round_number or self.referee.round)
-        except Refused:
-            return None
+        number = round_number or self.referee.round
+        if number not in self._results:
+            try:
+                self._results[number] = self.referee.result(number)
+            except Refused:
+                self._results[number] = None
+        return self._results[number]
 
     def hand(self, target: Target) -> HandResult | None:
         result = self.result()

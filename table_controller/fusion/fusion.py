@@ -79,6 +79,7 @@ class Fusion:
         """Record what a console or a chip system sent, after the cards that came before it."""
         clerk = self._clerk
         clerk.now_s = now_s
+        clerk.look_afresh()
         if isinstance(event, events.Confirm):
             self._refuse_early_confirmation(event)
         try:
@@ -197,6 +198,7 @@ class Fusion:
         if self._round != referee.round:
             self._round = referee.round
             self._clerk.refusal = ""
+            self._clerk.look_afresh()
             self._clerk.drop_idle_doubts()
             if self._follower:
                 self._learn_deck(self._follower)
@@ -214,6 +216,8 @@ class Fusion:
 
     def _keep_in_step(self, event: Event) -> None:
         clerk = self._clerk
+        if event == events.Mark("needs_confirmation") and not clerk.find("result"):
+            self._ask_for_confirmation("Something may not have been recorded", self._referee.round)
         if isinstance(event, events.Shuffle):
             self._sensors.deck.shuffled()
         if isinstance(event, events.Shuffle | events.Refill):

@@ -27,6 +27,7 @@ class Table:
         self.lines, self.flags, self.asked, self.paid = [], [], [], []
         self.lying = {}  # track: (box, across, along)
         self._tracks = count(1)
+        self._looked_at = 0
         if camera:
             self.camera("ok")
             self.see(sightings.FeltEmpty)
@@ -40,7 +41,8 @@ class Table:
     def _look(self):
         if (question := self.fusion.question) and question not in self.asked:
             self.asked.append(question)
-        if (payouts := self.result.payouts) and payouts not in self.paid[-1:]:
+        is_changed, self._looked_at = len(self.lines) > self._looked_at, len(self.lines)
+        if is_changed and (payouts := self.result.payouts) and payouts not in self.paid[-1:]:
             self.paid.append(payouts)
 
     def restart(self):

@@ -157,3 +157,14 @@ def test_the_present_shoe_is_counted_only_at_the_shuffle(table):
         face["face"]: face["read_right"] for face in table.fusion.deck_report()["faces"] if face["dealt"]
     }
     assert counted == {"TS": 1, "7H": 1, "8S": 0, "TC": 1}
+
+
+def test_a_round_that_the_table_doubts_is_not_released_by_another_answer(table):
+    table.play("TS:1 9D:3 7H:0 6S:1 9C:3")
+    table.key("mark needs_confirmation")
+    table.take_box(1)
+    table.play("TH:0")
+    table.answer("result", "yes")
+    assert table.paid == []
+    table.answer("surrender", "yes")
+    assert table.result.status == "settled"
