@@ -159,7 +159,7 @@ def default_layout(boxes: int = 7) -> Layout:
     return Layout(
         view=View(felt_mm=geometry.rectangle(0, 0, 1800, 1012.5), picture=geometry.rectangle(0, 0, 1, 1)),
         dealer=Area(
-            outline_mm=((530, 150), (1270, 150), (1205, 310), (1020, 400), (780, 400), (595, 310)),
+            outline_mm=((530, 135), (1270, 135), (1205, 310), (1020, 400), (780, 400), (595, 310)),
             anchor_mm=(1080, 235),
         ),
         boxes=tuple(box(number) for number in range(1, boxes + 1)),

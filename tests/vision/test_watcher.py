@@ -1,3 +1,6 @@
+import math
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -130,6 +133,25 @@ def test_a_hand_pushed_along_keeps_its_tracks(stage, push):
         card.path.go(stage.now_s, stage.now_s + 0.2, at(5, across + push[0], along + push[1]))
     stage.wait(1.5)
     assert len(only(CardRested, stage.watch())) == 3
+    stage.assert_felt(*cards)
+
+
+def test_a_pip_that_the_reader_takes_for_an_index_is_no_card(stage, monkeypatch):
+    read = reader().read_indices
+
+    def with_a_false_ten(bgr, glyph_px=None):
+        found = read(bgr, glyph_px)
+        for true in found[:1]:
+            x, y = (true.x + true.centre_x) / 2, (true.y + true.centre_y) / 2
+            centre = complex(x, y) + 1j * complex(true.centre_x - true.x, true.centre_y - true.y)
+            turned = {"angle": true.angle + math.pi / 2, "centre_x": centre.real, "centre_y": centre.imag}
+            found.append(replace(true, card="TC", x=x, y=y, confidence=0.97, **turned))
+        return found
+
+    monkeypatch.setattr(reader(), "read_indices", with_a_false_ten)
+    cards = [stage.deal(face, at(4, 19 * n, 32 * n)) for n, face in enumerate(("KC", "QC", "JC"))]
+    stage.wait(1)
+    stage.watch()
     stage.assert_felt(*cards)
 
 

@@ -91,7 +91,7 @@ def save(page):
 def test_four_drags_fit_the_table_and_a_test_deal_shows_each_card_at_its_box(page, served, tmp_path):
     for number in (1, 4, 7):
         drag(page, f"Circle {number}", LAYOUT.boxes[number - 1].circle_mm)
-    drag(page, "Middle of the chip float's front", (900, 150))
+    drag(page, "Middle of the chip float's front", (900, 135))
     save(page)
     fitted = load_layout(tmp_path / "layout.toml")
     assert served[1].layout == fitted

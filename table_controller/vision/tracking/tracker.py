@@ -17,10 +17,10 @@ from typing import Literal
 import numpy as np
 
 from table_controller.vision.frames import Array, Frame
-from table_controller.vision.tracking.deck import Corner, Deck, Glimpse
+from table_controller.vision.tracking.deck import Deck, Glimpse
 from table_controller.vision.tracking.looking import IndexReader, Looker
 from table_controller.vision.tracking.plane import Plane
-from table_controller.vision.tracking.scene import Scene, share
+from table_controller.vision.tracking.scene import Scene, alike, share
 from table_controller.vision.tracking.track import Track
 
 # Two fanned decks. Past this, newcomers wait for a sweep.
@@ -28,6 +28,7 @@ MOST_TRACKS = 200
 _QUICK_TRIES = 3
 _MOST_TRIES = 8
 _SLOW_TRY_S = 0.15
+_TOGETHER_S = 0.15
 _GONE_S = 0.25
 # A card that has left may be sliding to its new place under a hand.
 _GONE_UNDER_A_HAND_S = 1.2
@@ -101,6 +102,7 @@ class Tracker:
         return waited_s >= _SLOW_TRY_S and track.is_left_alone()
 
     def _match(self, glimpses: list[Glimpse]) -> None:
+        glimpses.sort(key=lambda glimpse: -sum(corner.confidence for corner in glimpse.corners))
         free = [*self.cards, *self.newcomers]
         pairs = [
             (_mismatch(track, glimpse), g, t)
@@ -122,22 +124,36 @@ class Tracker:
                 self._consider(glimpse)
 
     def _consider(self, glimpse: Glimpse) -> None:
-        if glimpse.is_sure or not any(map(self._is_implausible, glimpse.corners)):
-            newcomer = Track(glimpse, self._scene, self._looker.ink, self._plane)
-            # Lettering on the felt has no paper round it.
-            if glimpse.is_sure or newcomer.felt_share < (0.15 if self.deck.glyph else 0.3):
-                self.newcomers.append(newcomer)
+        newcomer = Track(glimpse, self._scene, self._looker.ink, self._plane)
+        if glimpse.is_sure or self._is_neighbour(glimpse) or not self._is_print(newcomer):
+            self.newcomers.append(newcomer)
 
-    def _is_implausible(self, corner: Corner) -> bool:
-        """Pips and court art can pass for an index. One on a known card must be on a card on top of it."""
-        showing = [card for card in self.cards if card.is_showing]
-        if not any(card.pose.covers(corner.at) for card in showing):
-            return corner.is_odd_size
-        if corner.is_odd_size or corner.confidence < 0.9:
+    def _is_print(self, newcomer: Track) -> bool:
+        """Lettering on the felt, pips and court art can each pass for one index."""
+        if newcomer.felt_share > (0.15 if self.deck.glyph else 0.3):
             return True
-        pose = Glimpse((corner,)).pose
-        beneath = [mark for card in showing if card.pose.covers(corner.at) for mark in card.marks]
-        return any(pose.covers(m.corner.at, -m.corner.glyph) and m.shows_in(self._scene) for m in beneath)
+        if any(corner.is_odd_size for corner in newcomer.corners):
+            return True
+        known = [*self.cards, *(other for other in self.newcomers if other.confidence > newcomer.confidence)]
+        known = [card for card in known if not card.has_left and card.pose.reaches_from(newcomer.pose) < 4]
+        hosts = [card for card in known if all(card.pose.covers(c.at) for c in newcomer.corners)]
+        if not any(card.is_showing for card in hosts):
+            return False
+        # It would have to lie on top of them: hiding their indices, and bringing paper of its own.
+        for mark in (mark for card in hosts for mark in card.marks):
+            if newcomer.pose.covers(mark.corner.at, -mark.corner.glyph) and mark.shows_in(self._scene):
+                return True
+        own = self._clear_of(known, newcomer)
+        paper = alike(self._scene.sketch[own], hosts[0].paper_colour, (0.55, 1.5))
+        has_paper = paper.sum() > 0.06 * len(newcomer.probes[0]) and share(paper) > 0.25
+        return newcomer.confidence < 0.9 or not has_paper
+
+    def _clear_of(self, others: list[Track], track: Track) -> tuple[Array, Array]:
+        """The track's probes that lie on none of the others."""
+        (rows, columns), window = track.probes, track.window
+        covered = self._plane.fill((other.pose.outline(1.12) for other in others), window)
+        is_clear = ~covered[rows - window.top, columns - window.left]
+        return rows[is_clear], columns[is_clear]
 
     def _could_be(self, track: Track, glimpse: Glimpse) -> bool:
         """Another face in a card's place is a misreading, unless that card has left or both were sure."""
@@ -151,7 +167,7 @@ class Tracker:
         return not (glimpse.is_sure and track.was_sure) and (track.has_mark_of(glimpse) or track.is_showing)
 
     def _is_neighbour(self, glimpse: Glimpse) -> bool:
-        """In a cascade that is pushed along, each index can come to lie in the next one's old place."""
+        """Whether an equal card has just vanished nearby, as each does in a cascade that is pushed along."""
         return glimpse.corners[0].confidence > 0.98 and any(
             card.face == glimpse.face
             and not card.is_showing
@@ -204,7 +220,12 @@ class Tracker:
         if card.has_left:
             return True
         reaches = newcomer.pose.reaches_from(card.pose)
-        above = [other for other in self.cards[self.cards.index(card) + 1 :] if not other.has_left]
+        # Cards that came to rest together with the newcomer were pushed with it, and bury nothing.
+        above = [
+            other
+            for other in self.cards[self.cards.index(card) + 1 :]
+            if not other.has_left and abs(other.still_since_s - newcomer.still_since_s) > _TOGETHER_S
+        ]
         margin = 0.5 * card.marks[0].corner.glyph
         uncovered = [m for m in card.marks if not any(c.pose.covers(m.corner.at, margin) for c in above)]
         if reaches > self._patience.hidden_reaches or (not uncovered and any(c.is_showing for c in above)):
@@ -234,17 +255,16 @@ class Tracker:
             return False
         if card.bare_share < 0.1 and away_s < _GONE_UNDER_A_HAND_S:
             return False
-        around = self._plane.window(card.pose.outline(2.2))
-        others = [other.pose.outline(1.15) for other in self.cards if not other.has_left]
-        under_others = self._plane.fill(others, around)
-        open_probes = ~under_others[card.probes[0] - around.top, card.probes[1] - around.left]
-        probes = card.probes[0][open_probes], card.probes[1][open_probes]
-        if not open_probes.any():
+        others = [o for o in self.cards if not o.has_left and o.pose.reaches_from(card.pose) < 5]
+        probes = self._clear_of(others, card)
+        if not probes[0].size:
             return away_s >= _GONE_UNDER_A_HAND_S
         if share(scene.is_bare(probes) & scene.is_still(probes)) < 0.7:
             return False
         if share(scene.is_bare(probes, plainly=True)) < 0.5:
             return away_s >= _GONE_IN_SHADOW_S
+        around = self._plane.window(card.pose.outline(2.2))
+        under_others = self._plane.fill((other.pose.outline(1.12) for other in others), around)
         sparse = np.s_[around.top : around.bottom : 2, around.left : around.right : 2]
         is_hand_near = share(~scene.is_bare(sparse) & ~under_others[::2, ::2]) > 0.1
         return away_s >= _GONE_UNDER_A_HAND_S or not is_hand_near
