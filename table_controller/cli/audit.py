@@ -7,6 +7,7 @@ import json
 import os
 import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -19,6 +20,8 @@ from table_controller.game.errors import NotationError, SettingsError
 from table_controller.game.notation import MAX_LINE
 from table_controller.game.rules import load_rules
 from table_controller.game.textfile import open_text
+
+_as_json = json.JSONEncoder(check_circular=False).encode
 
 
 def audit_file(
@@ -42,7 +45,7 @@ def audit_file(
         for result in audit.results(_lines(file)):
             rounds += 1
             with_errors += any(flag.severity == "error" for flag in result.flags)
-            print(json.dumps(result.to_json(), check_circular=False) if as_json else render(result))
+            sys.stdout.write((_as_json(result.to_json()) if as_json else render(result)) + "\n")
         if rounds and not as_json:
             print(f"Rounds: {rounds}. With an error: {with_errors}.")
         sys.stdout.flush()
@@ -68,8 +71,7 @@ def _lines(file: Path) -> Iterator[str]:
     try:
         with open(0, "rb", closefd=False) if str(file) == "-" else file.open("rb") as stream:
             text = open_text(stream)
-            while line := text.readline(MAX_LINE + 1):
-                yield line
+            yield from iter(partial(text.readline, MAX_LINE + 1), "")
     except (OSError, UnicodeError) as error:
         fail(f"{file} cannot be read ({getattr(error, 'strerror', None) or error}). Check the path.")
 

@@ -30,8 +30,9 @@ class Betting:
                 return bettor
         most = self._table.rules.bettors_per_box
         following = max(box.bets) + 1
-        free = (bettor for bettor in range(1, most + 1) if bettor not in box.bets)
-        return following if following <= most else next(free, following)
+        if following <= most:
+            return following
+        return min(set(range(1, most + 1)) - box.bets.keys(), default=following)
 
     def bet(self, entry: Entry, bet: Bet) -> None:
         felt = self._felt
@@ -155,7 +156,7 @@ class Betting:
         if bettor > most:
             message = f"Box {box.number} took a bet from bettor {bettor}; the most on a box is {most}"
             self._offend("too_many_bettors", box.number, bettor, wager, message)
-        if amount is None:
+        if amount is None or not (limits.minimum or limits.maximum):
             return
         minimum, room = limits.minimum or _NO_MINIMUM, limits.maximum or _NO_MAXIMUM
         for other in box.bets.values():

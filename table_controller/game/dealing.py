@@ -192,15 +192,14 @@ class Dealing:
             if not self._decision_offence(f"{verb}_not_allowed", entry, hand, message):
                 return
         hand.inferred = hand.inferred or decision.inferred
-        match decision:
-            case Stand():
-                self._stand(entry, hand)
-            case Double():
-                self._double(entry, hand, decision)
-            case Split():
-                self._split(entry, hand, decision)
-            case Surrender():
-                self._surrender(entry, hand)
+        if isinstance(decision, Stand):
+            self._stand(entry, hand)
+        elif isinstance(decision, Double):
+            self._double(entry, hand, decision)
+        elif isinstance(decision, Split):
+            self._split(entry, hand, decision)
+        else:
+            self._surrender(entry, hand)
 
     def _is_in_turn(self, entry: Entry, decision: Decision, hand: Hand, verb: str) -> bool:
         felt = self._felt
@@ -221,15 +220,14 @@ class Dealing:
 
     def _why_not(self, decision: Decision, hand: Hand) -> str | None:
         felt, rules = self._felt, self._table.rules
-        match decision:
-            case Stand():
-                return None
-            case Surrender():
-                return allowed.why_not_surrender(hand, felt.dealer, rules)
-            case Double():
-                why = allowed.why_not_double(hand, rules, decision.without)
-            case Split():
-                why = allowed.why_not_split(hand, len(felt.boxes[hand.box].hands), rules, decision.without)
+        if isinstance(decision, Stand):
+            return None
+        if isinstance(decision, Surrender):
+            return allowed.why_not_surrender(hand, felt.dealer, rules)
+        if isinstance(decision, Double):
+            why = allowed.why_not_double(hand, rules, decision.without)
+        else:
+            why = allowed.why_not_split(hand, len(felt.boxes[hand.box].hands), rules, decision.without)
         if why is None and rules.maximum_covers == "all_stakes":
             return allowed.why_not_raise(felt, hand, decision.without, self._table.limits.maximum)
         return why

@@ -22,6 +22,7 @@ MAX_WAITING_ROUNDS = 100
 CHECKPOINT_VERSION = 1
 _IDLE_EVENTS = 200
 _PLAY = {Deal, *get_args(events.Decision)}
+_OPENING_BETS = {Bet, Pairs}
 _CORRECTIONS = (events.Insert, events.Reassign)
 _GOES_TO_FINISH = (events.Decision, Clear, events.Burn, events.BurnNext, events.Sensed, *_CORRECTIONS)
 _NAMES_ROUND = (Ruling, events.Paid, events.Confirm, events.Face, events.Sensed, events.Mark, *_CORRECTIONS)
@@ -76,8 +77,14 @@ class Referee:
     def record(self, event: Event, line: int | None = None) -> None:
         """`apply` without the report, for an event that `parse_line` gave."""
         round_ = self._current
-        if type(event) in _PLAY and (self._last is None or self._last.play.felt.swept):
-            check(event, round_)  # Nearly every event is one of these, and concerns only the open round.
+        # Nearly every event is a card, a decision or an opening bet, and concerns only the open round.
+        is_routine = type(event) in _PLAY or (type(event) in _OPENING_BETS and not round_.cards_dealt)
+        if (
+            is_routine
+            and len(round_.log) < _IDLE_EVENTS
+            and (self._last is None or self._last.play.felt.swept)
+        ):
+            check(event, round_)
             round_.record(event, line)
         elif (round_ := self._addressed(event)) is not self._current:
             self._record_in_past(round_, event, line)
@@ -218,7 +225,8 @@ class Referee:
     @property
     def is_play_complete(self) -> bool:
         """No card or decision is due in it, so a bet or a shuffle would end it."""
-        return self._in_play().play.is_over()
+        in_play = self._in_play()
+        return in_play.cards_dealt > 0 and in_play.play.is_over()
 
     @property
     def undoable(self) -> str | None:

@@ -98,22 +98,29 @@ class Round:
             self.cards_dealt = entry.card_number = self.cards_dealt + 1
             if event.by_turn:
                 self._play_out_keyed_decision()
-            self._append(entry)
-        elif isinstance(event, Ruling):
+        if isinstance(event, Ruling):
             self._rule(entry, event)
         elif type(event) not in _MAY_CORRECT or not self._correct(entry):
-            self._append(entry)
+            self._script.append(entry)
+            self.play.apply(entry)
         self.log.append(event)
         is_rejudged = self.play is not play or play.findings.changes != changes
         if is_rejudged:
             self._follow_the_dealer()
         felt = self.play.felt
         if self.ended and not felt.swept and self.play.is_over():
-            self._append(Entry(-entry.number, Clear(), line))  # It has been finished from the shoe.
+            self._script.append(Entry(-entry.number, Clear(), line))  # It has been finished from the shoe.
+            self.referee_again()
+            felt = self.play.felt
             self._follow_the_dealer()
         if felt.swept:
             self.ended = True
-        if is_rejudged or self.ended or self.is_published or (felt.dealing and not felt.opening):
+        if (
+            is_rejudged
+            or self.ended
+            or self.is_published
+            or (felt.dealing and not felt.opening and play.is_over())
+        ):
             self._revise(event)
 
     def referee_again(self) -> None:
@@ -126,10 +133,6 @@ class Round:
             self.opening.count(card)
             self.referee_again()
             self._follow_the_dealer()
-
-    def _append(self, entry: Entry) -> None:
-        self._script.append(entry)
-        self.play.apply(entry)
 
     def _correct(self, entry: Entry) -> bool:
         event = entry.event

@@ -5,6 +5,7 @@
 
 import pytest
 
+from table_controller.game.cards import best_total
 from table_controller.game.errors import Refused
 from tests.game.rounds import TWO, cards, codes, errors, go_on, net, nets, one, play, table
 
@@ -270,6 +271,38 @@ def test_an_export_carries_the_tables_settings():
         *("round 2 exported", "rules mkd", "limits 5 none", "limits pairs none 9", "table paused"),
         *('dealer "A"', "silent late_bet", "bet 1 5"),
     ]
+
+
+def test_an_event_with_no_round_named_goes_to_the_round_that_it_can_be_about():
+    referee = table(BLACKJACK + "bet 1 5; AS 1; 7D dealer; KS 1; bet 1 9 in_time; paid 1 7.5; clear")
+    assert (referee.recent, referee.held, net(referee.result())) == ((1, 2), (), ["7.50", "13.50"])
+
+
+def test_an_unconfirmed_round_is_kept_like_a_held_one_and_a_ruled_one_is_let_go():
+    referee = table(
+        BLACKJACK + "mark needs_confirmation; clear; 2S 1; clear; " + (BLACKJACK + "clear; ") * 11
+    )
+    go_on(referee, "ruling burn round=2 by=S; " + BLACKJACK + "clear")
+    assert net(go_on(referee, "confirm").results[0]) == ["150.00"]
+    with pytest.raises(Refused):
+        referee.result(2)
+
+
+def test_only_the_latest_round_can_be_finished_from_the_shoe():
+    with pytest.raises(Refused, match="cannot be finished"):
+        table(SIXTEEN + "clear; " + BLACKJACK + "clear; ruling finish round=1 by=S")
+
+
+def test_an_export_carries_the_count_of_its_own_cards_only():
+    referee = table("shuffle; burn 2S; " + BLACKJACK + "clear; bet 1 5; AS 1")
+    assert "shoe counted AS=1" in referee.export()
+
+
+@pytest.mark.parametrize(
+    ("hand", "total"), [("AS TS", (21, True)), ("AS AH TS", (12, False)), ("5S 6S ??", (11, False)), ("AS AH", (12, True))]
+)  # fmt: skip
+def test_the_total_of_loose_cards(hand, total):
+    assert best_total(hand.split()) == total
 
 
 def test_only_a_persons_correction_marks_the_round():
