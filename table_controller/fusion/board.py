@@ -32,6 +32,7 @@ TWIN_REACH = 2.0
 
 SIDEWAYS_DEG = 60
 HABIT_CARDS = 15
+KNOWN_HABIT_CARDS = 4
 # No player stands on this total or under.
 MUST_DRAW_TOTAL = 11
 
@@ -93,6 +94,10 @@ class Habit:
         self._steps = deque[Point](maxlen=HABIT_CARDS)
         self.step_mm: Point = (0.0, 0.0)
 
+    @property
+    def is_known(self) -> bool:
+        return len(self._steps) >= KNOWN_HABIT_CARDS
+
     def learn(self, step_mm: Point) -> None:
         self._steps.append(step_mm)
         self.step_mm = median(step[0] for step in self._steps), median(step[1] for step in self._steps)
@@ -101,10 +106,11 @@ class Habit:
 @dataclass(slots=True)
 class Habits:
     boxes: Habit = field(default_factory=Habit)
+    splits: Habit = field(default_factory=Habit)
     dealer: Habit = field(default_factory=Habit)
 
-    def of(self, box: int) -> Habit:
-        return self.boxes if box else self.dealer
+    def of(self, box: int, is_split: bool) -> Habit:
+        return self.dealer if not box else self.splits if is_split else self.boxes
 
 
 class Board:
@@ -162,10 +168,10 @@ class Board:
         pile = self.last_pile = self._grow(target)
         pile.cards.append(card)
         self.cards.append(card)
-        if len(pile.cards) == 2 and not self.is_split(target.box):
+        if len(pile.cards) == 2:
             step_mm = self.gap_mm(pile, card.laid_s)
             if step_mm:
-                self.habits.of(target.box).learn(step_mm)
+                self.habits.of(target.box, self.is_split(target.box)).learn(step_mm)
 
     def _grow(self, target: Target) -> Pile:
         piles = self.boxes.setdefault(target.box, [])
@@ -220,11 +226,12 @@ class Board:
     def miss(self, box: int, under: Place, place: Place, steps: int = 1, is_split: bool = False) -> float:
         """How far `place` is from where a card goes on top of `under`, in card widths."""
         (across, along), here = self.local(box, under), self.local(box, place)
-        step_across, step_along = self.habits.of(box).step_mm
-        expected = [(across + steps * step_across, along + steps * step_along)]
-        if is_split or self.is_split(box):
+        habit = self.habits.of(box, is_split or self.is_split(box))
+        usual_mm = [habit.step_mm]
+        if habit is self.habits.splits and not habit.is_known:
             # Split hands have less room, so many dealers cascade them straight.
-            expected.append((across, along + steps * step_along))
+            usual_mm = [self.habits.boxes.step_mm, (0, self.habits.boxes.step_mm[1])]
+        expected = ((across + steps * step[0], along + steps * step[1]) for step in usual_mm)
         return min(math.dist(here, point) for point in expected) / self.width_mm
 
     def distance_from_top(self, target: Target, place: Place) -> float:

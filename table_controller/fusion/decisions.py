@@ -185,7 +185,11 @@ class Decisions:
         if not target.box or pile.is_doubled or pile.is_double_asked or (total is None and not is_unseen):
             return
         place = third.place_at(at_s)
-        is_turned = place is not None and self._board.turn_deg(pile.box, place) >= SIDEWAYS_DEG
+        is_turned = (
+            place is not None
+            and place.zone == pile.box
+            and self._board.turn_deg(pile.box, place) >= SIDEWAYS_DEG
+        )
         is_worth_asking = is_unseen or (
             (is_turned or (total or 0) <= MUST_DRAW_TOTAL) and not pile.is_swept_at(at_s)
         )

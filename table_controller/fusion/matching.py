@@ -115,23 +115,31 @@ class Matcher:
         head, order, settings = draws[0], self._placer.order, self._settings
         track = pairs[head]
         # The track may belong to a later draw: an equal card, or one that the shoe could not name.
-        has_rival = any(
-            draw.face in (head.face, None) and draw not in pairs and draw.at_s < track.seen_s
+        rivals = [
+            draw
             for draw in draws
-        )
+            if draw.face in (head.face, None) and draw not in pairs and draw.at_s < track.seen_s
+        ]
         if not self._board.cards:
             loose = [other for other in loose if other.seen_s >= head.at_s - settings.round_start_s]
         if before := [other for other in loose if order(other) < order(track)]:
             earlier = self._not_drawn(before)
-            return Match(head, earlier.track) if earlier and has_rival else earlier
+            return Match(head, earlier.track) if earlier and rivals else earlier
         # No round is paid while a card lies on it that is not accounted for.
         if any(
             other.seen_s < track.seen_s and now_s < other.seen_s + settings.both_lags_s for other in loose
         ):
             return None
-        if not has_rival:
+        if not rivals:
             return Match(head, track)
         after = _first_paired(draws, pairs)
+        rival = next((draw for draw in rivals if draw.face == head.face), None)
+        if rival and rival.at_s - head.at_s > settings.settle_s:
+            # Unless the camera is as late with the equal card, this is that one and the first went unseen.
+            due_s = track.seen_s + (rival.at_s - head.at_s) + settings.settle_s
+            if now_s < min(due_s, track.seen_s + settings.unseen_s):
+                return None
+            return Match(head, None, after if after and after.seen_s < track.seen_s else track)
         is_overtaken = after is not None and order(after) < order(track)
         if (is_overtaken or not self._is_in_turn(track)) and now_s < track.seen_s + settings.camera_lag_s:
             return None

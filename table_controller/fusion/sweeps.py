@@ -147,6 +147,8 @@ class Sweeps:
     def _may_be_surrender(self, target: Target, pile: Pile, at_s: float) -> bool:
         if not target.box or len(pile.cards) != 2 or not pile.is_swept_at(at_s):
             return False
+        if any(card.is_reported for card in pile.cards):
+            return False  # With a switched card it may have been a blackjack.
         dealers = self._board.dealer_cards
         gone_s = max(self._changed_s(card, at_s) for card in pile.cards)
         return len(dealers) == 1 or (

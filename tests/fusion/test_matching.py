@@ -230,6 +230,16 @@ def test_a_doubtful_card_on_top_of_one_just_dealt_is_a_question(table):
     assert (table.errors, table.result.status, table.hands["3.1"]) == ([], "settled", "9D KC")
 
 
+def test_an_unseen_card_does_not_take_the_sighting_of_the_next_equal_card(table):
+    table.play("TS:1 9D:3 7H:0 6S:1 2D:3")
+    table.draw("7S")
+    table.wait(2.5)
+    table.take_box(1)
+    table.play("7S:3 TH:0")
+    table.wait(5)
+    assert (table.hands["1.1"], table.hands["3.1"], table.errors) == ("TS 6S 7S", "9D 2D 7S", [])
+
+
 def test_a_card_that_pauses_on_its_way_is_dealt_where_it_ends(table):
     table.key("bet 1 10", "bet 3 10")
     table.play("TS:1")
