@@ -5,6 +5,7 @@ give out a state or a reply, so nothing that the journal lacks is ever published
 """
 
 import contextlib
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from importlib.metadata import version
 
@@ -123,7 +124,7 @@ class Controller:
 
     def recover(self, now: Now) -> Outcome:
         """After a bug in `take`: trust only the journal, and have the dealer confirm the round."""
-        self._doubt_round()
+        self._doubt_round(self.books.record)
         self.books.note_results()
         entries = self.journal.commit()
         self._resume(now)
@@ -183,7 +184,7 @@ class Controller:
         command, person = order.command, order.person
         if not self.health["journal"].ok:
             # The game may go on without this key, so the round cannot be taken as read.
-            self._doubt_round()
+            self._doubt_round(lambda mark: self.fusion.keyed(mark, now_s))
             self._turned_away.append(
                 (order, Reply(id=command.id, ok=False, error=self.health["journal"].message))
             )
@@ -239,10 +240,10 @@ class Controller:
                 self.fusion.keyed(event, now_s)
             self.supervisor_called &= command.do != "ruling"
 
-    def _doubt_round(self) -> None:
+    def _doubt_round(self, record: Callable[[events.Mark], object]) -> None:
         if self.referee.cards_dealt and "needs_confirmation" not in self.referee.result().marks:
             with contextlib.suppress(Refused):
-                self.books.record(events.Mark("needs_confirmation"))
+                record(events.Mark("needs_confirmation"))
 
     def _set_health(self, device: str, health: Health) -> None:
         if health != self.health[device]:
