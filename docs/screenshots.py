@@ -8,6 +8,7 @@ import threading
 from collections.abc import Iterator
 from pathlib import Path
 
+import cv2
 from PIL import Image
 from playwright.sync_api import Browser, Page
 
@@ -15,7 +16,11 @@ from benchmarks.display import chromium
 from benchmarks.live import LiveTable
 from benchmarks.servers import Mosquitto
 from table_controller.access.staff import Role, Staff
+from table_controller.game.rules import preset
 from table_controller.simulator.demo.casino import Casino
+from table_controller.simulator.film import Film
+from table_controller.simulator.optics import FULL_HD
+from table_controller.vision.layout_file import save_layout
 
 WIDEST_PX = 1280
 LANDSCAPE, PORTRAIT, TABLET, DESK = (1920, 1080), (1080, 1920), (1280, 800), (1440, 900)
@@ -34,6 +39,7 @@ STAKES = {1: "100", 2: "25", 3: "200", 4: "50", 6: "75", 7: "500"}
 # Longer than the console's guard against a double tap.
 BETWEEN_TAPS_MS = 500
 CAMERA_REFRESH_MS = 2000
+FILM_S, FILM_FPS = 60, 10
 
 
 class Studio:
@@ -58,14 +64,14 @@ class Studio:
 
 
 @contextlib.contextmanager
-def _table() -> Iterator[LiveTable]:
+def _table(*flags: str) -> Iterator[LiveTable]:
     with tempfile.TemporaryDirectory() as name, Mosquitto(Path(name)) as broker:
         folder = Path(name)
         (folder / "table.toml").write_text(CONFIG)
         staff = Staff(folder / "data" / "staff.json")
         staff.enrol("11", "Dealer 1", Role.DEALER, "1111")
         staff.enrol("91", "Supervisor 1", Role.SUPERVISOR, "9999")
-        with LiveTable(folder, broker.url, "--config", str(folder / "table.toml")) as table:
+        with LiveTable(folder, broker.url, "--config", str(folder / "table.toml"), *flags) as table:
             yield table
 
 
@@ -128,6 +134,25 @@ def shoot_table(studio: Studio) -> None:
             page.close()
 
 
+def shoot_calibration(studio: Studio) -> None:
+    """The camera is a film of the simulator's bare felt."""
+    with tempfile.TemporaryDirectory() as name:
+        path, layout = Path(name) / "felt.avi", Path(name) / "layout.toml"
+        save_layout(FULL_HD.layout, layout)
+        film = Film(FULL_HD, preset("mkd"), 1)
+        writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"MJPG"), FILM_FPS, LANDSCAPE)
+        for number in range(FILM_S * FILM_FPS):
+            writer.write(film.frame(None, number / FILM_FPS))
+        writer.release()
+        with _table("--camera", str(path), "--layout", str(layout)) as table:
+            page = studio.open(f"http://127.0.0.1:{table.http_port}/calibrate", DESK)
+            _sign_in(page, "91", "9999")
+            page.get_by_role("link", name="Calibrate the camera").click()
+            page.locator("#picture").wait_for()
+            studio.shoot(page, "calibration", "The picture is sharp")
+            page.close()
+
+
 def shoot_demo(studio: Studio) -> None:
     stopping = threading.Event()
     with Casino(1, 0, stopping, fast=False) as casino:
@@ -136,7 +161,7 @@ def shoot_demo(studio: Studio) -> None:
         try:
             floor = _open_pit(studio, casino.url)
             studio.shoot(floor, "pit", "1 held")
-            floor.get_by_role("link", name="Surveillance").click()
+            floor.get_by_role("link", name="Surveillance", exact=True).click()
             floor.get_by_text("CCTV 101").first.wait_for()
             landing = studio.open(casino.url, DESK)
             display = landing.frame_locator("iframe")
@@ -162,9 +187,10 @@ def _open_pit(studio: Studio, demo_url: str) -> Page:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--into", type=Path, default=Path(__file__).with_name("images"))
-    parser.add_argument("--only", choices=("table", "demo"))
+    parts = {"table": shoot_table, "calibration": shoot_calibration, "demo": shoot_demo}
+    parser.add_argument("--only", choices=parts)
     arguments = parser.parse_args()
     with chromium() as browser:
-        for part, shoot in {"table": shoot_table, "demo": shoot_demo}.items():
+        for part, shoot in parts.items():
             if arguments.only in (None, part):
                 shoot(Studio(browser, arguments.into))
