@@ -144,9 +144,7 @@ class Follower:
         """The felt is judged only up to the first card that is not in the record yet."""
         faces = {draw.face for draw in self._shoe.draws}
         waiting = (
-            track.seen_s
-            for track in self._strays()
-            if track.face in faces or (track.gone_s is None and self._matcher.is_credible(track))
+            track.seen_s for track in self._strays() if track.face in faces or self._matcher.is_waiting(track)
         )
         return min(waiting, default=self._clerk.now_s)
 
@@ -230,7 +228,7 @@ class Follower:
             abs(card.track.seen_s - track.seen_s) < self._settings.settle_s
             and card.track.places[0].distance_mm(track.places[0]) < self.board.layout.cards.height_mm
             for card in self.board.cards
-            if card.track
+            if card.track and card.track.face[0] in "JQK"
         )
 
     def _is_in_gap(self) -> bool:

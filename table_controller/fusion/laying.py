@@ -139,12 +139,14 @@ class Laying:
         fits = board.fits(track.places[-1], self._clerk.now_s) or board.fits(track.places[0], track.seen_s)
         if not fits:
             return
-        target = fits[0].target
+        target, number = fits[0].target, self._clerk.referee.cards_dealt + 1
 
         def settle(choice: str) -> None:
             if choice == "yes":
-                felt = track.face if track.is_certain else None
-                self._clerk.record(Sensed("card_not_from_shoe", target, felt=felt, round=board.round))
+                card = self._insert(number, self._sure_face(track), target, None, track)
+                self._clerk.record(
+                    Sensed("card_not_from_shoe", target, card.number, felt=card.face, round=board.round)
+                )
 
         text = f"Does {name(target, board.is_split(target.box))} hold a card that the screen does not show?"
         self._clerk.ask("extra_card", text, settle, likeliest="no", about=target)
@@ -195,17 +197,32 @@ class Laying:
         def settle(choice: str) -> None:
             if choice == NOWHERE.id:
                 clerk.record(Sensed("card_not_placed", shoe=draw.face, round=board.round))
-                return
-            clerk.record(Insert(number, Deal(draw.face or UNREAD, target), board.round))
-            board.cards.append(Laid(len(board.cards) + 1, draw.face, draw, None, clerk.now_s))
-            self.follow_record()
-            if draw.face is None:
-                self._ask_face(len(board.cards), target)
+            else:
+                self._insert(number, draw.face, target, draw, None)
 
         choices = (self._choice(target), NOWHERE)
         clerk.ask(
             "place", WHERE, settle, likeliest=NOWHERE.id, choices=choices, about=target, card_number=number
         )
+
+    def _insert(
+        self, before: int, face: Card | None, target: Target, draw: Draw | None, track: Track | None
+    ) -> Laid:
+        """Put a card that was left out in its place. It gets the next free number. Raises Refused."""
+        board = self._board
+        self._clerk.record(Insert(before, Deal(face or UNREAD, target), board.round))
+        result = self._clerk.result(board.round)
+        numbers = (
+            [number for hand in (*result.hands, result.dealer) for number in hand.card_numbers]
+            if result
+            else []
+        )
+        card = Laid(max([len(board.cards) + 1, *numbers]), face, draw, track, self._clerk.now_s)
+        board.cards.append(card)
+        self.follow_record()
+        if face is None:
+            self._ask_face(card.number, target)
+        return card
 
     def _choice(self, hand: Target) -> Choice:
         return Choice(f"{hand.box}.{hand.hand}", name(hand, self._board.is_split(hand.box)).capitalize())

@@ -34,8 +34,8 @@ class Matcher:
     def next(self, draws: Sequence[Draw], strays: list[Track], now_s: float) -> Match | None:
         """None while it is too soon to say."""
         pairs = self._pair(draws, strays)
-        unpaired = [track for track in strays if track not in pairs.values() and self.is_credible(track)]
-        loose = [track for track in unpaired if track.gone_s is None]
+        unpaired = [track for track in strays if track not in pairs.values() and self._is_credible(track)]
+        loose = [track for track in unpaired if self._has_lain(track)]
         if not draws:
             return self._not_drawn(loose)
         head = draws[0]
@@ -46,7 +46,10 @@ class Matcher:
         if earlier and self._board.cards:
             return self._not_drawn(earlier)
         fitting = [track for track in loose if track.seen_s >= early_s]
-        fitting = fitting or [track for track in unpaired if self._was_swept_unmatched(head, track)]
+        # A card that busts its hand may be swept while its face is still in doubt.
+        fitting = fitting or [
+            track for track in unpaired if track.seen_s >= head.at_s and self._is_new_on_a_hand(track)
+        ]
         after = _first_paired(draws, pairs)
         fitting = [track for track in fitting if not (after and self._is_before(after, track))]
         if fitting and not head.is_burn:
@@ -57,7 +60,7 @@ class Matcher:
 
     def next_by_camera(self, strays: list[Track], now_s: float) -> Match | None:
         """With no shoe, a card out of turn waits in case an earlier one is still under the dealer's arm."""
-        lying = [track for track in strays if track.gone_s is None and self.is_credible(track)]
+        lying = [track for track in strays if self.is_waiting(track)]
         if not lying:
             return None
         ripe_s = lying[0].seen_s + self._settings.camera_lag_s
@@ -65,16 +68,28 @@ class Matcher:
         is_plain = track.is_certain and self._is_in_turn(track) and not self._board.twin(track)
         return Match(None, track) if is_plain or now_s >= ripe_s else None
 
-    def is_credible(self, track: Track) -> bool:
+    def is_waiting(self, track: Track) -> bool:
+        """Whether this is a card that the record must account for."""
+        return self._is_credible(track) and self._has_lain(track)
+
+    def _has_lain(self, track: Track) -> bool:
+        """One that is gone counts only if it lay on a hand for a while, as a card that busts it does."""
+        if track.gone_s is None:
+            return True
+        is_lasting = track.is_certain and track.gone_s - track.seen_s >= self._settings.settle_s
+        return is_lasting and bool(self._board.cards) and self._is_new_on_a_hand(track)
+
+    def _is_credible(self, track: Track) -> bool:
         """Whether there is surely a card here, whatever its face."""
         return track.is_certain or self._placer.looks_dealt(track)
 
-    def _was_swept_unmatched(self, draw: Draw, track: Track) -> bool:
-        """A card that busts its hand may be swept while its face is still in doubt."""
-        is_new = all(
-            card.face != track.face or not card.is_gone_at(track.seen_s) for card in self._board.cards
+    def _is_new_on_a_hand(self, track: Track) -> bool:
+        """It lies as a dealt card would, and is not one that the sweep has carried there."""
+        is_carried = any(
+            card.face == track.face and card.is_gone_at(track.seen_s + self._settings.settle_s)
+            for card in self._board.cards
         )
-        return track.seen_s >= draw.at_s and is_new and self._placer.looks_dealt(track)
+        return not is_carried and self._placer.looks_dealt(track)
 
     def _pair(self, draws: Sequence[Draw], strays: list[Track]) -> dict[Draw, Track]:
         pairs: dict[Draw, Track] = {}

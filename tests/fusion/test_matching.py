@@ -240,6 +240,29 @@ def test_an_unseen_card_does_not_take_the_sighting_of_the_next_equal_card(table)
     assert (table.hands["1.1"], table.hands["3.1"], table.errors) == ("TS 6S 7S", "9D 2D 7S", [])
 
 
+def test_a_card_from_a_sleeve_is_flagged_even_if_its_hand_is_swept_at_once(table):
+    table.play(OPENING)
+    table.land("QC", 3)
+    table.wait(1.5)
+    table.take_box(3)
+    table.play("TC:0")
+    table.wait(3)
+    assert (table.errors, table.asked, table.hands["3.1"]) == (["card_not_from_shoe"], [], "9D 8D QC")
+
+
+@pytest.mark.parametrize(
+    ("choice", "errors", "hand"), [("3.1", [], "9D 2H 8D"), ("nowhere", ["card_not_placed"], "9D 8D")]
+)
+def test_an_unseen_last_card_of_the_opening_may_lie_under_a_hit(table, choice, errors, hand):
+    table.play("TS:1 9D:3 7H:0 9S:1")
+    table.draw("2H")
+    table.play("8D:3 TC:0")
+    table.wait(3)
+    assert table.paid == []
+    table.answer("place", choice)
+    assert (table.errors, table.hands["3.1"], bool(table.paid)) == (errors, hand, not errors)
+
+
 def test_a_card_that_pauses_on_its_way_is_dealt_where_it_ends(table):
     table.key("bet 1 10", "bet 3 10")
     table.play("TS:1")
