@@ -1,6 +1,7 @@
 """`table-controller floor`: pit and surveillance for all tables, and their accounts."""
 
 import contextlib
+import gc
 import ipaddress
 import re
 import signal
@@ -128,6 +129,8 @@ def _run(settings: FloorSettings) -> None:
                 typer.echo(
                     "Passwords cross the network unencrypted; give --tls-certificate and --tls-key.", err=True
                 )
+            # Otherwise each full collection walks all that start-up loaded, and stalls every page meanwhile.
+            gc.freeze()
             watchdog.notify("READY=1")
             stopping.wait()
             watchdog.notify("STOPPING=1")

@@ -182,6 +182,8 @@ incidents = Table(
     Index("incidents_by_change", "changed_s"),
     Index("incidents_by_status", "status", "at_s"),
     Index("incidents_by_table", "table_id", "at_s"),
+    Index("incidents_by_dealer", "dealer", "at_s"),
+    Index("incidents_by_severity", "severity", "status", "at_s"),
     Index("incidents_by_code", "code", "at_s"),
     Index("incidents_by_round", "chain", "round"),
     sqlite_autoincrement=True,

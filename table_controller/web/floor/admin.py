@@ -21,6 +21,12 @@ def accounts_page(visit: Admin) -> Response:
     return _accounts(visit)
 
 
+@router.get("/accounts.csv")
+def accounts_csv(visit: Admin) -> Response:
+    listed = ([each.name, each.role, "yes" if each.enabled else "no"] for each in visit.desk.accounts.all())
+    return visit.csv("accounts", ("name", "role", "enabled"), listed)
+
+
 @router.post("/accounts")
 def change_account(
     visit: Admin,

@@ -43,6 +43,7 @@ OPEN_TO = {
     "GET /surveillance/reports": REVIEWERS,
     "GET /surveillance/reports.csv": REVIEWERS,
     "GET /admin/accounts": {"admin"},
+    "GET /admin/accounts.csv": {"admin"},
     "POST /admin/accounts": {"admin"},
     "GET /admin/log": {"admin"},
     "GET /admin/log.csv": {"admin"},

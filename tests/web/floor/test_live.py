@@ -68,7 +68,7 @@ class LiveTable(Player):
         corners = ((0.4, 0.2), (0.5, 0.2), (0.5, 0.4), (0.4, 0.4))
         for n, kind in enumerate(("frame-1", "frame-2", "frame-3", "crop-7-1-1-1-1-1-1-1-1")):
             Image.new("RGB", (160 + n, 90), "green").save(jpeg := io.BytesIO(), "JPEG")
-            name, at_s = f"{n:013d}-{kind}.jpg", time.time() + (-2 + n, 0)[n == 3] * 5
+            name, at_s = f"{n:013d}-{kind}.jpg", time.time() + (-2000, -1000, 2, 1)[n]
             (folder / name).write_bytes(jpeg.getvalue())
             place = ("crop", 7, corners) if n == 3 else ("frame",)
             kept.append(
