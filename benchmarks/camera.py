@@ -1,72 +1,29 @@
 """The camera's frame rate, idle cost, memory and latency, on simulated film that is drawn beforehand."""
 
 import argparse
-import itertools
 import tempfile
 import time
-from collections import deque
-from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from random import Random
 
 import cv2
 import psutil
 
+from benchmarks.camera_reel import BARE_FRAMES, SEED, Reel, draw, play, warm_up
 from benchmarks.camera_stream import NetworkCamera
 from benchmarks.figures import Figure, percentile, show
 from benchmarks.live import Json, LiveTable
 from benchmarks.servers import Mosquitto
 from table_controller.game.rules import preset
-from table_controller.simulator.choreography import perform
 from table_controller.simulator.film import Film
-from table_controller.simulator.motion import Performance
-from table_controller.simulator.optics import FULL_HD, ULTRA_HD, Optics
-from table_controller.simulator.shift import Shift
+from table_controller.simulator.optics import FULL_HD, ULTRA_HD
 from table_controller.simulator.wire import Wire
 from table_controller.vision.eye import Eye
-from table_controller.vision.frames import Frame
 from table_controller.vision.layout_file import save_layout
 
-_SEED = 9005
 _STILL_S = 5
-_BARE_FRAMES = 4
-_GIVE_UP_S = 120
 
 
-@dataclass(frozen=True)
-class _Reel:
-    """Motion JPEG, as a USB camera sends it."""
-
-    name: str
-    optics: Optics
-    frames_per_s: int
-    rounds: list[Performance]
-    path: Path
-    sizes: list[int]
-
-    def jpegs(self) -> Iterator[bytes]:
-        with self.path.open("rb") as file:
-            yield from map(file.read, self.sizes)
-
-
-def _draw(name: str, optics: Optics, frames_per_s: int, rounds: int, folder: Path) -> _Reel:
-    rules, rng = preset("mkd"), Random(_SEED)
-    film, reel = Film(optics, rules, _SEED), _Reel(name, optics, frames_per_s, [], folder / "film.mjpeg", [])
-    with reel.path.open("wb") as file:
-        for script in Shift(rules, _SEED).rounds(rounds, None):
-            acted = perform(script, optics.layout, len(reel.sizes) / frames_per_s, rng)
-            reel.rounds.append(acted)
-            while (at_s := len(reel.sizes) / frames_per_s) < acted.end_s:
-                reel.sizes.append(file.write(_jpeg(film.frame(acted, at_s))))
-    return reel
-
-
-def _jpeg(frame: Frame) -> bytes:
-    return cv2.imencode(".jpg", frame, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()
-
-
-def _speed(reel: _Reel, folder: Path) -> list[Figure]:
+def _speed(reel: Reel, folder: Path) -> list[Figure]:
     """In CPU time, with evidence being recorded."""
     eye = Eye(reel.optics.layout, folder / "speed")
     capture = cv2.VideoCapture(str(reel.path), cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])
@@ -96,28 +53,28 @@ def _speed(reel: _Reel, folder: Path) -> list[Figure]:
     ]
 
 
-def _still_cores(reel: _Reel, folder: Path) -> float:
+def _still_cores(reel: Reel, folder: Path) -> float:
     """With a whole round's cards down."""
     acted = max(reel.rounds, key=lambda acted: len(acted.dealt))
     dealt_s = acted.dealt[-1][1].rests()[-1][0] + 0.8
-    film, eye = Film(reel.optics, preset("mkd"), _SEED), Eye(reel.optics.layout, folder / "still")
+    film, eye = Film(reel.optics, preset("mkd"), SEED), Eye(reel.optics.layout, folder / "still")
     count, spent_s = _STILL_S * reel.frames_per_s, []
     for number in range(2 * count):
-        frame = film.frame(acted if number >= _BARE_FRAMES else None, dealt_s)
+        frame = film.frame(acted if number >= BARE_FRAMES else None, dealt_s)
         before_s = time.process_time()
         eye.see(frame, number / reel.frames_per_s, number / reel.frames_per_s)
         spent_s.append(time.process_time() - before_s)
     return sum(spent_s[count:]) / _STILL_S
 
 
-def _live(reel: _Reel, folder: Path) -> list[Figure]:
+def _live(reel: Reel, folder: Path) -> list[Figure]:
     """A real table: the film through a network camera, the shoe on a pseudo-terminal, and Mosquitto."""
     save_layout(reel.optics.layout, folder / "layout.toml")
     with Mosquitto(folder / "broker") as broker, NetworkCamera() as camera:
         flags = ("--camera", camera.url, "--layout", str(folder / "layout.toml"), "--rules", "mkd")
         with LiveTable(folder, broker.url, *flags, shoe_format="bee-text") as table:
-            _warm_up(reel, camera, table)
-            started_s = _play(reel, camera, table)
+            warm_up(reel, camera, table)
+            started_s = play(reel, camera, table, Wire(camera=True, shoe_format="bee-text"))
             children = psutil.Process(table.process.pid).children()
             table_mb, camera_mb = _peak_mb(table.process.pid), sum(_peak_mb(child.pid) for child in children)
             arrivals = table.bus.arrivals["state"]
@@ -144,36 +101,6 @@ def _live(reel: _Reel, folder: Path) -> list[Figure]:
     ]
 
 
-def _warm_up(reel: _Reel, camera: NetworkCamera, table: LiveTable) -> None:
-    """Shows the bare felt until the table has its camera, and for two seconds more."""
-    left = 2 * reel.frames_per_s
-    bare = itertools.cycle(itertools.islice(reel.jpegs(), _BARE_FRAMES))
-    for jpeg in itertools.islice(bare, _GIVE_UP_S * reel.frames_per_s):
-        camera.send(jpeg)
-        time.sleep(1 / reel.frames_per_s)
-        left -= bool((table.bus.heard["status"][-1].get("camera") or {}).get("ok"))
-        if not left:
-            return
-    raise RuntimeError(f"the table never took the camera: {table.log.read_text()}")
-
-
-def _play(reel: _Reel, camera: NetworkCamera, table: LiveTable) -> float:
-    wire = Wire(camera=True, shoe_format="bee-text")
-    cues = deque((cue.at_s, acted.script, cue.step) for acted in reel.rounds for cue in acted.cues)
-    started_s = time.perf_counter()
-    for number, jpeg in enumerate(reel.jpegs()):
-        at_s = number / reel.frames_per_s
-        time.sleep(max(0.0, started_s + at_s - time.perf_counter()))
-        camera.send(jpeg)
-        while cues and cues[0][0] <= at_s:
-            for signal in wire.step(*cues.popleft()[1:]):
-                if isinstance(signal, bytes):
-                    table.port.write(signal)
-                else:
-                    table.bus.publish(signal.model_dump_json(exclude_defaults=True).encode())
-    return started_s
-
-
 def _shown_s(states: list[tuple[float, Json]], round: int, cards: int) -> float:
     def cards_in(state: Json) -> int:
         return sum(len(hand["cards"]) for hand in (state["dealer"], *state["hands"]))
@@ -193,7 +120,7 @@ def measure(rounds: int = 4, sizes: tuple[str, ...] = ("1080p", "4K")) -> list[F
     for name, optics, frames_per_s in (("1080p", FULL_HD, 30), ("4K", ULTRA_HD, 10)):
         if name in sizes:
             with tempfile.TemporaryDirectory() as scratch:
-                reel = _draw(name, optics, frames_per_s, rounds, Path(scratch))
+                reel = draw(name, optics, frames_per_s, rounds, Path(scratch))
                 figures += [*_speed(reel, Path(scratch)), *_live(reel, Path(scratch))]
     return figures
 

@@ -3,7 +3,6 @@
 import base64
 import contextlib
 import json
-import math
 import os
 import queue
 import sys
@@ -34,6 +33,7 @@ class _Child:
         self._source: str = settings["source"]
         self._requests, self._output = requests, output
         self._sent_s = 0.0
+        self._is_frozen = False
         source, layout = Source.parse(self._source), Layout.model_validate(settings["layout"])
         name = None if source.kind == "file" else source.name
         data_dir = Path(settings["data_dir"])
@@ -52,14 +52,14 @@ class _Child:
 
     def _watch(self, camera: Camera) -> None:
         """Returns when the camera should be opened again."""
-        frozen_s, size = math.inf, size_for(self._eye.layout)
-        while time.monotonic() - frozen_s < _REOPEN_FROZEN_S:
+        opened_s, size = time.monotonic(), size_for(self._eye.layout)
+        while not (self._is_frozen and time.monotonic() - opened_s > _REOPEN_FROZEN_S):
             frame, at_s = camera.read()
             seen = self._eye.see(frame, at_s, time.time() - (time.monotonic() - at_s))
             self._tell(seen)
             self._obey()
             for health in (sighting for sighting in seen if isinstance(sighting, CameraHealth)):
-                frozen_s = at_s if health.state == "frozen" else math.inf
+                self._is_frozen = health.state == "frozen"
             if camera.source.kind == "usb" and size_for(self._eye.layout) != size:
                 return
 

@@ -15,6 +15,7 @@ from statistics import median
 _REMEMBERED_CARDS = 9
 _MOST_SKEW = math.radians(30)
 _SURE = 0.8
+_GUESS_DOUBT = 1.3
 # How far apart two corners may put their card's centre: along its diagonal, and across it, where an error in
 # an index's direction tells. Cascaded cards lie 0.8 reaches apart.
 _SLACK_TO_SCALE = (0.28, 0.5)
@@ -26,13 +27,17 @@ _SLACK_UNEQUAL = (0.12, 0.2)
 
 @dataclass(frozen=True)
 class Corner:
-    """One index, on the plane. `down` is the unit vector from the top of its rank to the foot."""
+    """One index, on the plane. `down` is the unit vector from the top of its rank to the foot.
+
+    `guess` is where the reader put its card's centre, and `centre` is the best that is known.
+    """
 
     face: str
     confidence: float
     at: complex
     down: complex
     glyph: float
+    guess: complex
     centre: complex
     slack: tuple[float, float] = _SLACK_UNKNOWN_DECK
     is_odd_size: bool = False
@@ -59,8 +64,8 @@ class Corner:
             return math.inf
         along, across = max(self.slack, other.slack) if self.face == other.face else _SLACK_UNEQUAL
         diagonal = cmath.rect((self.reach + other.reach) / 2, cmath.phase(self.at - other.at))
-        error = (self.centre - other.centre) / diagonal
-        return math.hypot(error.real / along, error.imag / across)
+        errors = (self.centre - other.centre) / diagonal, _GUESS_DOUBT * (self.guess - other.guess) / diagonal
+        return min(math.hypot(error.real / along, error.imag / across) for error in errors)
 
 
 @dataclass(frozen=True)
@@ -111,7 +116,7 @@ class Glimpse:
 
 class Deck:
     def __init__(self, is_true_to_scale: bool) -> None:
-        self._slack = _SLACK_TO_SCALE if is_true_to_scale else _SLACK_UNKNOWN_SCALE
+        self._is_true_to_scale = is_true_to_scale
         self._cards: deque[tuple[Corner, bool]] = deque(maxlen=_REMEMBERED_CARDS)
         self._offset = 0j
         self._is_left_only = False
@@ -151,11 +156,19 @@ class Deck:
         """The deck's own measurements beat the reader's guess, which must suit every deck."""
         if self.glyph is None:
             return corner
-        if not 0.68 < corner.glyph / self.glyph < 1.45:
+        most_ratio = 1.45 if self._is_true_to_scale else 2.0
+        if not 1 / most_ratio < corner.glyph / self.glyph < most_ratio:
             return replace(corner, is_odd_size=True)
         is_left = self._is_left_only or corner.offset.imag < 0
         offset = self._offset if is_left else self._offset.conjugate()
-        return replace(corner, centre=corner.at + offset * corner.down, slack=self._slack)
+        centre = corner.at + offset * corner.down
+        if self._is_true_to_scale:
+            return replace(corner, centre=centre, slack=_SLACK_TO_SCALE)
+        # Seen from the side, cards differ across the picture, and then the reader knows better.
+        is_same_side = is_left == (corner.offset.imag < 0)
+        if is_same_side and abs(centre - corner.guess) > 0.2 * self.reach:
+            return corner
+        return replace(corner, centre=centre, slack=_SLACK_UNKNOWN_SCALE)
 
 
 def _skew(first: complex, second: complex) -> float:

@@ -102,9 +102,11 @@ class Looker:
         corners = product((window.left, window.right), (window.top, window.bottom))
         outline = [plane.from_sketch(x, y) for x, y in corners]
         if deck.glyph is None:
-            margin_px = max(plane.frame_size) / (30 if plane.is_true_to_scale else 6)
+            margin_px = max(plane.frame_size) / (30 if plane.is_true_to_scale else 3)
         else:
-            margin = (_EDGE_GLYPHS + 0.5) * deck.glyph + is_ample * deck.reach
+            # To guess a card's centre, the reader must see the card.
+            needs_card = is_ample or not plane.is_true_to_scale
+            margin = (_EDGE_GLYPHS + 0.5) * deck.glyph + needs_card * deck.reach
             margin_px = plane.frame_px(margin, sum(outline) / 4)
         return window_round(map(plane.to_frame, outline), margin_px, plane.frame_size)
 
@@ -133,7 +135,7 @@ class Looker:
         at = complex(index.x, index.y)
         foot = on_plane(at + cmath.rect(index.size_px, index.angle)) - on_plane(at)
         centre = on_plane(complex(index.centre_x, index.centre_y))
-        return Corner(index.card, index.confidence, on_plane(at), foot / abs(foot), abs(foot), centre)
+        return Corner(index.card, index.confidence, on_plane(at), foot / abs(foot), abs(foot), centre, centre)
 
     def _is_at_rest(self, corner: Corner) -> bool:
         window = index_window(corner, self._plane)

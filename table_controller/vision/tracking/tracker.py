@@ -132,7 +132,7 @@ class Tracker:
         """Lettering on the felt, pips and court art can each pass for one index."""
         if newcomer.felt_share > (0.15 if self.deck.glyph else 0.3):
             return True
-        if any(corner.is_odd_size for corner in newcomer.corners):
+        if all(corner.is_odd_size for corner in newcomer.corners):
             return True
         known = [*self.cards, *(other for other in self.newcomers if other.confidence > newcomer.confidence)]
         known = [card for card in known if not card.has_left and card.pose.reaches_from(newcomer.pose) < 4]
