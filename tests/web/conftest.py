@@ -135,12 +135,11 @@ def open_screen(browser):
 
 
 class Console:
-    """The console as a dealer uses it. The page's clock is moved on between taps, in place of waiting."""
+    """The console as a dealer uses it. The page's clock moves only between taps, whatever the load."""
 
     SCRIPT = """
-        const now = performance.now.bind(performance);
-        window.skippedMs = 0;
-        performance.now = () => now() + window.skippedMs;
+        window.clockMs = 0;
+        performance.now = () => window.clockMs;
         window.tones = 0;
         const start = OscillatorNode.prototype.start;
         OscillatorNode.prototype.start = function (at) { window.tones += 1; start.call(this, at); };
@@ -157,7 +156,7 @@ class Console:
         return scope.get_by_role("button", name=name).first
 
     def pause(self):
-        self.page.evaluate("() => { window.skippedMs += 500; }")
+        self.page.evaluate("() => { window.clockMs += 500; }")
 
     def tap(self, *names):
         for name in names:

@@ -249,9 +249,7 @@ def test_a_double_tap_stands_one_hand_and_not_the_next(served, open_console):
     bet(served, 1, 2)
     served.deal("TS 9C 7H 9D 9H")
     console.step("Box 1, 19")
-    # With the page's clock stopped, the second tap is a bounce however slowly this machine runs.
-    console.page.evaluate("() => { const at = performance.now() + 500; performance.now = () => at; }")
-    console.button("Stand").click()
+    console.tap("Stand")
     console.step("Box 2, 18")
     console.button("Stand").click()
     console.button("Call supervisor").click()
