@@ -1,7 +1,9 @@
 """Frames from a USB camera, a network stream, or a video file played at its own pace."""
 
+import contextlib
 import math
 import os
+import threading
 import time
 from typing import Self
 
@@ -27,36 +29,47 @@ class Camera:
         self.source = Source.parse(source)
         self._capture = _open(self.source, size)
         self._frames_per_s = frame_rate(self._capture)
-        self._owed_frames = 0.0
-        self._returned_s: float | None = None
         self._played_frames = 0
         self._started_s: float | None = None
+        self._newest: tuple[Frame, float] | CameraError | None = None
+        self._arrived = threading.Condition()
+        self._is_closed = False
+        self._receiver = threading.Thread(target=self._receive, name="frames", daemon=True)
+        if self.source.kind != "file":
+            self._receiver.start()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._is_closed = True
+        if self._receiver.is_alive():
+            self._receiver.join()
         self._capture.release()
 
     def read(self) -> tuple[Frame, float]:
         """The newest frame and its `time.monotonic`. Frames that a slow caller missed are dropped."""
         if self.source.kind == "file":
             return self._read_file()
-        if self.source.kind == "stream":
-            self._drop_backlog()
-        decoding_from_s = time.thread_time()
-        frame = self._next_frame()
-        now_s = time.monotonic()
-        self._returned_s = now_s - (time.thread_time() - decoding_from_s)
-        return frame, now_s
+        with self._arrived:
+            while self._newest is None:
+                self._arrived.wait()
+            if isinstance(self._newest, CameraError):
+                raise self._newest
+            newest, self._newest = self._newest, None
+        return newest
 
-    def _drop_backlog(self) -> None:
-        """A stream queues what was not read, and would fall ever further behind."""
-        if self._returned_s is not None:
-            busy_frames = (time.monotonic() - self._returned_s) * self._frames_per_s
-            self._owed_frames = min(max(0.0, self._owed_frames + busy_frames - 1), 2 * self._frames_per_s)
-        while self._owed_frames >= 1 and self._capture.grab():
-            self._owed_frames -= 1
+    def _receive(self) -> None:
+        """A camera queues what is not read, so a slow caller would fall ever further behind."""
+        while not self._is_closed and not isinstance(self._newest, CameraError):
+            received: tuple[Frame, float] | CameraError
+            try:
+                received = self._next_frame(), time.monotonic()
+            except CameraError as error:
+                received = error
+            with self._arrived:
+                self._newest = received
+                self._arrived.notify()
 
     def _read_file(self) -> tuple[Frame, float]:
         if self._started_s is None:
@@ -72,9 +85,10 @@ class Camera:
         return frame, time.monotonic()
 
     def _next_frame(self) -> Frame:
-        got, frame = self._capture.read()
-        if got:
-            return frame
+        with contextlib.suppress(cv2.error):
+            got, frame = self._capture.read()
+            if got:
+                return frame
         if self.source.kind == "file":
             raise FilmEnded(f"The film {self.source.name} has ended. Restart the table to play it again.")
         raise CameraError(f"The camera {self.source.name} stopped sending pictures. {self.source.advice}")

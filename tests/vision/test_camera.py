@@ -1,9 +1,12 @@
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import cv2
 import numpy as np
 import pytest
 
+from benchmarks.camera_stream import NetworkCamera
+from benchmarks.servers import wait_for
 from table_controller.vision.camera import Camera, FilmEnded, size_for
 from table_controller.vision.frames import to_jpeg
 from table_controller.vision.layout import Cards, default_layout
@@ -57,6 +60,23 @@ def test_a_film_plays_once_and_no_faster_than_it_was_shot(tmp_path):
             camera.read()
     assert [round(frame.mean() / 40) for frame, _ in played] == [1, 3, 5]
     assert before_s + 0.5 <= played[-1][1]
+
+
+def test_a_slow_caller_gets_the_newest_frame_of_a_stream():
+    def jpeg(level):
+        return to_jpeg(np.full((48, 64, 3), level, np.uint8))
+
+    with NetworkCamera() as network, ThreadPoolExecutor() as pool:
+        opening = pool.submit(Camera, network.url)
+        wait_for(lambda: network.send(jpeg(0)) or opening.done())
+        with opening.result() as camera:
+            for level in [100] * 20 + [200]:
+                network.send(jpeg(level))
+            wait_for(lambda: camera._newest and camera._newest[0].mean() > 190)
+            assert camera.read()[0].mean() > 190
+            network.unplug()
+            with pytest.raises(CameraError, match="stopped sending"):
+                camera.read()
 
 
 def test_a_usb_camera_is_asked_for_4k_only_for_small_indices():
