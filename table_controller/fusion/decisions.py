@@ -8,7 +8,7 @@ from table_controller.fusion.board import MUST_DRAW_TOTAL, SIDEWAYS_DEG, Board, 
 from table_controller.fusion.clerk import Clerk, name
 from table_controller.fusion.felt import Place
 from table_controller.fusion.questions import Choice, Doubt
-from table_controller.game.cards import UNREAD
+from table_controller.game.cards import POINTS, UNREAD
 from table_controller.game.events import Deal, Double, Insert, Split, Target
 from table_controller.game.results import Change
 
@@ -18,6 +18,8 @@ APART = 0.75
 TOO_FAR_APART = 3.0
 WIDENED = 0.4
 SLANTED_DEG = 35
+# A hard hand above this is not doubled, even where the rules allow it.
+MAX_DOUBLED_TOTAL = 13
 MAX_LISTED_BACKERS = 3
 
 
@@ -182,20 +184,18 @@ class Decisions:
 
     def review_third(self, target: Target, pile: Pile, at_s: float, is_unseen: bool = False) -> None:
         total, third = pile.total, pile.cards[2]
-        if not target.box or pile.is_doubled or pile.is_double_asked or (total is None and not is_unseen):
+        if not target.box or pile.is_doubled or pile.is_double_asked:
             return
         place = third.place_at(at_s)
-        is_turned = (
-            place is not None
-            and place.zone == pile.box
-            and self._board.turn_deg(pile.box, place) >= SIDEWAYS_DEG
-        )
-        is_worth_asking = is_unseen or (
-            (is_turned or (total or 0) <= MUST_DRAW_TOTAL) and not pile.is_swept_at(at_s)
-        )
-        if is_worth_asking and not self._clerk.errors(
-            Insert(third.number, Double(*target), self._board.round)
-        ):
+        if is_unseen:
+            hard_total = sum(POINTS.get(card.face or "", 1) for card in pile.cards[:2])
+            is_doubtful = hard_total <= MAX_DOUBLED_TOTAL
+        elif total is None or pile.is_swept_at(at_s):
+            is_doubtful = False
+        else:
+            turn_deg = self._board.turn_deg(pile.box, place) if place and place.zone == pile.box else 0
+            is_doubtful = turn_deg >= SIDEWAYS_DEG or total <= MUST_DRAW_TOTAL
+        if is_doubtful and not self._clerk.errors(Insert(third.number, Double(*target), self._board.round)):
             self.ask_double(target, pile, third.number)
 
     def ask_double(self, target: Target, pile: Pile, number: int) -> None:

@@ -83,6 +83,8 @@ class Keys:
         draws, young_s = self._sensors.shoe.draws, self._clerk.now_s - self._clerk.settings.both_lags_s
         if draws and draws[0].at_s <= at_s:
             return True
+        if not self._sensors.has_shoe and self._clerk.stage == "deal" and at_s > young_s:
+            return True
         strays = self._sensors.felt.strays
         return any(young_s <= track.seen_s <= at_s and track.gone_s is None for track in strays)
 

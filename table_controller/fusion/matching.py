@@ -93,6 +93,8 @@ class Matcher:
 
     def _pair(self, draws: Sequence[Draw], strays: list[Track]) -> dict[Draw, Track]:
         pairs: dict[Draw, Track] = {}
+        # A burn takes only a card that no other draw can.
+        draws = sorted(draws, key=lambda draw: draw.is_burn)
         for index, draw in enumerate(draws):
             alike = [
                 track
@@ -106,7 +108,7 @@ class Matcher:
             if len(alike) > 1:
                 alike.sort(key=self._placer.order)
                 # Of two equal cards, the first may be an earlier draw that was unread, or switched.
-                is_spare = len(alike) > sum(other.face == draw.face for other in list(draws)[index:])
+                is_spare = len(alike) > sum(other.face == draw.face for other in draws[index:])
                 if (
                     is_spare
                     and len(pairs) < index
@@ -129,6 +131,8 @@ class Matcher:
     ) -> Match | None:
         head, order, settings = draws[0], self._placer.order, self._settings
         track = pairs[head]
+        if head.is_burn and now_s < track.seen_s + settings.shoe_lag_s:
+            return None
         # The track may belong to a later draw: an equal card, or one that the shoe could not name.
         rivals = [
             draw
@@ -158,12 +162,18 @@ class Matcher:
         is_overtaken = after is not None and order(after) < order(track)
         if (is_overtaken or not self._is_in_turn(track)) and now_s < track.seen_s + settings.camera_lag_s:
             return None
-        return Match(head, None, after) if is_overtaken else Match(head, track)
+        if is_overtaken:
+            return Match(head, None, after)
+        skips_a_card = self._clerk.stage == "deal" and self._is_turn_known and not order(track).is_next
+        return Match(head, None, track) if rival and skips_a_card else Match(head, track)
+
+    @property
+    def _is_turn_known(self) -> bool:
+        """With no stakes keyed, nobody knows whose turn it is until the first pass is over."""
+        return self._clerk.has_amounts or not self._board.is_first_pass
 
     def _is_in_turn(self, track: Track) -> bool:
-        """With no stakes keyed, nobody knows whose turn it is until the first pass is over."""
-        is_turn_known = self._clerk.has_amounts or not self._board.is_first_pass
-        return is_turn_known and self._placer.order(track).is_next
+        return self._is_turn_known and self._placer.order(track).is_next
 
     def _ready_s(self, draw: Draw, track: Track, is_alone: bool) -> float:
         """When a card of another face, or of any face, may be taken for this draw."""

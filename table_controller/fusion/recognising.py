@@ -54,7 +54,9 @@ class Recogniser:
 
     def _is_on_another_hand(self, card: Laid, track: Track) -> bool:
         fits, found = self._board.fits(track.places[0], track.seen_s), self._board.find(card)
-        return bool(fits and found and fits[0].cost < GOOD_FIT and fits[0].target != found[0])
+        if not fits or found is None or fits[0].target == found[0]:
+            return False
+        return fits[0].cost < GOOD_FIT or self._was_swept(card)
 
     def _rebind(self, card: Laid, track: Track) -> None:
         old, clerk, board = card.track, self._clerk, self._board

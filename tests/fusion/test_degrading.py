@@ -93,6 +93,14 @@ def test_a_shoe_that_falls_silent_in_mid_round_is_one_error(table):
     assert (table.hands, table.errors) == (HANDS, ["card_not_from_shoe"])
 
 
+def test_without_the_shoe_a_new_card_is_not_taken_for_its_equal_that_was_swept(new_table):
+    table = new_table(has_shoe=False)
+    lay(table, "TS:1 9D:3 2H:0 9S:1 8D:3 7S:1")
+    table.take_box(1)
+    lay(table, "TC:0 7S:0")
+    assert (table.hands["dealer"], table.is_settled_quietly) == ("2H TC 7S", True)
+
+
 def test_without_the_shoe_an_unsure_face_is_asked_for(new_table):
     table = new_table(has_shoe=False)
     lay(table, "TS:1 7H:0 9S:1")

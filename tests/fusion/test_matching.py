@@ -263,6 +263,14 @@ def test_an_unseen_last_card_of_the_opening_may_lie_under_a_hit(table, choice, e
     assert (table.errors, table.hands["3.1"], bool(table.paid)) == (errors, hand, not errors)
 
 
+def test_the_first_of_two_equal_opening_cards_may_be_the_unseen_one(table):
+    table.play("TS:1 9D:3 7H:0")
+    table.draw("8D")
+    table.play("8D:3 TC:0")
+    table.wait(5)
+    assert (table.hands["1.1"], table.is_settled_quietly) == ("TS 8D", True)
+
+
 def test_a_card_that_pauses_on_its_way_is_dealt_where_it_ends(table):
     table.key("bet 1 10", "bet 3 10")
     table.play("TS:1")
@@ -272,9 +280,10 @@ def test_a_card_that_pauses_on_its_way_is_dealt_where_it_ends(table):
     assert (table.hands, table.is_settled_quietly) == (HANDS, True)
 
 
-def test_a_burn_is_never_awaited_on_the_felt(table):
+@pytest.mark.parametrize("burn", ["QH", "TS"])
+def test_a_burn_is_never_awaited_on_the_felt(table, burn):
     table.key("shuffle")
-    table.draw("QH")
+    table.draw(burn)
     table.play(f"{OPENING} TC:0")
     assert (table.hands, table.flags, table.asked) == (HANDS, [], [])
 
