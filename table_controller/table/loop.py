@@ -180,7 +180,8 @@ class Loop:
                 log.log(level, "%s", data["message"] or f"The {data['device']} is {data['state']}.")
         elif entry.kind == Kind.FLAG and data["type"] == "flag" and not data["silent"]:
             level = logging.WARNING if data["severity"] == "error" else logging.INFO
-            log.log(level, "Round %s is flagged: %s.", entry.round, data["code"], extra={"seq": entry.seq})
+            about = (entry.round, self.controller.setup.config.table.id, data["code"])
+            log.log(level, "Round %s at %s is flagged: %s.", *about, extra={"seq": entry.seq})
 
     def _connection(self, connection: Connection) -> None:
         if connection.up:
