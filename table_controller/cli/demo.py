@@ -10,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+from table_controller.bus.client import BrokerError
 from table_controller.cli.messages import fail
 from table_controller.floor.errors import FloorError
 from table_controller.game.errors import SettingsError
@@ -49,10 +50,13 @@ def demo(
                 typer.echo(describe_round(trial))
     except Stopped:
         return
-    except (SettingsError, JournalError, FloorError, WebServerError) as error:
+    except (SettingsError, JournalError, BrokerError, FloorError, WebServerError) as error:
         fail(error)
     except TimeoutError as error:
-        fail(f"{error or 'the table stopped answering'}. Close other programs, and start the demo again.", 1)
+        fail(
+            f"{str(error) or 'the table stopped answering'}. Close other programs, and start the demo again.",
+            1,
+        )
     print_score(total, f"Simulated: seed {seed}")
 
 

@@ -3,12 +3,19 @@ import json
 import pytest
 from typer.testing import CliRunner
 
+from table_controller.bus.command import Command
 from table_controller.cli.main import build_app
+from table_controller.game.rules import preset
+from table_controller.simulator.dealer import SUPERVISOR, Dealer
 from table_controller.simulator.glimpses import Noise
 from table_controller.simulator.mistakes import MISTAKES
 from table_controller.simulator.noise import Readings, read_trial
+from table_controller.simulator.optics import FULL_HD
 from table_controller.simulator.score import Score
-from table_controller.simulator.simulation import run_shift
+from table_controller.simulator.shift import Shift
+from table_controller.simulator.simulation import DEALER_ON_DUTY, run_shift
+from table_controller.simulator.tables import BenchTable
+from table_controller.table.inputs import Order
 
 
 def simulate(*arguments):
@@ -30,6 +37,26 @@ def test_every_mistake_is_caught_and_every_payout_right(house, camera):
     assert set(score.planted) == {
         code for code, kind in MISTAKES.items() if camera != "none" or not kind.needs_camera
     }
+
+
+def test_a_change_of_dealer_in_mid_round_is_followed_by_its_burn(tmp_path):
+    shift = Shift(preset("mkd"), 1, camera=False)
+
+    class Visited(BenchTable):
+        def send(self, item):
+            super().send(item)
+            if self.look(lambda table: (table.referee.round, table.referee.cards_dealt)) == (1, 2):
+                super().send(Order(Command(id="visitor", do="dealer"), SUPERVISOR))
+
+    def scripts():
+        for _ in range(3):
+            shift.burns_due = table.look(lambda table: table.referee.burns_due)
+            yield shift.next_round()
+
+    with Visited("mkd", tmp_path, None) as table:
+        trials = list(Dealer(table, None, FULL_HD.layout, 1, person=DEALER_ON_DUTY).deal(scripts()))
+    assert trials[1].show.script.steps[0].verb == "burn"
+    assert total(trials).is_clean
 
 
 def test_the_last_json_line_has_the_totals():

@@ -113,6 +113,7 @@ class Casino:
             "table.cctv": str(100 + number),
             "table.currency": "EUR",
             "table.staff": self._folder / "staff.json",
+            "camera.evidence_budget_mb": 300,
             "broker.url": str(self.broker),
         }
         paced = not (self._fast and number == 1)
