@@ -113,7 +113,9 @@ def why_not_raise(felt: Felt, hand: Hand, without: tuple[int, ...], maximum: Dec
     return None
 
 
-def why_not_surrender(hand: Hand, dealer: Hand, rules: HouseRules) -> str | None:
+def why_not_surrender(
+    hand: Hand, dealer: Hand, rules: HouseRules, without: tuple[int, ...] = ()
+) -> str | None:
     if not rules.surrender:
         return "the house offers no surrender"
     if hand.from_split:
@@ -122,6 +124,8 @@ def why_not_surrender(hand: Hand, dealer: Hand, rules: HouseRules) -> str | None
         return why
     if not rules.surrender_against_ace and shows_ace(dealer):
         return "the house allows none against an ace"
+    if without and rules.surrender_binds_box:
+        return "a surrender binds every bettor on the box"
     return None
 
 
@@ -150,9 +154,11 @@ def may_make_blackjack(dealer: Hand) -> bool:
     return not dealer.cards or (len(dealer.cards) == 1 and dealer.total >= 10)
 
 
-def insurance_is_lost_with_hand(felt: Felt, box: int, rules: HouseRules) -> bool:
+def insurance_is_lost_with_hand(felt: Felt, box: int, bettor: int, rules: HouseRules) -> bool:
     if rules.insurance_outlives_hand or box not in felt.boxes:
         return False
+    if bettor in felt.boxes[box].surrendered_by:
+        return True
     return all(hand.total > 21 or hand.surrendered for hand in felt.boxes[box].hands)
 
 
@@ -173,8 +179,8 @@ def dealer_is_due_a_card(felt: Felt, rules: HouseRules) -> bool:
             return True
         has_blackjack = True
     is_insured = any(
-        kind == "insurance" and not insurance_is_lost_with_hand(felt, box, rules)
-        for box, _, kind in felt.side_bets
+        kind == "insurance" and not insurance_is_lost_with_hand(felt, box, bettor, rules)
+        for box, bettor, kind in felt.side_bets
         if box not in felt.boxes or not felt.boxes[box].hands[0].void
     )
     return (has_blackjack or is_insured) and may_make_blackjack(dealer)

@@ -1,5 +1,6 @@
 """Stakes: who may bet what, and when. An offending bet keeps its box and its bettor's number."""
 
+from dataclasses import replace
 from decimal import ROUND_DOWN, Decimal
 
 from table_controller.game.allowed import is_blackjack, why_insurance_is_closed
@@ -45,7 +46,7 @@ class Betting:
         if felt.dealing and not self._is_taken_late(bet.box, bettor, wager, earlier, "a bet"):
             return
         if bet.amount == 0:
-            self._withdraw(box, bettor)
+            self._withdraw(entry, box, bettor)
         else:
             box = box or self._open_box(bet.box)
             box.bets[bettor] = wager
@@ -127,13 +128,15 @@ class Betting:
             felt.line_up()
         return box
 
-    def _withdraw(self, box: Box | None, bettor: int) -> None:
+    def _withdraw(self, entry: Entry, box: Box | None, bettor: int) -> None:
         if box is None or bettor not in box.bets:
             return
         if self._felt.dealing:
             box.bets[bettor].returned = True
             return
         del box.bets[bettor]
+        if (pairs := self._felt.side_bets.get((box.number, bettor, "pairs"))) and not pairs.offends:
+            pairs.entry = replace(pairs.entry, line=entry.line)  # It is wrong only from this line on.
         if not box.bets:
             del self._felt.boxes[box.number]
 

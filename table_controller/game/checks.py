@@ -2,12 +2,21 @@
 
 from table_controller.game import events
 from table_controller.game.errors import JustBust, Refused
-from table_controller.game.events import Bet, Deal, Decision, Double, Event, Split, Staking, Stand
+from table_controller.game.events import Bet, Deal, Decision, Event, Staking, Stand
 from table_controller.game.money import check_amount
 from table_controller.game.round import Round
 
 MAX_EVENTS = 1000
 """In one round: seven boxes of four long hands, with every side bet and payment, come to under 500."""
+
+
+def check_key(event: Event, round_: Round) -> None:
+    """At a live table, a decision for a hand that is not there is a slip, and is refused at once.
+
+    In a written record nobody can key it again, and so it is flagged instead.
+    """
+    if isinstance(event, Decision) and round_.play.table.mode == "playing":
+        _check_is_dealt(event, round_)
 
 
 def check(event: Event, round_: Round) -> None:
@@ -29,6 +38,7 @@ def check(event: Event, round_: Round) -> None:
             _check_stake(event.decision, round_)
         elif not isinstance(event.decision, Deal):
             _check_hand(event.decision, round_)
+            _check_bettors(event.decision, round_)
     elif not isinstance(event, events.Clear):
         _check_timing(event, round_)
 
@@ -64,35 +74,45 @@ def _check_stake(stake: Staking, round_: Round) -> None:
 
 
 def _check_decision(decision: Decision, round_: Round) -> None:
+    if not isinstance(decision, Stand):
+        _check_bettors(decision, round_)
+        return
+    _check_is_dealt(decision, round_)  # A stand stakes nothing, so it breaks no rule that could flag it.
     felt = round_.play.felt
-    if not round_.cards_dealt:
-        raise Refused("No card has been dealt yet, so there is no hand to decide on.")
-    _check_hand(decision, round_)
     hand = felt.hand_at(decision.box, decision.hand)
     if not (hand and hand.total > 21 and hand.card_numbers[-1] == round_.cards_dealt):
         return
     # On a box with an open error, the referee's hand may not be the one that the dealer sees.
     is_in_doubt = any(found.box == decision.box for found in round_.play.holding_errors())
-    if isinstance(decision, Stand) and not (decision.inferred or is_in_doubt):
+    if not (decision.inferred or is_in_doubt):
         raise JustBust(
             f"{felt.name_of(hand).capitalize()} has just bust on {hand.total}. "
             "Was that card meant for the next hand? If so, give it to that hand."
         )
 
 
+def _check_is_dealt(decision: Decision, round_: Round) -> None:
+    if not round_.cards_dealt:
+        raise Refused("No card has been dealt yet, so there is no hand to decide on.")
+    _check_hand(decision, round_)
+
+
 def _check_hand(decision: Decision, round_: Round) -> None:
     felt = round_.play.felt
     box = felt.boxes.get(decision.box)
-    if box is None or decision.hand > len(box.hands):
-        # After a mistake the dealer may be playing a hand that the referee has set aside.
-        if not round_.play.findings.open_errors():
-            what = f"no hand {decision.hand}" if box else "no bet"
-            raise Refused(f"Box {decision.box} has {what}. Check the box and the hand.")
-    elif isinstance(decision, Double | Split) and decision.without:
+    # After a mistake the dealer may be playing a hand that the referee has set aside.
+    if (box is None or decision.hand > len(box.hands)) and not round_.play.findings.open_errors():
+        what = f"no hand {decision.hand}" if box else "no bet"
+        raise Refused(f"Box {decision.box} has {what}. Check the box and the hand.")
+
+
+def _check_bettors(decision: Decision, round_: Round) -> None:
+    box = round_.play.felt.boxes.get(decision.box)
+    if box and not isinstance(decision, Stand) and decision.without:
         if strangers := set(decision.without) - box.bets.keys():
             raise Refused(f"Box {box.number} has no bettor {min(strangers)}. Check who stays out.")
         if box.bets.keys() <= set(decision.without):
-            raise Refused(f"Every bettor on box {box.number} stays out. At least one must add a stake.")
+            raise Refused(f"Every bettor on box {box.number} stays out. At least one must take part.")
 
 
 def _check_timing(event: Event, round_: Round) -> None:

@@ -176,10 +176,7 @@ class Dealing:
         verb = _VERBS[type(decision)]
         if hand is None or not hand.cards:
             if not isinstance(decision, Stand):
-                at = Target(decision.box, decision.hand)
-                message = f"A {verb} was recorded for box {at.box} hand {at.hand}, which is not in play"
-                subject = at.box if felt.boxes else "no bets"
-                self._findings.offence("out_of_turn", entry, message, subject, at=at)
+                self._decision_for_nobody(entry, Target(decision.box, decision.hand), verb)
             return
         if isinstance(decision, Stand) and (hand.stood or (hand.passed and not hand.catching_up)):
             return  # It says again what play has already said.
@@ -199,7 +196,16 @@ class Dealing:
         elif isinstance(decision, Split):
             self._split(entry, hand, decision)
         else:
-            self._surrender(entry, hand)
+            self._surrender(entry, hand, decision)
+
+    def _decision_for_nobody(self, entry: Entry, at: Target, verb: str) -> None:
+        felt = self._felt
+        if felt.hand_at(*at):
+            code, what = "out_of_turn", "no card"
+        else:
+            code, what = f"{verb}_not_allowed", f"no hand {at.hand}" if at.box in felt.boxes else "no bet"
+        message = f"A {verb} was recorded for box {at.box}, which has {what}"
+        self._findings.offence(code, entry, message, at.box if felt.boxes else "no bets", at=at)
 
     def _is_in_turn(self, entry: Entry, decision: Decision, hand: Hand, verb: str) -> bool:
         felt = self._felt
@@ -223,7 +229,7 @@ class Dealing:
         if isinstance(decision, Stand):
             return None
         if isinstance(decision, Surrender):
-            return allowed.why_not_surrender(hand, felt.dealer, rules)
+            return allowed.why_not_surrender(hand, felt.dealer, rules, decision.without)
         if isinstance(decision, Double):
             why = allowed.why_not_double(hand, rules, decision.without)
         else:
@@ -278,8 +284,12 @@ class Dealing:
         box.hands.insert(box.hands.index(hand) + 1, new)
         self._felt.line_up()
 
-    def _surrender(self, entry: Entry, hand: Hand) -> None:
-        hand.surrendered = True
+    def _surrender(self, entry: Entry, hand: Hand, surrender: Surrender) -> None:
+        box = self._felt.boxes[hand.box]
+        if surrender.without:
+            box.surrendered_by |= box.bets.keys() - surrender.without
+            hand.not_staked_by |= box.surrendered_by
+        hand.surrendered = not surrender.without or box.bets.keys() <= box.surrendered_by
         if self._felt.drawn - {hand.box}:
             message = f"Box {hand.box} surrendered after another box had drawn"
             self._findings.report("late_surrender", entry, message, at=Target(hand.box))

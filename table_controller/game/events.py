@@ -153,11 +153,12 @@ class Split:
 
 @dataclass(frozen=True, slots=True)
 class Surrender:
-    """`surrender 1`."""
+    """`surrender 1 without 2`: `without` lists the bettors who stay in, for whom the hand plays on."""
 
     box: int
     hand: int = 1
     inferred: bool = False
+    without: tuple[int, ...] = ()
 
 
 Decision: TypeAlias = Stand | Double | Split | Surrender

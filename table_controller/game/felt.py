@@ -27,7 +27,7 @@ class Hand:
     inferred: bool = False
     void: bool = False
 
-    not_staked_by: frozenset[int] = frozenset()  # bettors who did not follow a split
+    not_staked_by: frozenset[int] = frozenset()  # bettors who did not follow a split, or surrendered alone
     not_doubled_by: frozenset[int] = frozenset()
 
     passed: bool = False  # play has gone on beyond it
@@ -86,6 +86,7 @@ class Box:
     bets: dict[int, Wager] = field(default_factory=dict)  # the main bets, by bettor
     first_cards: list[Card] = field(default_factory=list)  # the two on which Bonus Pairs is decided
     declined_split: frozenset[int] = frozenset()
+    surrendered_by: frozenset[int] = frozenset()  # bettors who gave up a hand that plays on for the others
     ahead: Hand | None = None  # a split hand whose second card suggests that the ones before it stood
     order_noticed: bool = False
 

@@ -176,6 +176,8 @@ def follows_from(found: Finding, earlier: Finding) -> bool:
     if earlier.code in _STRAY_CARDS and found.entry.number == earlier.offenders[-1].number + 1:
         # The stray card was meant for the hand that now turns out to lack one.
         return found.code == "hand_incomplete" or found.belongs is not None
+    if (earlier.code, found.code) == ("card_lost", "card_unread"):
+        return found.card_number == earlier.card_number
     if earlier.code == "card_mismatch" and found.code in _ABOUT_FACES and found.at and earlier.at:
         # The dealer plays the face on the felt, while the record has the shoe's.
         concerns_dealer = found.code == "insurance_not_allowed" and earlier.at.box == 0

@@ -146,7 +146,7 @@ def _read_stake(kind: Any, words: list[str]) -> Any:
 
 def _read_decision(kind: Any, words: list[str]) -> Any:
     box, hand = _hand(words[0])
-    if kind not in (ev.Double, ev.Split):
+    if kind is ev.Stand:
         return _build(kind, words[1:], box, hand)
     options, bettors = words[1:], []
     if options and options[0].lower() == "without":
@@ -155,7 +155,7 @@ def _read_decision(kind: Any, words: list[str]) -> Any:
             bettors += [_bettor(bettor) for bettor in options.pop(0).split(",") if bettor]
         if not bettors:
             raise ValueError("'without' names no bettor")
-    return _build(kind, options, box, hand, tuple(bettors))
+    return _build(kind, options, box, hand, without=tuple(bettors))
 
 
 def _read_limits(words: list[str]) -> ev.Limits:

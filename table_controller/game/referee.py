@@ -4,7 +4,7 @@ from copy import copy
 from typing import get_args
 
 from table_controller.game import events, turn
-from table_controller.game.checks import check
+from table_controller.game.checks import check, check_key
 from table_controller.game.errors import NotationError, Refused
 from table_controller.game.events import Bet, Clear, Deal, Event, Limits, Mode, Pairs, Ruling, Target
 from table_controller.game.notation import format_event, parse_line
@@ -43,6 +43,7 @@ class Referee:
         """Record an event, and say what it brought about. If it raises Refused, nothing has changed."""
         event = _as_written(event)
         addressed = self._addressed(event)
+        check_key(event, addressed)
         rounds = {self._current, addressed} | ({self._last} if self._last else set())
         before = {each: (each.open_flags(), each.revision, each.is_published) for each in rounds}
         self._expired = []
@@ -75,7 +76,7 @@ class Referee:
         return tuple(flag for event in happenings for flag in twin.apply(event).flags)
 
     def record(self, event: Event, line: int | None = None) -> None:
-        """`apply` without the report, for an event that `parse_line` gave."""
+        """`apply` for a line of a written record: no report, and no second try for a slip of the keys."""
         round_ = self._current
         # Nearly every event is a card, a decision or an opening bet, and concerns only the open round.
         is_routine = type(event) in _PLAY or (type(event) in _OPENING_BETS and not round_.cards_dealt)

@@ -165,7 +165,9 @@ class Round:
         errors = self.play.findings.open_errors()
         if 1 < len(errors) <= MAX_ERRORS_WEIGHED:
             doubtful = [found for found in errors if isinstance(found.entry.event, Deal | Decision)]
-            for found in doubtful:
+            # With no camera, only what follows shows whether a box with a late bet was dealt in.
+            late = [found for found in errors if found.code == "late_bet" and found.counted]
+            for found in doubtful + (late if self.play.placed else []):
                 self._try_reading([found], "set_aside" if found.counted else "played_out")
             if len(errors) > 2:
                 self._try_reading(doubtful, "played_out")

@@ -36,6 +36,7 @@ class HouseRules:
     dealer_card: Literal["between", "last"]
     dealer_hits_soft_17: bool
     dealer_blackjack_takes: Literal["all", "original"]
+    win_pays: Odds
     blackjack_pays: Odds
     card_on_21: bool
     maximum_covers: Literal["opening_bets", "all_stakes"]
@@ -62,6 +63,7 @@ class HouseRules:
 
     surrender: bool
     surrender_against_ace: bool
+    surrender_binds_box: bool
 
     pairs: bool
     pairs_mixed_pays: Odds

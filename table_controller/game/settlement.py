@@ -9,9 +9,9 @@ from table_controller.game.felt import Box, Felt, Hand
 from table_controller.game.results import Outcome, Payout
 from table_controller.game.rules import HouseRules
 
-WIN, PUSH, HALF_LOST, LOST = Decimal(1), Decimal(0), Decimal("-0.5"), Decimal(-1)
+PUSH, HALF_LOST, LOST = Decimal(0), Decimal("-0.5"), Decimal(-1)
 MINOR_UNITS = (Decimal(1), Decimal("0.1"), Decimal("0.01"))
-_ODDS = {"win": WIN, "push": PUSH, "lose": LOST, "bust": LOST, "surrender": HALF_LOST, None: PUSH}
+_FIXED_ODDS = {"push": PUSH, "lose": LOST, "bust": LOST, "surrender": HALF_LOST, None: PUSH}
 
 
 def outcome(hand: Hand, dealer: Hand, rules: HouseRules, dealer_has_finished: bool) -> Outcome | None:
@@ -34,6 +34,12 @@ def outcome(hand: Hand, dealer: Hand, rules: HouseRules, dealer_has_finished: bo
     if dealer.total > 21 or hand.total > dealer.total:
         return "win"
     return "push" if hand.total == dealer.total else "lose"
+
+
+def _main_odds(result: Outcome | None, rules: HouseRules) -> Decimal:
+    if result == "blackjack":
+        return rules.blackjack_pays
+    return rules.win_pays if result == "win" else _FIXED_ODDS[result]
 
 
 def pairs_odds(first: Card, second: Card, rules: HouseRules) -> Decimal:
@@ -62,12 +68,16 @@ def _main_payouts(box: Box, dealer: Hand, rules: HouseRules) -> list[Payout]:
         result = outcome(hand, dealer, rules, dealer_has_finished=True)
         for bettor, wager in box.stakes_on(hand):
             doubled = hand.doubled and bettor not in hand.not_doubled_by
-            odds = rules.blackjack_pays if result == "blackjack" else _ODDS[result]
+            odds = _main_odds(result, rules)
             if takes_original_only and result == "lose":
                 # The original bet lies on the first hand; what was added to it goes back.
                 odds = PUSH if position > 1 else HALF_LOST if doubled else LOST
             stake = wager.amount * 2 if doubled and wager.amount else wager.amount
             payouts.append(_payout(box.number, bettor, position, "main", stake, odds, rules, doubled))
+    for bettor in sorted(box.surrendered_by):
+        if not box.bets[bettor].returned:
+            odds = PUSH if box.hands[0].void else HALF_LOST
+            payouts.append(_payout(box.number, bettor, 1, "main", box.bets[bettor].amount, odds, rules))
     return payouts
 
 
@@ -79,7 +89,7 @@ def _side_bet_odds(felt: Felt, number: int, bettor: int, kind: BetKind, rules: H
         return PUSH  # It goes back with the main bet that it needs.
     if kind == "pairs":
         return pairs_odds(box.first_cards[0], box.first_cards[1], rules)
-    if is_blackjack(felt.dealer, rules) and not insurance_is_lost_with_hand(felt, number, rules):
+    if is_blackjack(felt.dealer, rules) and not insurance_is_lost_with_hand(felt, number, bettor, rules):
         return rules.insurance_pays
     return LOST
 

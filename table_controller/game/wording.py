@@ -29,9 +29,17 @@ _UNCONFIRMED_IN_BOTH = {
     "round_to_chip",
 }
 _UNCONFIRMED = {
-    "mkd": _UNCONFIRMED_IN_BOTH | {"resplit_aces", "back_bettor_may_decline_split", "surrender_against_ace"},
+    "mkd": _UNCONFIRMED_IN_BOTH
+    | {"resplit_aces", "back_bettor_may_decline_split", "surrender_against_ace", "surrender_binds_box"},
     "european": _UNCONFIRMED_IN_BOTH
-    | {"double_on", "doubled_ace_counts_11", "double_after_split", "split_by", "insurance_closes_at_call"},
+    | {
+        "double_on",
+        "doubled_ace_counts_11",
+        "double_after_split",
+        "double_split_aces",
+        "split_by",
+        "insurance_closes_at_call",
+    },
 }
 
 _CHOICES: dict[str, dict[object, str]] = {
@@ -101,12 +109,18 @@ _CHOICES: dict[str, dict[object, str]] = {
         False: "It is lost when its hand busts or surrenders.",
     },
     "surrender": {
-        True: "A box's first two cards, unless a blackjack, may give up half the stake.",
+        True: "A box's first two cards, unless a blackjack or split, may give up half the stake. "
+        "That half is lost at once, whatever the dealer draws.",
         False: "Not offered.",
     },
     "surrender_against_ace": {
-        True: "It binds the whole box, and is allowed against an ace, which gives players about 0.39%.",
-        False: "It binds the whole box, and is not allowed against an ace.",
+        True: "It is allowed against an ace. Warning: that gives players about 0.39%, "
+        "roughly the whole of the mkd game's house edge.",
+        False: "It is not allowed against an ace.",
+    },
+    "surrender_binds_box": {
+        True: "It binds every bettor on the box.",
+        False: "A bettor may stay in, and the hand then plays on.",
     },
     "extra_card_remedy": {
         "offer": "An extra card is offered to the next hand.",
@@ -153,11 +167,16 @@ def _topics(rules: HouseRules) -> dict[str, list[_Item]]:
     )
     burns = f"Cards burnt: {rules.burn_cards} after a shuffle, "
     burns += f"{rules.burn_cards_on_dealer_change} for a new dealer."
-    pays = f"A win pays 1 to 1 and a blackjack {show_odds(rules.blackjack_pays)}; a tie pushes; a bust loses."
+    pays = (
+        f"A win pays {show_odds(rules.win_pays)} and a blackjack {show_odds(rules.blackjack_pays)}; "
+        "a tie pushes; a bust always loses. A blackjack beats a drawn 21, on either side."
+    )
+    surrender: list[_Item] = ["surrender_against_ace", "surrender_binds_box"] if rules.surrender else []
     pairs = (
         f"First two cards of one rank pay {show_odds(rules.pairs_mixed_pays)} in mixed colours, "
         f"{show_odds(rules.pairs_coloured_pays)} in one colour "
-        f"and {show_odds(rules.pairs_suited_pays)} in one suit."
+        f"and {show_odds(rules.pairs_suited_pays)} in one suit. "
+        "It needs a main bet, and has its own limits."
     )
     return {
         "Shoe": [
@@ -173,11 +192,11 @@ def _topics(rules: HouseRules) -> dict[str, list[_Item]]:
             "maximum_covers",
         ],
         "Deal": ["dealer_card", "dealer_hits_soft_17", "card_on_21"],
-        "Pays": [(pays, "blackjack_pays"), "dealer_blackjack_takes", _rounding(rules)],
+        "Pays": [(pays, "win_pays", "blackjack_pays"), "dealer_blackjack_takes", _rounding(rules)],
         "Double": _double(rules),
         "Split": _split(rules),
         "Insurance": _insurance(rules),
-        "Surrender": ["surrender", "surrender_against_ace"] if rules.surrender else ["surrender"],
+        "Surrender": ["surrender", *surrender],
         "Bonus Pairs": [
             (pairs, "pairs", "pairs_mixed_pays", "pairs_coloured_pays", "pairs_suited_pays")
             if rules.pairs
@@ -220,7 +239,8 @@ def _insurance(rules: HouseRules) -> list[_Item]:
     if not rules.insurance:
         return [("Not offered.", "insurance")]
     text = (
-        f"Against an ace, for up to half the bettor's own stake. It pays {show_odds(rules.insurance_pays)}."
+        "Against an ace, after the deal, for up to half the bettor's own stake. "
+        f"It pays {show_odds(rules.insurance_pays)}."
     )
     return [
         (text, "insurance", "insurance_pays"),

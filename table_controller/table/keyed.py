@@ -65,7 +65,9 @@ def _decision(verb: str, command: Command) -> events.Decision:
     box, hand = _needed(command.box, "box"), command.hand or 1
     if verb in ("double", "split"):
         return (events.Double if verb == "double" else events.Split)(box, hand, command.without)
-    return (events.Stand if verb == "stand" else events.Surrender)(box, hand)
+    if verb == "surrender":
+        return events.Surrender(box, hand, without=command.without)
+    return events.Stand(box, hand)
 
 
 def _about_a_box(command: Command) -> Event | None:

@@ -105,6 +105,23 @@ def test_exports_may_be_joined_in_any_order(audit):
     ]
 
 
+@pytest.mark.parametrize(
+    ("short", "code", "line"),
+    [
+        (one("TS", "TD", "8S") + "double 4; 2S 4; 7D dealer", "double_not_allowed", 5),
+        (one("TS", "TD", "8S") + "split 1.2; 7D dealer", "split_not_allowed", 5),
+        (one("TS", "TD", "8S") + "surrender 2; 7D dealer", "surrender_not_allowed", 5),
+        ("bet 1 5; double 1; TS 1; TD dealer; 8S 1; 7D dealer", "out_of_turn", 2),
+        ("bet 2 5; pairs 2 5; bet 2/1 0; " + WIN, "pairs_not_allowed", 3),
+    ],
+)
+def test_a_stake_on_a_hand_that_is_not_there_is_flagged_and_the_file_read_on(audit, short, code, line):
+    result = audit(f"{short}; clear; {WIN}", "--json")
+    first, second = rounds(result)
+    assert [(flag["code"], flag["line"]) for flag in first["flags"]] == [(code, line)]
+    assert (result.exit_code, second["status"]) == (1, "settled")
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
 @pytest.mark.parametrize("ending", ["\r\n", "\r"])
 def test_a_file_as_windows_saves_it(audit, encoding, ending):
@@ -117,7 +134,7 @@ def test_a_file_as_windows_saves_it(audit, encoding, ending):
     ("content", "message"),
     [
         (WIN + "clear; bet 1 1,000", "line 7: the amount '1,000' is ambiguous"),
-        ("bet 1 5; 2S 1; double 4", "line 3: Box 4 has no bet"),
+        ("bet 1 5; 2S 1; stand 4", "line 3: Box 4 has no bet"),
         ("rules vegas", "line 1: the rules 'vegas' are neither"),
         (b"", "holds no rounds"),
         (bytes(range(256)) * 4, "line 1"),

@@ -10,7 +10,18 @@ from table_controller.game.errors import JustBust, Refused
 from table_controller.game.events import DEALER, Target
 from table_controller.game.notation import concealed
 from table_controller.game.referee import MAX_WAITING_ROUNDS, Referee
-from tests.game.rounds import TWO, cards, codes, errors, go_on, net, nets, one, play, table
+from tests.game.rounds import (
+    TWO,
+    cards,
+    codes,
+    errors,
+    go_on,
+    net,
+    nets,
+    one,
+    play,
+    table,
+)
 
 BLACKJACK = one("AS", "7D", "KS")
 EIGHTS = one("8S", "7D", "8H")
@@ -293,3 +304,32 @@ def test_a_concealed_export_shows_only_cards_that_were_face_up():
     text = " ".join(concealed(referee.export(2)))
     assert "deal AS 1" in text
     assert not any(secret in text for secret in ("2C", "3C", "4C", "5C", "AS="))
+
+
+@pytest.mark.parametrize(
+    ("rest", "hands"),
+    [
+        ("9H; 2D; stand 1; TD", ["TS 2D", "9H TD"]),
+        ("TC; 9H; 2D; 9C; stand 1; stand 2; TD", ["TS 2D", "TC 9C", "9H TD"]),
+    ],
+)
+def test_with_no_camera_a_late_bet_is_one_error_whether_or_not_its_box_is_dealt_in(rest, hands):
+    referee = table(f"bet 1 100; TS; bet 2 10; {rest}; clear")
+    assert (errors(referee.result()), cards(referee.result())) == (["late_bet"], hands)
+    go_on(referee, "ruling return_bet by=S")
+    assert nets(referee.result()) == {"1/1 main 1": "-100.00"}
+
+
+def test_a_lost_card_is_one_error_though_it_is_swept_unread():
+    referee = table("bet 1 100; TS; 9H; ??; sensed card_lost at=1 card=3; stand 1; TD; clear")
+    assert errors(referee.result()) == ["card_lost"]
+    go_on(referee, "ruling dismiss by=S")
+    assert errors(referee.result()) == ["card_unread"]
+
+
+@pytest.mark.parametrize("key", ["double 4", "split 1.2", "surrender 2"])
+def test_a_key_for_a_hand_that_is_not_there_is_refused(key):
+    referee = table("bet 1 100; TS; 9H; 2D")
+    with pytest.raises(Refused, match="Check the box and the hand"):
+        go_on(referee, key)
+    assert referee.result().flags == ()

@@ -1,6 +1,14 @@
 import pytest
 
-from tests.game.rounds import cards, codes, net, nets, one, play
+from tests.game.rounds import (
+    cards,
+    codes,
+    errors,
+    net,
+    nets,
+    one,
+    play,
+)
 
 SPLIT_EIGHTS = "bet 1 100; bet 1 50; bet 1 20; 8S 1; 7D dealer; 8H 1; "
 
@@ -184,3 +192,37 @@ def test_a_house_where_insurance_is_lost_with_its_hand():
 def test_hands_are_numbered_by_position_and_a_pair_may_be_drawn_apart_either_way():
     assert cards(play(one("8S", "7D", "8H") + "split 1; 8C 1.1; split 1.1")) == ["8S", "8C", "8H", "7D"]
     assert cards(play(one("8S", "7D", "8H") + "split 1 swapped")) == ["8H", "8S", "7D"]
+
+
+def test_a_house_sets_what_a_win_pays():
+    assert net(play(one("TS", "9D", "KS") + "TD dealer", win_pays="19:20")) == ["95.00"]
+
+
+ONE_STAYS_IN = "bet 1 100; bet 1 50; 8S 1; AD dealer; 8D 1; insure 1 10; surrender 1 without 2; "
+
+
+def test_a_surrender_binds_the_whole_box_unless_the_house_says_otherwise():
+    assert errors(play(ONE_STAYS_IN)) == ["surrender_not_allowed"]
+    played_on = ONE_STAYS_IN + "split 1; 3C 1.1; double 1.1; TD 1.1; TC 1.2; 8H dealer"
+    assert nets(play(played_on, surrender_binds_box=False)) == {
+        "1/1 main 1": "-50.00",
+        "1/1 insurance": "-10.00",
+        "1/2 main 1": "100.00",
+        "1/2 main 2": "-50.00",
+    }
+
+
+@pytest.mark.parametrize(("outlives", "insurance"), [(True, "20.00"), (False, "-10.00")])
+def test_insurance_of_a_bettor_who_surrendered_alone(outlives, insurance):
+    result = play(ONE_STAYS_IN + "KD dealer", surrender_binds_box=False, insurance_outlives_hand=outlives)
+    assert nets(result) == {"1/1 main 1": "-50.00", "1/1 insurance": insurance, "1/2 main 1": "-50.00"}
+
+
+def test_the_last_bettor_to_surrender_ends_the_hand():
+    result = play(ONE_STAYS_IN + "surrender 1 without 1; 2D dealer", surrender_binds_box=False)
+    assert result.hands[0].outcome == "surrender"
+    assert nets(result) == {"1/1 main 1": "-50.00", "1/1 insurance": "-10.00", "1/2 main 1": "-25.00"}
+
+
+def test_a_void_box_returns_a_stake_that_was_surrendered_alone():
+    assert net(play(ONE_STAYS_IN + "ruling void_box box=1 by=S", surrender_binds_box=False)) == ["0.00"] * 3

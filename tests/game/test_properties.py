@@ -28,6 +28,7 @@ HOUSES = st.fixed_dictionaries(
         "resplit_aces": st.just(True),
         "hit_split_aces": st.just(True),
         "round_to_chip": st.just("up"),
+        "surrender_binds_box": st.just(False),
     },
 ).map(HouseRules.from_dict)
 RANDOMS = st.randoms(use_true_random=True)
@@ -79,7 +80,7 @@ def wild_event(referee, rng):
             ev.Stand(box, hand),
             ev.Double(box, hand),
             ev.Split(box, hand, (2,) * coin()),
-            ev.Surrender(box, hand),
+            ev.Surrender(box, hand, without=(2,) * coin()),
         ]
     )
     action, code = rng.choice(get_args(ev.Action)), rng.choice(get_args(ev.SensorCode))
