@@ -74,6 +74,7 @@ def _run(page: Page, recording: list[Commit], size: int, seconds: float, postgre
             tables.run(1)
             memory_mb = max(memory_mb, process.memory_info().rss / 1e6)
         cores = process.cpu_percent() / 100
+        behind_s = max(0, tables.behind_s)
         complete = is_complete(floor, tables)
         shown_ms = page.evaluate("shown")
         with floor.database.reading() as connection:
@@ -88,6 +89,7 @@ def _run(page: Page, recording: list[Commit], size: int, seconds: float, postgre
     p50_s, p99_s = percentile(delays_s, 0.5), percentile(delays_s, 0.99)
     kept = f"{'all' if complete else 'NOT all'} of {tables.entries:,} entries, with their pictures"
     return [
+        Figure(f"{what}: the tables' pace", f"{behind_s:.1f} s behind at the end", "under 1 s", behind_s < 1),
         Figure(f"{what}: archived", kept, "all", complete),
         Figure(
             f"{what}: flag to screen",

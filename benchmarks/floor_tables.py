@@ -34,6 +34,7 @@ from table_controller.table.uplink import ENTRIES_EVERY_S, HEAD_EVERY_S
 
 CARD_EVERY_S = 2.0
 TABLES_IN_A_PIT = 20
+_EARLY_S = 0.005  # A shorter wait is not worth a sleep.
 _PICTURE = Random(0).randbytes(150_000)  # as large as a 1080p frame's JPEG
 _PICTURE_BASE64 = base64.b64encode(_PICTURE).decode()
 _PICTURE_SHA256 = hashlib.sha256(_PICTURE).hexdigest()
@@ -87,7 +88,7 @@ class _StandIn:
             "pit": pit,
             "currency": "EUR",
         }
-        self._status = Status(
+        status = Status(
             online=True,
             table=TableInfo(
                 **about | {"cctv": str(100 + number), "limits": {"minimum": "10", "maximum": "500"}}
@@ -96,7 +97,8 @@ class _StandIn:
             camera=HEALTHY if number % 37 else Health(ok=False, state="covered"),
             dealer=OnDuty(id=f"D{number}", name=f"Dealer {number}"),
         )
-        self._append(start, {**start.data, "table": self._status.model_dump()["table"]})
+        self._append(start, {**start.data, "table": status.model_dump()["table"]})
+        self._status = status.encode()
 
     def commit(self, commit: Commit) -> None:
         for entry in commit.entries:
@@ -120,7 +122,7 @@ class _StandIn:
             self._sent, self._sent_s = self._send_entries(self._sent), time.monotonic()
 
     def beat(self, second: int) -> None:
-        self._publish(self._topics.of("status"), self._status.encode(), retain=True)
+        self._publish(self._topics.of("status"), self._status, retain=True)
         self.flush()
         if second % HEAD_EVERY_S == 0:
             head = replication.Head(
@@ -165,6 +167,7 @@ class Tables:
         scripts = [self._script(table, recording, chance) for table in self._tables.values()]
         self._due = heapq.merge(*scripts, key=lambda each: each[0])
         self._started_s = time.monotonic()
+        self.behind_s = 0.0  # On too slow a computer the tables cannot keep their pace.
 
     @property
     def heads(self) -> dict[str, str]:
@@ -179,7 +182,9 @@ class Tables:
         until_s = time.monotonic() + seconds
         while time.monotonic() < until_s:
             at_s, table, what = next(self._due)
-            time.sleep(max(0, self._started_s + at_s - time.monotonic()))
+            self.behind_s = time.monotonic() - self._started_s - at_s
+            if self.behind_s < -_EARLY_S:
+                time.sleep(-self.behind_s)
             if isinstance(what, int):
                 table.beat(what)
             elif dealing:

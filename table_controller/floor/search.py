@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, RowMapping, Select, func, select
 
+from table_controller.floor.alarms import Severity
 from table_controller.floor.schema import WAITING, Status, chains, dealers, incidents, rounds
 
 ANY_WAITING = "waiting"
@@ -24,7 +25,11 @@ class Filter:
     to_s: float | None = None
 
     def conditions(self) -> Iterator[ColumnElement[bool]]:
-        exact = {"table_id": self.table, "dealer": self.dealer, "code": self.kind, "severity": self.severity}
+        exact = {"table_id": self.table, "dealer": self.dealer, "code": self.kind}
+        if self.severity:
+            # The index pays only for the rare severities. An expression keeps SQLite from using it.
+            is_common = self.severity in (Severity.ERROR, Severity.NOTICE)
+            yield (incidents.c.severity + "" if is_common else incidents.c.severity) == self.severity
         yield from (incidents.c[column] == value for column, value in exact.items() if value)
         if self.status:
             yield incidents.c.status.in_(WAITING if self.status == ANY_WAITING else [self.status])
