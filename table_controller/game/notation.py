@@ -7,7 +7,7 @@ An option has the name of its event's field, so most lines are read and written 
 import json
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import MISSING, fields, replace
+from dataclasses import MISSING, fields
 from decimal import Decimal
 from difflib import get_close_matches
 from functools import lru_cache
@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from table_controller.game import events as ev
-from table_controller.game.cards import UNREAD, parse_card
+from table_controller.game.cards import parse_card
 from table_controller.game.errors import NotationError
 from table_controller.game.events import DEALER, Event, Target
 from table_controller.game.irregularities import ERRORS
@@ -374,21 +374,3 @@ def _amount(amount: Decimal | None) -> list[str]:
 
 def _setting(value: object) -> str:
     return _quoted(value) if isinstance(value, str) else str(value).lower()
-
-
-def concealed(lines: Iterable[str]) -> list[str]:
-    """An exported round without the count, and with every card that was never face up as `??`."""
-    shown, has_bet = [], False
-    for line in lines:
-        event = parse_line(line)
-        has_bet = has_bet or isinstance(event, ev.Bet)
-        if (isinstance(event, ev.Burn) and event.card) or (
-            isinstance(event, ev.Deal | ev.Face) and not has_bet
-        ):
-            event = replace(event, card=UNREAD)
-        elif isinstance(event, ev.Sensed) and event.shoe and not (event.felt or event.card_number):
-            event = replace(event, shoe=UNREAD)
-        elif isinstance(event, ev.ShoeState):
-            event = replace(event, seen=())
-        shown.append(format_event(event) if event else line)
-    return shown

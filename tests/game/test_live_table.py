@@ -8,7 +8,6 @@ import pytest
 from table_controller.game import events
 from table_controller.game.errors import JustBust, Refused
 from table_controller.game.events import DEALER, Target
-from table_controller.game.notation import concealed
 from table_controller.game.referee import MAX_WAITING_ROUNDS, Referee
 from tests.game.rounds import (
     TWO,
@@ -296,14 +295,6 @@ def test_a_restored_backup_goes_on_from_a_higher_round():
     referee = table(TWO)
     referee.skip_to_round(1000)
     assert (referee.round, referee.held) == (1000, (1,))
-
-
-def test_a_concealed_export_shows_only_cards_that_were_face_up():
-    referee = table("shuffle; 2C; " + BLACKJACK + "clear; burn 3C; 4C; " + BLACKJACK)
-    go_on(referee, "sensed card_not_placed shoe=5C")
-    text = " ".join(concealed(referee.export(2)))
-    assert "deal AS 1" in text
-    assert not any(secret in text for secret in ("2C", "3C", "4C", "5C", "AS="))
 
 
 @pytest.mark.parametrize(
