@@ -88,6 +88,8 @@ class Dealing:
         elif len(hand.cards) == 1:
             self._second_card_after_split(entry, hand)
         elif not hand.passed:
+            if self._was_taken_back(entry, hand, show_card(card)):
+                return
             self._give_turn(entry, hand)
         if hand.total == 21 and not (reason or hand.unread or hand.double_card_due):
             message = f"{felt.name_of(hand).capitalize()} drew {show_card(card)} on {hand.spoken_total()}"
@@ -99,6 +101,8 @@ class Dealing:
     def _card_to_dealer(self, entry: Entry, card: Card) -> None:
         felt, rules, dealer = self._felt, self._table.rules, self._felt.dealer
         if (felt.opening or not dealer.cards) and self._is_opening_card(entry, card, dealer):
+            return
+        if self._was_taken_back(entry, dealer, show_card(card)):
             return
         self.pass_hands(entry, dealer)
         drew = f"Dealer drew {show_card(card)} on {dealer.spoken_total()}"
@@ -181,6 +185,8 @@ class Dealing:
         if isinstance(decision, Stand) and (hand.stood or (hand.passed and not hand.catching_up)):
             return  # It says again what play has already said.
         if not self._is_in_turn(entry, decision, hand, verb):
+            return
+        if not isinstance(decision, Surrender) and self._was_taken_back(entry, hand, f"the {verb}"):
             return
         if why := self._why_not(decision, hand):
             if not isinstance(decision, Surrender) and self._incomplete_before(hand):
@@ -336,6 +342,18 @@ class Dealing:
         before = hands[: hands.index(hand) + inclusive] if hand.box else hands
         return [h for h in before if not h.passed and (h.doubled or h.from_split) and h.lacks_card]
 
+    def _was_taken_back(self, entry: Entry, hand: Hand, what: str) -> bool:
+        """Play jumped past an incomplete hand, but the dealer went back as if that had not happened."""
+        if entry.treatment != "set_aside" or not (incomplete := self._incomplete_before(hand)):
+            return False
+        message = f"{self._moved_on_from(incomplete[0])}; the dealer went back, so {what} is set aside"
+        self._findings.offence("hand_incomplete", entry, message, at=self._felt.target_of(incomplete[0]))
+        return True
+
+    def _moved_on_from(self, hand: Hand) -> str:
+        lacks = "the card for its double" if hand.doubled else "its second card"
+        return f"Play moved on while {self._felt.name_of(hand)} was without {lacks}"
+
     def pass_hands(self, entry: Entry, hand: Hand, inclusive: bool = False) -> None:
         """Play moves on to `hand`, or beyond it if `inclusive`."""
         if (hand is not self._in_turn or inclusive) and not hand.passed:
@@ -351,8 +369,7 @@ class Dealing:
     def flag_incomplete(self, entry: Entry, hands: list[Hand]) -> None:
         if not hands:
             return
-        lacks = "the card for its double" if hands[0].doubled else "its second card"
-        message = f"Play moved on while {self._felt.name_of(hands[0])} was without {lacks}"
+        message = self._moved_on_from(hands[0])
         self._findings.report("hand_incomplete", entry, message, at=self._felt.target_of(hands[0]))
         answer = self._findings.answered.get((entry.number, "hand_incomplete"))
         for hand in hands:

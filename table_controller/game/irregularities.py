@@ -44,7 +44,7 @@ ERRORS = {
     "hand_incomplete": Irregularity(
         "Hand left incomplete",
         "A double gets its card, and every hand its second, before play moves on.",
-        ("finish", "let_stand"),
+        ("finish", "burn", "return_bet", "let_stand"),
     ),
     "out_of_turn": Irregularity(
         "Out of turn",

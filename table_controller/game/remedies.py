@@ -75,6 +75,10 @@ class Advice:
         """The house's preference first."""
         found, rules = self._found, self._play.table.rules
         actions: list[Action] = [*IRREGULARITIES[found.code].remedies, "void_box", "void_round"]
+        if found.code == "hand_incomplete":
+            # Either a card is still owed, or the dealer went back and something is left over.
+            unfit = ("finish",) if found.offenders else ("burn", "return_bet")
+            actions = [action for action in actions if action not in unfit]
         first: str
         if "offer" in actions:
             first = rules.extra_card_remedy
@@ -84,7 +88,7 @@ class Advice:
             first = rules.misplaced_card_remedy
         elif found.code == "dealer_stood_short":
             first = "finish" if rules.stood_short_remedy == "finish" and self._can_draw else "void_round"
-        elif found.code == "hand_incomplete" and not self._can_draw:
+        elif found.code == "hand_incomplete" and not (self._can_draw or found.offenders):
             first = "void_box"
         else:
             first = f"{rules.wrong_stake_remedy}_bet"

@@ -168,14 +168,17 @@ class Round:
             # With no camera, only what follows shows whether a box with a late bet was dealt in.
             late = [found for found in errors if found.code == "late_bet" and found.counted]
             for found in doubtful + (late if self.play.placed else []):
-                self._try_reading([found], "set_aside" if found.counted else "played_out")
+                if found.code == "hand_incomplete" and not found.offenders:
+                    self._try_reading([found.entry], "set_aside")
+                else:
+                    self._try_reading(found.offenders, "set_aside" if found.counted else "played_out")
             if len(errors) > 2:
-                self._try_reading(doubtful, "played_out")
+                self._try_reading([entry for found in doubtful for entry in found.offenders], "played_out")
         for found in self.play.findings.all:
             self._flag_ids.setdefault(found.key, len(self._flag_ids) + 1)
 
-    def _try_reading(self, offences: list[Finding], treatment: Treatment) -> None:
-        if numbers := [offender.number for found in offences for offender in found.offenders]:
+    def _try_reading(self, offenders: list[Entry], treatment: Treatment) -> None:
+        if numbers := [offender.number for offender in offenders]:
             script = treated(self._script, numbers, treatment)
             play = Play(self.opening, script, self._answered)
             if play.findings.explains_better_than(self.play.findings):

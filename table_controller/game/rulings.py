@@ -61,7 +61,7 @@ def answered_by(ruling: Ruling, found: Finding | None, play: Play) -> list[Key]:
         # The sweep is judged again without the void box, so what was found there vanishes by itself.
         errors = (error for error in play.holding_errors() if not isinstance(error.entry.event, Clear))
         keys = [error.key for error in errors if error.box == ruling.box]
-    if found and not found.offenders:
+    if found and (not found.offenders or found.code == "hand_incomplete"):
         is_fact = isinstance(found.entry.event, Sensed) and ruling.action != "void_box"
         if is_fact or ruling.action in ("let_stand", "dismiss", "finish", "correct_payout"):
             keys.append(found.key)

@@ -6,7 +6,18 @@
 import pytest
 
 from table_controller.game.errors import Refused
-from tests.game.rounds import TWO, cards, codes, errors, go_on, net, nets, one, play, table
+from tests.game.rounds import (
+    TWO,
+    cards,
+    codes,
+    errors,
+    go_on,
+    net,
+    nets,
+    one,
+    play,
+    table,
+)
 
 SEVENTEEN = one("TS", "TD", "8S") + "7D dealer; "
 SHORT = one("TS", "TD", "8S") + "6D dealer; clear; "
@@ -282,3 +293,19 @@ def test_a_ruling_that_does_not_fit_is_refused(short, ruling, message):
     with pytest.raises(Refused, match=message):
         rule(referee, ruling)
     assert referee.checkpoint() == before
+
+
+@pytest.mark.parametrize(
+    ("jump", "remedy"), [("5D dealer", "burn"), ("9C 2", "burn"), ("double 2", "return_bet")]
+)
+def test_a_dealer_who_jumps_past_a_double_and_goes_back_makes_one_mistake(jump, remedy):
+    short = TWO + f"double 1; {jump}; 4S 1; 2C 2; 5C 2; TD dealer; clear"
+    referee = table(short)
+    (flag,) = referee.result().flags
+    assert (flag.code, flag.line, flag.remedies[0].action) == ("hand_incomplete", 9, remedy)
+    rule(referee, remedy)
+    assert net(referee.result()) == ["200.00", "50.00"]
+
+    referee = table(short)
+    rule(referee, "let_stand")
+    assert referee.result().flags[0].ruling.action == "let_stand"
