@@ -154,7 +154,8 @@ class Board:
 
     def is_decided(self, pile: Pile) -> bool:
         """Whether the hand may be swept early. One with an unknown card gets the benefit of the doubt."""
-        total = pile.total
+        faces = [face for card in pile.cards if (face := card.face or (card.draw and card.draw.face))]
+        total = best_total(faces)[0] if len(faces) == len(pile.cards) else None
         if not pile.box:
             return False
         if total is None or total > 21 or pile.is_surrendered:

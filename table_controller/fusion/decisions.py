@@ -8,7 +8,7 @@ from table_controller.fusion.board import MUST_DRAW_TOTAL, SIDEWAYS_DEG, Board, 
 from table_controller.fusion.clerk import Clerk, name
 from table_controller.fusion.felt import Place
 from table_controller.fusion.questions import Choice, Doubt
-from table_controller.game.cards import POINTS, UNREAD
+from table_controller.game.cards import UNREAD
 from table_controller.game.events import Deal, Double, Insert, Split, Target
 from table_controller.game.results import Change
 
@@ -18,8 +18,6 @@ APART = 0.75
 TOO_FAR_APART = 3.0
 WIDENED = 0.4
 SLANTED_DEG = 35
-# A hard hand above this is not doubled, even where the rules allow it.
-MAX_DOUBLED_TOTAL = 13
 MAX_LISTED_BACKERS = 3
 
 
@@ -188,8 +186,7 @@ class Decisions:
             return
         place = third.place_at(at_s)
         if is_unseen:
-            hard_total = sum(POINTS.get(card.face or "", 1) for card in pile.cards[:2])
-            is_doubtful = hard_total <= MAX_DOUBLED_TOTAL
+            is_doubtful = True
         elif total is None or pile.is_swept_at(at_s):
             is_doubtful = False
         else:

@@ -162,7 +162,7 @@ class Follower:
         if draw is None and self._explain(track):
             self._felt.claim(track)
             return True
-        landing = self._landing(track, now_s)
+        landing = self._landing(draw, track, now_s)
         if landing is None:
             return False
         if not self.board.cards:
@@ -176,13 +176,13 @@ class Follower:
             self._account_for(card)
         return True
 
-    def _landing(self, track: Track, now_s: float) -> tuple[Place, Placing, float] | None:
+    def _landing(self, draw: Draw | None, track: Track, now_s: float) -> tuple[Place, Placing, float] | None:
         """Where and when the card came to rest. One that breaks a rule there gets a moment to slide on."""
         first, *later = self._landings(track)
         settled_s = first.since_s + self._settings.settle_s
         at_s = min(self._clerk.now_s, settled_s, *(math.nextafter(place.since_s, 0) for place in later))
         if fits := self.board.fits(first, at_s):
-            self.keys.release_for(fits[0].target)
+            self.keys.release_for(fits[0].target, first, draw.at_s if draw else track.seen_s)
         self._decisions.split_under(first, at_s)
         placing = self._placer.place(first, at_s)
         if placing is None:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from table_controller.fusion.board import Board
 from table_controller.fusion.clerk import Clerk
 from table_controller.fusion.decisions import Decisions
+from table_controller.fusion.felt import Place
 from table_controller.fusion.sensors import Sensors
 from table_controller.fusion.sweeps import Sweeps
 from table_controller.game.errors import Refused
@@ -60,16 +61,15 @@ class Keys:
         while self.waiting and (everything or not self._is_behind_a_card(self.waiting[0].at_s)):
             self._release_first()
 
-    def release_for(self, target: Target) -> None:
+    def release_for(self, target: Target, place: Place, drawn_s: float) -> None:
         """A card is landing here. If it was drawn for a double or a split, that was keyed late."""
         pile = self._board.pile(target)
-        key = self.waiting[0].key if self.waiting else None
-        if (
-            isinstance(key, Double | Split)
-            and (key.box, key.hand) == target
-            and pile
-            and len(pile.cards) == 2
-        ):
+        if not self.waiting or pile is None or len(pile.cards) != 2:
+            return
+        key, at_s = self.waiting[0]
+        if not isinstance(key, Double | Split) or (key.box, key.hand) != target:
+            return
+        if drawn_s > at_s - self._clerk.settings.settle_s or self._board.is_double_card(target, place):
             self._release_first()
 
     def next_hand(self, before_s: float) -> Target | None:

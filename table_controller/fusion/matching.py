@@ -103,6 +103,9 @@ class Matcher:
                 and (track.face == draw.face or self._deck.confuses(draw.face, track.face))
                 and track.seen_s >= draw.at_s - self._settings.shoe_lag_s
                 and track not in pairs.values()
+                and not (
+                    track.seen_s < draw.at_s and any(self._is_before(track, each) for each in pairs.values())
+                )
             ]
             alike = [track for track in alike if track.gone_s is None] or alike
             if len(alike) > 1:
@@ -121,7 +124,8 @@ class Matcher:
 
     def _is_before(self, one: Track, other: Track) -> bool:
         """Whether both the time and the place say that `one` was dealt first."""
-        return one.seen_s < other.seen_s and self._placer.order(one) < self._placer.order(other)
+        order = self._placer.order
+        return one.seen_s < other.seen_s and order(one).hand < order(other).hand
 
     def _first(self, tracks: list[Track]) -> Track:
         return tracks[0] if len(tracks) == 1 else min(tracks, key=self._placer.order)

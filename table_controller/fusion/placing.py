@@ -36,6 +36,10 @@ class Order(NamedTuple):
     distance_from_top: float = 0
 
     @property
+    def hand(self) -> tuple[float, bool, int]:
+        return self.hands_passed, self.is_known_hand, self.box
+
+    @property
     def is_next(self) -> bool:
         return self.hands_passed == 0
 

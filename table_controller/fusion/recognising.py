@@ -38,6 +38,10 @@ class Recogniser:
             if now_s >= track.seen_s + settings.shoe_lag_s and not self._was_swept(card):
                 return track
             return track if self._clerk.is_open(card.place_doubt) and not draws else None
+        if old is None and face is None and not draws:
+            # Neither sensor has named it, so only the place can tell.
+            ripe = (track for track in lying if now_s >= track.seen_s + settings.shoe_lag_s)
+            return next((track for track in ripe if self._is_on_its_hand(card, track)), None)
         if old is None or old.gone_s is None or self._was_swept(card):
             return None
         # Another face on the very spot: the card was switched, or is now misread.
@@ -51,6 +55,10 @@ class Recogniser:
     def _was_swept(self, card: Laid) -> bool:
         found = self._board.find(card)
         return found is not None and card.is_gone_at(self._clerk.now_s) and self._board.is_decided(found[1])
+
+    def _is_on_its_hand(self, card: Laid, track: Track) -> bool:
+        fits, found = self._board.fits(track.places[0], track.seen_s), self._board.find(card)
+        return bool(fits and found and fits[0].target == found[0])
 
     def _is_on_another_hand(self, card: Laid, track: Track) -> bool:
         fits, found = self._board.fits(track.places[0], track.seen_s), self._board.find(card)

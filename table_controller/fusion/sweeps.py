@@ -204,5 +204,5 @@ class Sweeps:
             clerk.answer(doubt.question.id, "yes")
         change = Change() if doubt else clerk.record(surrender)
         if pile:
-            pile.is_surrendered = True
+            pile.is_surrendered = not surrender.without
         return change

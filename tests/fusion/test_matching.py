@@ -271,6 +271,25 @@ def test_the_first_of_two_equal_opening_cards_may_be_the_unseen_one(table):
     assert (table.hands["1.1"], table.is_settled_quietly) == ("TS 8D", True)
 
 
+def test_a_card_from_a_sleeve_is_not_taken_for_a_later_draw_of_its_face(table):
+    table.play("TS:1")
+    table.shoe(wire.Card("7H"))
+    table.land("9S", 3)
+    table.wait(0.4)
+    table.land("7H", 0)
+    table.play("9S:1 8D:3 TC:0")
+    assert (table.errors, table.hands["3.1"]) == (["card_not_from_shoe"], "9S 8D")
+
+
+def test_a_hand_with_an_unseen_second_card_may_still_surrender(table):
+    table.play("TS:1 JH:0")
+    table.draw("6H")
+    table.sweep()
+    table.answer("place", "1.1")
+    table.answer("surrender", "yes")
+    assert (table.errors, table.result.hands[0].outcome, table.result.status) == ([], "surrender", "settled")
+
+
 def test_a_card_that_pauses_on_its_way_is_dealt_where_it_ends(table):
     table.key("bet 1 10", "bet 3 10")
     table.play("TS:1")
