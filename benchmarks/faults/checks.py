@@ -46,8 +46,10 @@ def subscribers_heard_all(rig: Rig) -> Iterator[str]:
         if first_heard != [entry.seq for entry in rig.durable if entry.kind == kind]:
             yield f"bus: {leaf} did not carry the journal's, all and in order"
     seqs = [state["seq"] for state in _published(rig, "/state")]
-    if seqs != sorted(seqs):
-        yield "bus: the state's seq fell"
+    failing = any(entry.data.get("device") == "journal" for entry in rig.durable)
+    # With no journal to give it a new `seq`, the last state is sent again as it was.
+    if seqs != sorted(seqs if failing else set(seqs)):
+        yield "bus: the state's seq did not rise"
     kept = [
         json.loads(m.payload)["seq"] for topic, m in rig.network.retained.items() if topic.endswith("/state")
     ]

@@ -11,6 +11,7 @@ from importlib.metadata import version
 
 from firmware_interface import events as shoe_events
 from firmware_interface.line import LineHealth
+from table_controller.bus.client import Connection
 from table_controller.bus.payloads import Health, Reply, State
 from table_controller.fusion.fusion import Fusion
 from table_controller.fusion.settings import FusionSettings
@@ -54,6 +55,7 @@ class Controller:
         self.health = {
             "shoe": _not_heard_yet(setup.config.shoe is not None),
             "camera": _not_heard_yet(setup.layout is not None),
+            "broker": _not_heard_yet(True),
             "journal": HEALTHY,
         }
         self.state: State | None = None
@@ -93,6 +95,9 @@ class Controller:
             state = "ok" if item.ok else "garbled" if item.port_open else "unplugged"
             self._set_health("shoe", Health(ok=item.ok, state=state, message=item.message))
             self.fusion.shoe_health(item.ok, now_s)
+        elif isinstance(item, Connection):
+            away = Health(ok=False, state="unreachable", message=item.message)
+            self._set_health("broker", HEALTHY if item.up else away)
         elif isinstance(item, Layout):
             self._layout = item
             self.fusion.set_layout(item)
@@ -257,11 +262,14 @@ class Controller:
             self.books.note(Kind.QUESTION, asdict(question), question.round)
 
     def _new_state(self, entries: list[Entry]) -> State | None:
-        if not any(entry.kind in (Kind.EVENT, Kind.START) for entry in entries):
+        # A broker that is back may have forgotten the state, so it is given again, under a new `seq`.
+        reconnected = any(entry.data.get("device") == "broker" and entry.data["ok"] for entry in entries)
+        if not (reconnected or any(entry.kind in (Kind.EVENT, Kind.START) for entry in entries)):
             return None
         state = views.state(self.setup, self.books.standing, entries[-1])
         # A state that differed only in `seq` would tell that a hidden card had moved.
-        if self.state and self.state.model_copy(update={"seq": state.seq, "wall_s": state.wall_s}) == state:
+        before = self.state and self.state.model_copy(update={"seq": state.seq, "wall_s": state.wall_s})
+        if before == state and not reconnected:
             return None
         self.state = state
         return state

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from firmware_interface.events import ShoeEvent
 from firmware_interface.line import LineHealth
 from table_controller.access.staff import Person
+from table_controller.bus.client import Connection
 from table_controller.bus.command import Command
 from table_controller.bus.payloads import Reply
 from table_controller.journal.evidence import Picture
@@ -40,4 +41,4 @@ class PicturesPruned:
     names: tuple[str, ...]
 
 
-Input = ShoeEvent | LineHealth | Sighting | Layout | Order | Tick | PicturesKept | PicturesPruned
+Input = ShoeEvent | LineHealth | Sighting | Layout | Connection | Order | Tick | PicturesKept | PicturesPruned

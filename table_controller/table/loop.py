@@ -9,13 +9,13 @@ from typing import Any
 
 from table_controller.bus import watchdog
 from table_controller.bus.client import Connection
-from table_controller.bus.payloads import Health, Reply, Status
+from table_controller.bus.payloads import Reply, Status
 from table_controller.bus.replication import Request
 from table_controller.journal.database import JournalError
 from table_controller.journal.entry import Entry, Kind
 from table_controller.journal.writer import Now
 from table_controller.table import views
-from table_controller.table.controller import HEALTHY, Controller, Outcome
+from table_controller.table.controller import Controller, Outcome
 from table_controller.table.inbox import Inbox
 from table_controller.table.inputs import Input, Order, Tick
 from table_controller.table.metrics import Metrics
@@ -44,7 +44,7 @@ class Call:
     function: Callable[[], object]
 
 
-Item = Input | Acknowledged | Connection | Request | Reply | Call
+Item = Input | Acknowledged | Request | Reply | Call
 
 
 class Loop:
@@ -63,7 +63,6 @@ class Loop:
         self.metrics = Metrics()
         self.listeners: list[Callable[[str, Any], object]] = []
         self.latest: dict[str, Any] = {}
-        self.broker = Health(ok=False, state="starting")
         self.alive_s = self._pace()
         self._running = True
         self._inbox = inbox
@@ -113,8 +112,9 @@ class Loop:
                 self._uplink.acknowledged(item.ticket)
             case Reply():
                 self._uplink.send_reply(item)
-            case Connection():
-                self._connection(item)
+            case Connection(up=True):
+                self._uplink.reconnected()
+                self._play(item)
             case Request(want="entries"):
                 self._uplink.want_entries(item.after)
             case Request(want="picture"):
@@ -174,25 +174,15 @@ class Loop:
         data = entry.data
         if entry.kind == Kind.HEALTH:
             self._heartbeat_s = 0.0
-            if data["device"] != "journal":
+            if data["device"] in ("shoe", "camera"):
                 self._online |= data["ok"] or data["state"] == "garbled"
+            if data["device"] != "journal":
                 level = logging.INFO if data["ok"] else logging.WARNING
                 log.log(level, "%s", data["message"] or f"The {data['device']} is {data['state']}.")
         elif entry.kind == Kind.FLAG and data["type"] == "flag" and not data["silent"]:
             level = logging.WARNING if data["severity"] == "error" else logging.INFO
             about = (entry.round, self.controller.setup.config.table.id, data["code"])
             log.log(level, "Round %s at %s is flagged: %s.", *about, extra={"seq": entry.seq})
-
-    def _connection(self, connection: Connection) -> None:
-        if connection.up:
-            self.broker = HEALTHY
-            self._uplink.reconnected()
-            self._heartbeat_s = 0.0
-            log.info("Connected to the broker.")
-        else:
-            self.broker = Health(ok=False, state="unreachable", message=connection.message)
-            self.metrics.faults.labels("broker").inc()
-            log.warning("%s", connection.message)
 
     def chores(self) -> None:
         controller, now = self.controller, self._clock()
@@ -211,7 +201,7 @@ class Loop:
 
     def _tell_screens(self) -> None:
         controller = self.controller
-        health = {**controller.health, "broker": self.broker}
+        health = controller.health
         before = self.latest.get("console")
         if controller.journal.staged and before:
             # The referee is ahead of the journal, so the console keeps its last recorded view.
@@ -251,7 +241,7 @@ class Loop:
         self._uplink.save_cursors()
         self._tell("status", status)
         watchdog.notify("WATCHDOG=1")
-        for device, health in {**controller.health, "broker": self.broker}.items():
+        for device, health in controller.health.items():
             if health.state != "none":
                 self.metrics.up.labels(device).set(health.ok)
         self.metrics.held.set(len(referee.held))

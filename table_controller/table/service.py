@@ -206,7 +206,7 @@ class TableService:
         return self.ask(lambda controller: controller.fusion.deck_report(), WAIT_S) if self._layout else None
 
     def health(self) -> Json:
-        devices = {**self._loop.controller.health, "broker": self._loop.broker}
+        devices = dict(self._loop.controller.health)
         turning = time.monotonic() - self._loop.alive_s < 5
         ok = turning and all(each.ok or each.state == "none" for each in devices.values())
         return {"ok": ok, "loop": {"ok": turning}} | {

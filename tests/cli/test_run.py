@@ -57,6 +57,8 @@ def test_a_round_is_paid_held_and_ruled_on_as_the_published_interface_says(table
     assert [result["status"] for result in bus.heard["results"]] == ["settled", "held", "settled"]
     assert bus.wait("flags", lambda flag: flag["type"] == "ruling")["ruling"]["by"] == "S1"
 
+    seqs = [state["seq"] for state in bus.heard["state"]]
+    assert seqs == sorted(set(seqs))
     published = json.loads((DOCS / "asyncapi.json").read_text())
     assert published == asyncapi.document()
     for leaf, messages in list(bus.heard.items()):
