@@ -74,7 +74,7 @@ def _run(page: Page, recording: list[Commit], size: int, seconds: float, postgre
             tables.run(1)
             memory_mb = max(memory_mb, process.memory_info().rss / 1e6)
         cores = process.cpu_percent() / 100
-        behind_s = max(0, tables.behind_s)
+        behind_s = tables.behind_s
         complete = is_complete(floor, tables)
         shown_ms = page.evaluate("shown")
         with floor.database.reading() as connection:

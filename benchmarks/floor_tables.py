@@ -7,7 +7,8 @@ import json
 import queue
 import tempfile
 import time
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
@@ -75,8 +76,8 @@ def record(rounds: int, mistake_every: int) -> list[Commit]:
 
 
 class _StandIn:
-    def __init__(self, number: int, start: Entry, client: Client) -> None:
-        self.name, self._client = f"BJ{number:03d}", client
+    def __init__(self, number: int, start: Entry, send: Callable[[Message], None]) -> None:
+        self.name, self._send = f"BJ{number:03d}", send
         self._topics = Topics(self.name)
         self.stored: list[replication.StoredEntry] = []
         self._sent, self._sent_s, self._state_seq = 0, 0.0, 0
@@ -150,7 +151,7 @@ class _StandIn:
         return after + len(run)
 
     def _publish(self, topic: str, payload: bytes, retain: bool = False) -> None:
-        self._client.publish(Message(topic, payload, retain))
+        self._send(Message(topic, payload, retain))
 
 
 class Tables:
@@ -158,16 +159,26 @@ class Tables:
 
     def __init__(self, broker: Broker, tables: int, recording: list[Commit]) -> None:
         self._requests: queue.SimpleQueue[Message] = queue.SimpleQueue()
-        self._client = Client(broker, [Topics().journal("request")], self._requests.put)
+        self._sent_s: deque[float] = deque()  # of each message that the broker has yet to acknowledge
+        subscriptions = [Topics().journal("request")]
+        self._client = Client(
+            broker, subscriptions, self._requests.put, on_acknowledged=lambda _: self._sent_s.popleft()
+        )
         self._client.start()
         wait_for(lambda: self._client.connected, "the broker")
-        made = (_StandIn(number, recording[0].entries[0], self._client) for number in range(1, tables + 1))
+        made = (_StandIn(number, recording[0].entries[0], self._send) for number in range(1, tables + 1))
         self._tables = {table.name: table for table in made}
         chance = Random(tables)
         scripts = [self._script(table, recording, chance) for table in self._tables.values()]
         self._due = heapq.merge(*scripts, key=lambda each: each[0])
         self._started_s = time.monotonic()
-        self.behind_s = 0.0  # On too slow a computer the tables cannot keep their pace.
+        self._late_s = 0.0
+
+    @property
+    def behind_s(self) -> float:
+        """On too slow a computer the tables cannot keep their pace, or the broker cannot."""
+        now_s = time.monotonic()
+        return max(0, self._late_s) + now_s - min(self._sent_s.copy(), default=now_s)
 
     @property
     def heads(self) -> dict[str, str]:
@@ -182,9 +193,9 @@ class Tables:
         until_s = time.monotonic() + seconds
         while time.monotonic() < until_s:
             at_s, table, what = next(self._due)
-            self.behind_s = time.monotonic() - self._started_s - at_s
-            if self.behind_s < -_EARLY_S:
-                time.sleep(-self.behind_s)
+            self._late_s = time.monotonic() - self._started_s - at_s
+            if self._late_s < -_EARLY_S:
+                time.sleep(-self._late_s)
             if isinstance(what, int):
                 table.beat(what)
             elif dealing:
@@ -196,6 +207,11 @@ class Tables:
 
     def close(self) -> None:
         self._client.stop()
+
+    def _send(self, message: Message) -> None:
+        self._sent_s.append(time.monotonic())
+        if self._client.publish(message) is None:
+            self._sent_s.pop()
 
     @staticmethod
     def _script(
