@@ -40,9 +40,9 @@ def _main_odds(hand: Hand, dealer: Hand, rules: HouseRules) -> Decimal:
         return Decimal(0) if dealer.is_blackjack else rules.blackjack_pays
     if hand.total > 21 or dealer.is_blackjack:
         return _LOSES
-    if dealer.total > 21:
-        return Decimal(1)
-    return Decimal((hand.total > dealer.total) - (hand.total < dealer.total))
+    if dealer.total > 21 or hand.total > dealer.total:
+        return rules.win_pays
+    return Decimal(0) if hand.total == dealer.total else _LOSES
 
 
 def _pairs_odds(cards: tuple[str, ...], rules: HouseRules) -> Decimal:
@@ -55,11 +55,10 @@ def _pairs_odds(cards: tuple[str, ...], rules: HouseRules) -> Decimal:
 
 
 def _rounded(stake: Decimal, odds: Decimal, rules: HouseRules) -> Decimal:
-    """Rounding falls on what is handed over: winnings, or the half that a surrender gets back."""
-    if odds in (0, _LOSES):
-        return stake * odds
-    handed = (stake * abs(odds)).quantize(Decimal(10) ** -rules.currency_decimals, ROUND_DOWN)
-    if rules.round_to_chip != "no":
-        way = ROUND_UP if rules.round_to_chip == "up" else ROUND_DOWN
-        handed = (handed / rules.smallest_chip).quantize(1, way) * rules.smallest_chip
-    return handed if odds > 0 else handed - stake
+    """Rounding to a chip falls on what is handed over: winnings, or the half that a surrender gets back."""
+    net = (stake * odds).quantize(Decimal(10) ** -rules.currency_decimals, ROUND_DOWN)
+    if rules.round_to_chip == "no" or odds in (0, _LOSES):
+        return net
+    way = ROUND_UP if rules.round_to_chip == "up" else ROUND_DOWN
+    handed = ((net if odds > 0 else stake + net) / rules.smallest_chip).quantize(1, way) * rules.smallest_chip
+    return handed if odds > 0 else min(handed - stake, Decimal(0))

@@ -39,6 +39,19 @@ def test_every_mistake_is_caught_and_every_payout_right(house, camera):
     }
 
 
+@pytest.mark.parametrize(
+    "settings",
+    [
+        'currency_decimals = 0\ndealer_card = "last"\ndealer_hits_soft_17 = true\ndecks = 2',
+        'round_to_chip = "up"\nsmallest_chip = 5\nblackjack_pays = "6:5"\nwin_pays = "19:20"\nboxes = 5',
+    ],
+)
+def test_it_agrees_with_the_referee_on_a_houses_own_rules(settings, tmp_path):
+    (tmp_path / "house.toml").write_text(f'extends = "mkd"\n{settings}')
+    score = total(run_shift(40, 2, str(tmp_path / "house.toml"), "none"))
+    assert score.is_clean, score
+
+
 def test_a_change_of_dealer_in_mid_round_is_followed_by_its_burn(tmp_path):
     shift = Shift(preset("mkd"), 1, camera=False)
 
