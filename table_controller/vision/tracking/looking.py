@@ -19,6 +19,7 @@ _TILE_STEP_PX = 600
 # An index nearer than this to a crop's edge may have lost its suit.
 _EDGE_GLYPHS = 2.0
 _MOST_MOVING_SHARE = 0.1
+_SETTLING_S = 0.15
 _SECOND_LOOK_S = 0.25
 _LOOKS = 3
 _LEAST_PAPER_SQUARE_REACHES = 0.4
@@ -42,13 +43,18 @@ class Looker:
         self.has_seen_everything = False
         self._reader, self._plane, self._scene, self._deck = reader, plane, scene, deck
         self._second_looks: list[_SecondLook] = []
-        self._first_s = scene.now_s
+        self._first_s = self._news_s = scene.now_s
+        self._settling: list[Window] = []
 
     def look(self, frame: Frame, wanted: list[Window], known: list[Pose]) -> list[Corner]:
         """Reads what has just come to rest, the `wanted` windows, and print on no `known` card."""
         news = list(filter(self._has_paper, self.ink.advance()))
         quick, thorough = self._second_look(known)
+        if self._scene.now_s - self._news_s < _SETTLING_S:
+            quick += self._settling
+        self._settling = []
         for window in news:
+            self._news_s = self._scene.now_s
             self.look_again(window)
         if not self.has_seen_everything and self._scene.now_s - self._first_s >= self._scene.rest_s:
             self.has_seen_everything = True
@@ -102,7 +108,9 @@ class Looker:
         corners = product((window.left, window.right), (window.top, window.bottom))
         outline = [plane.from_sketch(x, y) for x, y in corners]
         if deck.glyph is None:
-            margin_px = max(plane.frame_size) / (30 if plane.is_true_to_scale else 3)
+            # The layout's scale is not trusted yet: it may be the default one, on any picture.
+            share_of_frame = (1 / 8 if is_ample else 1 / 25) if plane.is_true_to_scale else 1 / 3
+            margin_px = share_of_frame * max(plane.frame_size)
         else:
             # To guess a card's centre, the reader must see the card.
             needs_card = is_ample or not plane.is_true_to_scale
@@ -141,7 +149,11 @@ class Looker:
         window = index_window(corner, self._plane)
         if not window.area or not self._scene.watched[window.slices].all():
             return False
-        return self.ink.still_share(window) >= 1 - _MOST_MOVING_SHARE
+        moving_share = 1 - self.ink.still_share(window)
+        if _MOST_MOVING_SHARE < moving_share < 0.5 and corner.confidence > 0.9:
+            # Too little of it has yet to stop for that to count as news.
+            self._settling.append(window)
+        return moving_share <= _MOST_MOVING_SHARE
 
 
 def _merged(crops: list[Window]) -> list[Window]:
