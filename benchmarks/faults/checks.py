@@ -60,7 +60,7 @@ def subscribers_heard_all(rig: Rig) -> Iterator[str]:
 def floor_has_every_result(rig: Rig, database: Database) -> Iterator[str]:
     rounds = schema.rounds.c
     query = select(rounds.number, rounds.revision, rounds.status).where(
-        rounds.table_id == rig.setup.config.table.id, rounds.result.is_not(None)
+        rounds.table_id == rig.setup.config.table.id, rounds.result_seq.is_not(None)
     )
     with database.reading() as connection:
         archived = {number: (revision, status) for number, revision, status in connection.execute(query)}
