@@ -15,7 +15,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="where the checkpoint and the three .onnx files go")
     parser.add_argument("--artwork", type=Path, help="court figures and backs; without it, doodles stand in")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--rounds", type=int, default=90)
+    parser.add_argument("--rounds", type=int, default=59)
     parser.add_argument("--scenes", type=int, default=600, help="fresh scenes in each round")
     parser.add_argument("--stop-after", type=int, metavar="ROUND", help="write the weights so far, and stop")
     options = parser.parse_args()

@@ -79,7 +79,8 @@ class Deck:
         self.panel = near(rng, (190, 235, 245), 20) if rng.random() < 0.3 else self.paper
         self.pip_share, self.pip_spread = between(0.28, 0.42), between(0, 0.25)
         self.pip_gap = between(0, 0.45)
-        self.lettered_middle, self.doodled = rng.random() < 0.1, rng.random() < 0.3
+        self.lettered_middle = rng.random() < 0.1
+        self.art = rng.choice(["as drawn", "recoloured", "doodled"])
         self.edge = near(rng, (between(40, 200),) * 3, 5) if rng.random() < 0.5 else None
         self.outline = paint.rounded_box(self.height, self.width, round(self.width * between(0.03, 0.08)))
 
@@ -133,7 +134,7 @@ class Deck:
         return round(self.width * 0.25), round(min(unit * (self.top + 1.2), 0.43 * self.height))
 
     def _pips(self, ink: Image, face: str) -> None:
-        rank, suit = face
+        rank, suit = face[0], face[1]
         side, end = self._margins()
         width, height, x, y = self.width - 2 * side, self.height - 2 * end, self.width / 2, self.height / 2
         if self.style == "studio":
@@ -153,14 +154,26 @@ class Deck:
 
     def _figure(self, face: str, height: int, width: int) -> Image:
         rng, figures = self.rng, self.artwork.courts.get(face)
-        if figures and not self.doodled:
+        if figures and self.art == "as drawn":
             return resized(rng.choice(figures)[:, :: rng.choice([1, -1])], width, height)
-        figure = paint.filled(height, width, self.panel)
-        paint.doodle(rng, figure, COURT_COLOURS, 40, width / 3)
+        if figures and self.art == "recoloured":
+            # Part of another court, in other colours, stands for the many designs that are not to hand.
+            other = rng.choice(rng.choice(list(self.artwork.courts.values())))
+            part = other[
+                rng.randrange(50) :, rng.randint(0, 45) : rng.randint(115, 160), rng.sample(range(3), 3)
+            ]
+            fade = rng.uniform(0.55, 1)
+            figure = cv2.convertScaleAbs(
+                resized(np.ascontiguousarray(part), width, height), alpha=fade, beta=255 * (1 - fade)
+            )
+        else:
+            figure = paint.filled(height, width, self.panel)
+            paint.doodle(rng, figure, COURT_COLOURS, rng.choice([10, 25, 50]), width / 3)
         if face:
-            pip = self._suit(face[1], width * 0.28)
-            x, y = width * rng.choice([0.17, 0.83]), width * 0.2
-            cv2.circle(figure, (round(x), round(y)), round(width * 0.2), self.panel, -1)
+            pip = self._suit(face[1], width * rng.uniform(0.17, 0.33))
+            x = rng.choice([0.7 * pip.shape[1], width - 0.7 * pip.shape[1]])
+            y = pip.shape[0] * rng.uniform(0.6, 0.9)
+            cv2.circle(figure, (round(x), round(y)), round(pip.shape[0] * 0.7), self.panel, -1)
             stamp(figure, pip, x, y, self.inks[face[1]])
         figure[height - height // 2 :] = figure[: height // 2][::-1, ::-1]
         return figure
@@ -171,7 +184,7 @@ class Deck:
         return paint.sprite(picture, self.outline)
 
     def card(self, face: str) -> Drawn:
-        rank, suit = face
+        rank, suit = face[0], face[1]
         ink = np.zeros((self.height, self.width), np.uint8)
         corners = self._index(ink, self._rank(rank), self._suit(suit, self.glyph_px * self.suit_size))
         self._pips(ink, face)
@@ -179,7 +192,7 @@ class Deck:
         side, end = self._margins()
         middle = picture[end:-end, side:-side]
         court = rank in "JQK" and not self.lettered_middle
-        if court or (self.style == "studio" and self.doodled):
+        if court or (self.style == "studio" and self.art == "doodled"):
             figure = self._figure(face if court else "", *middle.shape[:2])
             np.minimum(middle, figure, out=middle)
         elif self.style == "studio":

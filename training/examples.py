@@ -26,6 +26,13 @@ class Shown(Pyramid):
         self.readable = [label for label in scene.labels if not label.hidden]
         self._truths = np.array([label.pose for label in self.readable])
 
+    def has_index_at(self, pose: tuple[float, ...]) -> bool:
+        return any(
+            math.dist(label.pose[:2], pose[:2]) < 0.4 * label.pose[3]
+            and math.cos(label.pose[2] - pose[2]) > 0.7
+            for label in self.scene.labels
+        )
+
     def nearest(self, pose: Floats) -> tuple[float, Label | None]:
         """How badly a pose fits any index, with 1 as the most that the namer should put right, and which."""
         if not self.readable:

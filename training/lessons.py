@@ -25,7 +25,7 @@ from training.sources import Artwork
 
 SCENES_A_STEP = 2
 POSITIVES_A_STEP, NEGATIVES_A_STEP = 76, 52
-CARDLESS_EVERY = 12
+CARDLESS_EVERY = 8
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,7 @@ class Round:
         self._positives: list[Example] = []
         self._misposed: list[Example] = []
         self._negatives: list[Example] = []
+        self._interest: Floats = np.empty(0)
 
     def teach(self) -> dict[str, float]:
         """Each network's mean loss."""
@@ -104,7 +105,7 @@ class Round:
 
     def _namer_losses(self, steps: int) -> Iterator[Tensor]:
         # A negative that the namer rejects with ease is seldom shown again, and one that fools it often.
-        interest = np.full(len(self._negatives), 0.25)
+        interest = self._interest = np.full(len(self._negatives), 0.25)
         for positives in self._batches(self._positives + self._misposed[: len(self._positives) // 6], steps):
             picked = self._rng.choice(len(interest), NEGATIVES_A_STEP, p=interest / interest.sum())
             batch = positives + [self._negatives[n] for n in picked]
@@ -138,21 +139,30 @@ class Round:
         return np.sqrt(tempted)
 
     def _centrer_losses(self, steps: int) -> Iterator[Tensor]:
-        for batch in self._batches(self._positives, steps):
+        # It is the namer's second opinion, so it studies what fooled the namer. A covered index still
+        # lies at a card's corner, and is left out.
+        interest = np.square(self._interest) * [
+            not each.shown.has_index_at(each.pose) for each in self._negatives
+        ]
+        for positives in self._batches(self._positives, steps):
+            picked = self._rng.choice(len(interest), NEGATIVES_A_STEP, p=interest / interest.sum())
+            batch, count = positives + [self._negatives[n] for n in picked], len(positives)
             poses = examples.jittered(batch, self._rng, 0.5)
-            labels = [example.label for example in batch if example.label]
+            labels = [example.label for example in positives if example.label]
             crops, right = examples.cropped(batch, poses, CARD_WINDOW), examples.classes(labels)[:, 2]
-            centres = to_glyph(poses, np.array([label.centre for label in labels]))
+            centres = to_glyph(poses[:count], np.array([label.centre for label in labels]))
             centres[right == 1, 0] *= -1
             # Right corners are rare, and at this size a mirrored left one passes for one.
             mirrored = self._rng.random(len(batch)) < 0.25
-            crops[mirrored], right[mirrored] = crops[mirrored, :, ::-1], 1 - right[mirrored]
-            places = self._learners["centrer"].network(_tensor(normalised(crops)))
+            crops[mirrored], right = crops[mirrored, :, ::-1], right ^ mirrored[:count]
+            answers = self._learners["centrer"].network(_tensor(normalised(crops)))
+            places, rejected = answers[:count], answers[count:]
             errors = (places[:, outputs.CENTRE] - _tensor(centres)).norm(dim=1)
             log_errors = places[:, outputs.LOG_ERROR]
-            likelihood = errors.detach() * (-log_errors).exp() + log_errors
             yield (
-                errors
-                + 0.3 * likelihood
-                + _yes_or_no(places[:, outputs.CENTRER_RIGHT], torch.from_numpy(right))
-            ).mean()
+                errors.mean()
+                + (errors.detach() * (-log_errors).exp() + log_errors).mean() * 0.3
+                + _yes_or_no(places[:, outputs.CENTRER_RIGHT], torch.from_numpy(right)).mean()
+                + functional.softplus(-places[:, outputs.IS_CORNER]).mean()
+                + functional.softplus(rejected[:, outputs.IS_CORNER]).mean()
+            )

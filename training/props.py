@@ -154,12 +154,8 @@ def paper(rng: Random, glyph_px: float) -> Image:
     x, y = value.shape[1] / 2 + glyph_px * 0.4, glyph_px * 0.9
     for across, along in ((x, y), (width - x, height - y)):
         stamp(picture, value, across, along, ink)
-    under = (
-        at_height(any_sign(rng), glyph_px * 0.7)
-        if rng.random() < 0.5
-        else any_text(rng, any_word(rng), glyph_px * 0.7)
-    )
-    stamp(picture, under, *rng.choice([(x, y + glyph_px * 1.1), (width / 2, height / 2)]), ink)
+    word = any_text(rng, any_word(rng) + any_word(rng), glyph_px * 0.7)
+    stamp(picture, word, *rng.choice([(x, y + glyph_px * 1.1), (width / 2, height / 2)]), ink)
     return paint.sprite(picture, paint.rounded_box(height, width, rng.randint(0, height // 8)))
 
 

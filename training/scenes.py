@@ -16,6 +16,8 @@ from training.sources import Artwork, any_text
 
 SIDE = 320
 FACES = [rank + suit for rank in RANKS for suit in SUITS]
+# The ranks that differ most between makers, or look most like another, are dealt more often.
+_DEALT = FACES + [face for face in FACES if face[0] in "35QT"]
 # Sprites are drawn this much larger than they appear, so that they stay sharp when turned.
 OVERSIZE = 1.35
 _GRID = np.array([(x, y) for x in np.linspace(-0.42, 0.42, 5) for y in np.linspace(-0.42, 0.42, 5)])
@@ -135,7 +137,7 @@ def _deal(rng: Random, table: Table, deck: Deck, x: float, y: float) -> int:
         "fan": (column * 0.6, 0),
         "row": (deck.width * rng.uniform(0.95, 1.2), 0),
     }.get(kind, (0, 0))
-    face, spread = rng.choice(FACES), 0.5 * column / deck.height
+    face, spread = rng.choice(_DEALT), 0.5 * column / deck.height
     for number in range(count):
         place = number - (count - 1) / 2
         across, along, turn = step[0] * place, step[1] * place, rng.gauss(0, 0.05)
@@ -150,7 +152,7 @@ def _deal(rng: Random, table: Table, deck: Deck, x: float, y: float) -> int:
             )
         elif rng.random() < 0.08:
             turn += math.pi / 2
-        face = face if rng.random() < 0.12 else rng.choice(FACES)
+        face = face if rng.random() < 0.12 else rng.choice(_DEALT)
         odd = rng.random()
         drawn = deck.joker() if odd < 0.03 else deck.back() if odd < 0.06 else deck.card(face)
         dx, dy, _ = _turn(angle) @ (across, along, 1)
@@ -181,7 +183,7 @@ def draw_scene(seed: str, artwork: Artwork, *, side: int = SIDE, cards: bool = T
     picture, dark = props.surface(rng, side, artwork)
     if rng.random() < 0.45 or not cards:
         props.print_layout(rng, picture, glyph_px, dark)
-    table = Table(rng, picture, rng.choice([0, rng.uniform(0, 0.6), rng.uniform(0.45, 1.15)]))
+    table = Table(rng, picture, rng.choice([0, rng.uniform(0, 0.6), rng.uniform(0.5, 1.15)]))
     deck, reach = Deck(rng, artwork, glyph_px * OVERSIZE), side * OVERSIZE * 0.4
     _clutter(rng, table, deck, reach, rng.randrange(3) if cards else rng.randint(4, 12))
     room = (

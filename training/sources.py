@@ -67,7 +67,7 @@ def any_word(rng: Random) -> str:
 
 def any_sign(rng: Random) -> Image:
     """An ornament that is not a suit."""
-    return lettered("DejaVuSans", rng.choice("★★●■✿♛♚☘✚$€☀♞✦❄☺▲♪"))
+    return lettered("DejaVuSans", rng.choice("★★☆$$€☀☺♪♔©"))
 
 
 def any_suits(rng: Random) -> dict[str, Image]:
@@ -79,7 +79,7 @@ def any_suits(rng: Random) -> dict[str, Image]:
 
 def any_alphabet(rng: Random) -> dict[str, Image]:
     """The glyphs of the ranks, with a ten as "1" and "0"."""
-    if rng.random() < 0.45:
+    if rng.random() < 0.58:
         return stroke_alphabet(rng)
     font = rng.choice(TEXT_FONTS)
     weight = np.ones((rng.choice([1, 1, 2, 3, 4]),) * 2, np.uint8)

@@ -53,11 +53,17 @@ class _Pen:
             between(0.68, 0.8),
             between(0.5, 0.7),
         )
-        belly = arc(0, waist, 1, 1, between(240, 270), between(500, 550))
+        belly = arc(0, waist, 1, 1, between(250, 280), between(500, 550))
         five_belly = arc(-0.03, waist - 0.04, 1, 1, between(205, 230), between(495, 545))
         neck = arc(0.02, 0, 0.98, between(0.45, 0.6), between(165, 200), between(375, 405))
         flat_three = [
-            [(0.05, tick * pick([0, 1, 1])), (0.05, 0), (0.95, 0), (between(0.3, 0.45), waist + 0.02), *belly]
+            [
+                (0.05, tick * pick([0, 1, 1])),
+                (0.05, 0),
+                (0.95, 0),
+                (between(0.2, 0.48), waist + between(0, 0.06)),
+                *belly,
+            ]
         ]
         round_three = [arc(0.05, 0, 0.93, waist + 0.02, between(185, 215), 460), belly]
         tails = [
@@ -71,7 +77,11 @@ class _Pen:
                 (between(1.1, 1.3), between(0.8, 1.05)),
             ),
         ]
+        level = between(0.66, 0.8)
+        crossing = _curve((between(-0.25, 0), level + 0.03), (0.6, level - 0.1), (0.75, level), (0.85, 1))
+        tails += [[*crossing, (between(1, 1.25), between(0.92, 1.03))]] * 2
         narrow, apex = between(0.02, 0.12), pick([0, between(0, 0.16)])
+        lid: Stroke = [(between(0.1, 0.5), 0), (pick([0.8, 1.05]), 0)]
         return {
             "A": [
                 [(0, 1), (0.5 - apex, 0), (0.5 + apex, 0), (1, 1)],
@@ -94,9 +104,9 @@ class _Pen:
             "0": [self.oval()],
             "J": [
                 [(0.8, 0), *arc(0, between(0.45, 0.65), 0.8, 1, 0, between(150, 200))],
-                *pick([feet((0.8, 0)), feet((0.8, 0)), [[(between(0.1, 0.5), 0), (pick([0.8, 1.05]), 0)]]]),
+                *pick([feet((0.8, 0)), feet((0.8, 0)), [lid]]),
             ],
-            "Q": [self.oval(), pick([*tails, tails[-1]])],
+            "Q": [self.oval(), pick(tails)],
             "K": [
                 [(0.05, 0), (0.05, 1)],
                 [(0.9, 0), (0.05, joint)],

@@ -59,8 +59,11 @@ def _took(card: Group, weaker: Group, four_cornered: bool) -> bool:
         return is_alike and 1 - _doubt(weaker) < BEYOND_DOUBT and _fits(card, weaker)
     if not four_cornered:
         return False
-    if len(weaker) == 1 and _fits(card, [_mirrored(weaker[0])]):
-        card.append(_mirrored(weaker[0]))
+    mirrored = list(map(_mirrored, weaker))
+    if _fits(card, mirrored):
+        card += mirrored
+    elif min(len(card), len(weaker)) > 1 and _is_same_place(card, weaker):
+        card += weaker
     elif len(card) == 1 and _fits([_mirrored(card[0])], weaker):
         card[:] = [_mirrored(card[0]), *weaker]
     else:
@@ -71,6 +74,16 @@ def _took(card: Group, weaker: Group, four_cornered: bool) -> bool:
 def _fits(card: Group, others: Group) -> bool:
     misfits = [_misfit(first, second) for first, second in product(card, others)]
     return min(misfits) < CLOSE_FIT and max(misfits) < math.inf
+
+
+def _centre(group: Group) -> complex:
+    return sum(complex(index.centre_x, index.centre_y) for index in group) / len(group)
+
+
+def _is_same_place(card: Group, other: Group) -> bool:
+    """Two cards so exactly on top of each other could not both show several corners."""
+    skew = abs(math.remainder(card[0].angle - other[0].angle, math.pi))
+    return skew < MOST_TURN / 2 and abs(_centre(card) - _centre(other)) < 0.17 * abs(_to_centre(card[0]))
 
 
 def _to_centre(index: Index) -> complex:
@@ -108,9 +121,15 @@ def _doubt(group: Group) -> float:
 
 def _card(indices: Group) -> ReadCard:
     indices = sorted(indices, key=lambda index: -index.confidence)
-    best = indices[0]
-    x = sum(index.centre_x for index in indices) / len(indices)
-    y = sum(index.centre_y for index in indices) / len(indices)
+    best, centre = indices[0], _centre(indices)
     return ReadCard(
-        best.card, best.x, best.y, x, y, best.angle, best.size_px, 1 - _doubt(indices), tuple(indices)
+        best.card,
+        best.x,
+        best.y,
+        centre.real,
+        centre.imag,
+        best.angle,
+        best.size_px,
+        1 - _doubt(indices),
+        tuple(indices),
     )

@@ -18,12 +18,12 @@ NAMER_OUTPUTS = 23
 CORRECTION_UNIT = 0.2
 
 # The centrer's columns. The centre is (inward, down) in glyph heights, so left and right corners agree.
-CENTRER_RIGHT, CENTRE, LOG_ERROR = 0, slice(1, 3), 3
-CENTRER_OUTPUTS = 4
+CENTRER_RIGHT, CENTRE, LOG_ERROR, IS_CORNER = 0, slice(1, 3), 3, 4
+CENTRER_OUTPUTS = 5
 
 
 def sigmoid(logits: Floats) -> Floats:
-    return np.asarray(1 / (1 + np.exp(-np.clip(logits, -30, 30))))
+    return np.asarray(1 / (1 + np.exp(-np.maximum(logits, -30))))
 
 
 def proposals(cells: Floats, least_score: float, scale: float) -> tuple[Floats, Floats]:
@@ -38,11 +38,12 @@ def proposals(cells: Floats, least_score: float, scale: float) -> tuple[Floats, 
 
 def distinct(poses: Floats, scores: Floats, apart: float) -> list[int]:
     """The rows, best first, that lie at least `apart` glyph heights from every better one kept."""
+    order = np.argsort(-scores)[:MOST_CELLS]
+    places, roots = poses[order, 0] + 1j * poses[order, 1], np.sqrt(poses[order, 3])
     kept: list[int] = []
-    free = np.ones(len(poses), bool)
-    for number in np.argsort(-scores)[:MOST_CELLS].tolist():
-        if free[number]:
+    free = np.ones(len(order), bool)
+    for row, number in enumerate(order.tolist()):
+        if free[row]:
             kept.append(number)
-            distances = np.hypot(*(poses[:, :2] - poses[number, :2]).T)
-            free &= distances > apart * np.minimum(poses[:, 3], poses[number, 3])
+            free &= np.abs(places - places[row]) > roots * (apart * roots[row])
     return kept

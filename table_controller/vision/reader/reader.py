@@ -31,9 +31,12 @@ MOST_SEARCHED_PIXELS = 9_000_000
 AMPLE_GLYPH_PX = 14
 # Where the glyphs' size is known, the picture is shrunk until they are this tall.
 KNOWN_GLYPH_PX = 11
-SURE = 0.9
+FAINT, SURE = 0.15, 0.9
 MOST_LOOKS = 3
-LEAST_FINDER_SCORE = 0.15
+# A card's corner may hold a covered index, so being one adds only this much to the log odds.
+MOST_SUPPORT = 1.0
+LEAST_FINDER_SCORE, LIKELY_SCORE = 0.15, 0.35
+OTHER_TURNS = (-1.5, -0.75, 0.75, 1.5)
 LEAST_INDEX_CONFIDENCE = 0.5
 LEAST_CARD_CONFIDENCE = 0.7
 MOST_PROPOSALS = 600
@@ -64,11 +67,17 @@ class CardReader:
 
     def read(self, bgr: Image) -> list[ReadCard]:
         """The face-up cards in a whole photograph, each physical card once."""
-        cards = merge_indices(self.read_indices(bgr))
+        cards = merge_indices(self._candidates(bgr, None))
         return [card for card in cards if card.confidence >= LEAST_CARD_CONFIDENCE]
 
     def read_indices(self, bgr: Image, glyph_px: float | None = None) -> list[Index]:
         """The corner indices. Given `glyph_px`, the rank's height, it searches at that scale alone."""
+        return [
+            index for index in self._candidates(bgr, glyph_px) if index.confidence >= LEAST_INDEX_CONFIDENCE
+        ]
+
+    def _candidates(self, bgr: Image, glyph_px: float | None) -> list[Index]:
+        """The indices, with those too faint to report unless another corner bears them out."""
         if bgr.dtype != np.uint8 or bgr.ndim != 3 or bgr.shape[2] != 3:
             raise ValueError(f"The reader takes 8-bit BGR pictures, not {bgr.dtype} of shape {bgr.shape}.")
         pyramid = Pyramid(bgr)
@@ -77,20 +86,23 @@ class CardReader:
             sure = poses[_confidence(answers) > SURE]
             if len(sure) and sure[:, 3].min() * scales[0] > 2 * AMPLE_GLYPH_PX:
                 break
-            proposed = self._propose(pyramid, scales, sure)
-            if len(proposed):
-                proposed, named = self._name(pyramid, proposed)
-                poses, answers = np.concatenate([poses, proposed]), np.concatenate([answers, named])
+            proposed, scores = self._propose(pyramid, scales, sure)
+            named, first = self._name(pyramid, proposed)
+            turned, second = self._name_turned(
+                pyramid, proposed[(scores > LIKELY_SCORE) & (_confidence(first) < SURE)]
+            )
+            poses, answers = np.concatenate([poses, named, turned]), np.concatenate([answers, first, second])
         confidences = _confidence(answers)
         kept = outputs.distinct(poses, confidences, 0.5)
-        kept = [number for number in kept if confidences[number] >= LEAST_INDEX_CONFIDENCE]
+        kept = [number for number in kept if confidences[number] >= FAINT]
         return self._indices(pyramid, poses[kept], answers[kept]) if kept else []
 
-    def _propose(self, pyramid: Pyramid, scales: list[float], known: Floats) -> Floats:
-        """The likely places of indices other than those `known`."""
+    def _propose(self, pyramid: Pyramid, scales: list[float], known: Floats) -> tuple[Floats, Floats]:
+        """The likely poses of indices other than those `known`, and their scores."""
         found = [(known, np.full(len(known), np.inf)), *(self._find(pyramid, scale) for scale in scales)]
         poses, scores = (np.concatenate(part) for part in zip(*found, strict=True))
-        return poses[[n for n in outputs.distinct(poses, scores, 0.45) if n >= len(known)][:MOST_PROPOSALS]]
+        new = [n for n in outputs.distinct(poses, scores, 0.45) if n >= len(known)][:MOST_PROPOSALS]
+        return poses[new], scores[new]
 
     def _find(self, pyramid: Pyramid, scale: float) -> tuple[Floats, Floats]:
         number = max(0, math.floor(-math.log2(scale) + 1e-6))
@@ -103,6 +115,8 @@ class CardReader:
 
     def _name(self, pyramid: Pyramid, poses: Floats) -> tuple[Floats, Floats]:
         """Corrected poses and the namer's answers. It looks again where the first pose was poor."""
+        if not len(poses):
+            return poses, np.empty((0, outputs.NAMER_OUTPUTS))
         answers = self._look(pyramid, poses)
         again = np.ones(len(poses), bool)
         for looks in range(1, MOST_LOOKS + 1):
@@ -114,17 +128,29 @@ class CardReader:
                 break
             answers[again] = self._look(pyramid, poses[again])
         # A false index seldom survives being seen at other sizes, and a faint true one often gains.
-        doubtful = (_confidence(answers) > 0.2) & (_confidence(answers) < 0.95)
+        confidences = _confidence(answers)
+        doubtful = (confidences > FAINT) & (confidences < 0.95)
         if doubtful.any():
             others = [self._look(pyramid, poses[doubtful] * (1, 1, 1, growth)) for growth in (0.88, 1.14)]
             answers[doubtful] = np.mean([answers[doubtful], *others], axis=0)
         return poses, answers
+
+    def _name_turned(self, pyramid: Pyramid, poses: Floats) -> tuple[Floats, Floats]:
+        """Try other directions: seen at a slant, a pip beside the rank can pass for the suit below it."""
+        tries = (poses[:, None] + [(0, 0, turn, 0) for turn in OTHER_TURNS]).reshape(-1, 4)
+        turned, answers = self._name(pyramid, tries)
+        # So many tries give a false index more chances, so only a sure answer counts.
+        sure = _confidence(answers) > SURE
+        return turned[sure], answers[sure]
 
     def _look(self, pyramid: Pyramid, poses: Floats) -> Floats:
         return self._namer(normalised(pyramid.crops(poses, INDEX_WINDOW)))
 
     def _indices(self, pyramid: Pyramid, poses: Floats, answers: Floats) -> list[Index]:
         places = self._centrer(normalised(pyramid.crops(poses, CARD_WINDOW)))
+        # The centrer sees the whole card, and so gives a second opinion on whether there is one. Its
+        # weight and bias are set on photographs and empty tables, where a false card is the worse fault.
+        answers[:, outputs.IS_INDEX] += np.minimum(2 * places[:, outputs.IS_CORNER] - 2, MOST_SUPPORT)
         offsets = places[:, outputs.CENTRE].copy()
         offsets[places[:, outputs.CENTRER_RIGHT] + answers[:, outputs.NAMER_RIGHT] > 0, 0] *= -1
         errors = np.exp(places[:, outputs.LOG_ERROR]) * poses[:, 3]

@@ -1,0 +1,79 @@
+"""The parts of training that need no PyTorch: the scenes, and what the networks are told about them."""
+
+import math
+from random import Random
+
+import numpy as np
+import pytest
+
+from table_controller.vision.reader import CardReader, outputs
+from table_controller.vision.reader.crops import corrected
+from training import examples, paint, sources
+from training.decks import Deck
+from training.scenes import Table, draw_scene
+from training.sources import Artwork, SourceError
+
+
+@pytest.fixture(autouse=True)
+def one_font(monkeypatch):
+    try:
+        sources.lettered("DejaVuSans", "A")
+    except SourceError:
+        pytest.skip("the DejaVu fonts are not installed")
+    monkeypatch.setattr(sources, "TEXT_FONTS", ["DejaVuSans"])
+    monkeypatch.setattr(sources, "SUIT_FONTS", ["DejaVuSans"])
+
+
+def test_a_seed_draws_the_same_scene_again():
+    first, again, other = (draw_scene(seed, Artwork()) for seed in ("a", "a", "b"))
+    assert np.array_equal(first.picture, again.picture)
+    assert first.labels == again.labels != other.labels
+
+
+def test_a_scene_without_cards_has_no_labels():
+    assert not any(draw_scene(str(seed), Artwork(), cards=False).labels for seed in range(20))
+
+
+def test_a_covered_index_is_not_labelled_legible():
+    rng = Random(1)
+    deck, table = Deck(rng, Artwork(), 16), Table(rng, paint.filled(320, 320, (0, 90, 0)))
+    table.lay(deck.card("8S"), 0, 0, 0)
+    assert {round(math.sin(label.pose[2])) for label in table.labels() if label.legible} == {1, -1}
+    table.lay(deck.back(), 0, deck.height / 2, 0)
+    assert {round(math.sin(label.pose[2])) for label in table.labels() if label.legible} == {1}
+
+
+def test_the_shipped_weights_agree_with_the_labels():
+    reader, agreed, labelled = CardReader(), 0, 0
+    for seed in range(25):
+        scene = draw_scene(f"test {seed}", Artwork())
+        found = reader.read_indices(scene.picture)
+        for label in scene.labels:
+            if label.legible and label.pose[3] >= 10:
+                labelled += 1
+                agreed += any(
+                    each.card == label.face
+                    and math.dist((each.x, each.y), label.pose[:2]) < 0.3 * label.pose[3]
+                    for each in found
+                )
+    assert agreed > 0.9 * labelled > 50
+
+
+@pytest.mark.parametrize("shrink", [1, 2])
+def test_the_finders_targets_decode_to_the_labels(shrink):
+    scene = examples.mosaic([draw_scene(str(seed), Artwork()) for seed in range(4)])
+    poses, _ = outputs.proposals(examples.finder_targets(scene, shrink), 0.6, 1 / shrink)
+    assert len(poses) > 0
+    assert all(examples.Shown(scene).nearest(pose)[0] < 0.01 for pose in poses)
+
+
+def test_a_correction_leads_to_the_truth():
+    poses, truths = np.random.default_rng(1).uniform((0, 0, -1, 6), (99, 99, 1, 30), (2, 20, 4))
+    assert corrected(poses, examples.corrections(poses, truths)) == pytest.approx(truths)
+
+
+def test_missing_sources_are_named(tmp_path):
+    with pytest.raises(SourceError, match=r"jack_of_clubs\.png is missing"):
+        Artwork(tmp_path)
+    with pytest.raises(SourceError, match="font Nowhere is missing"):
+        sources.lettered("Nowhere", "A")
