@@ -6,16 +6,11 @@ from importlib import import_module
 from benchmarks.figures import Figure, show
 
 BENCHMARKS = (
-    "latency",
-    "audit",
-    "reader",
-    "camera",
-    "display",
-    "floor",
-    "simulated",
-    "crashes",
-    "soak",
-    "faults",
+    *("latency", "audit", "display"),
+    *("reader", "reader_tables", "reader_live", "reader_speed"),
+    *("camera", "camera_tracking", "simulated"),
+    *("floor", "floor_archive", "floor_cluster"),
+    *("crashes", "faults", "soak", "video_soak"),
 )
 
 figures: list[Figure] = []

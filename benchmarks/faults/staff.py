@@ -32,6 +32,7 @@ class Dealer:
         self._wire = Wire(camera=True, shoe_format=shoe_format, id_prefix="a")
         self._blind_wire = Wire(camera=False, id_prefix="b")
         self._by_round: dict[int, Trial] = {}
+        self._lost_at: set[tuple[Trial, int | None]] = set()
         self._filed = 0
         self._held_back: Command | None = None
         # Waiting for the console puts the rest of the performance back.
@@ -66,6 +67,8 @@ class Dealer:
         trial = self._by_round.get(question.round, self.trials[-1])
         if question.kind == "result":
             choice = "yes" if self._screen_is_right(question.round, trial) else "no"
+        elif question.kind == "extra_card":
+            choice = "yes" if (trial, question.box) in self._lost_at else "no"
         else:
             choice = true_answer(question, trial)
         self._key(self._wire.command(do="answer", question=question.id, choice=choice))
@@ -113,6 +116,7 @@ class Dealer:
                 self._release()
                 if (fate := self._rig.draw(signal)) and step.verb != "cut":
                     self.losses[trial].append(fate)
+                    self._lost_at.add((trial, step.box))
         for signal in blind if is_blind or not self._rig.setup.layout else watched:
             if isinstance(signal, Command) and signal.do != "face":
                 self._send(signal)
