@@ -15,7 +15,7 @@ from table_controller.game.results import Change
 # How far apart two cards lie, across the box and in card widths, to be two hands.
 PLAINLY_APART = 1.15
 APART = 0.75
-TOO_FAR_APART = 3.0
+TOO_FAR_APART = 3.6
 WIDENED = 0.4
 SLANTED_DEG = 35
 MAX_LISTED_BACKERS = 3
@@ -125,11 +125,12 @@ class Decisions:
             first_hand, second_hand = misses if gap_mm[0] > 0 else reversed(misses)
             return first_hand < min(second_hand, 1)
         # The camera may have misjudged or missed one card's move. Then the new card shows the split, by
-        # going on the first card of the pair and not on top of the cascade.
-        first = pile.cards[0]
-        if not pile.is_pair or len(under) != 2 or under[0].since_s <= first.laid_s:
+        # starting a hand beside the pair and not going on top of it.
+        if not pile.is_pair or len(under) != 2 or not any(self._has_moved(card, at_s) for card in pile.cards):
             return False
-        return misses[0] < 0.5 and misses[1] > misses[0] + WIDENED and self._has_moved(first, at_s)
+        second_hand_mm = max(board.local(pile.box, found)[0] for found in under)
+        beside = (second_hand_mm - board.local(pile.box, place)[0]) / board.width_mm
+        return APART <= beside < TOO_FAR_APART and board.miss(pile.box, under[1], place) > APART
 
     def _has_moved(self, card: Laid, at_s: float) -> bool:
         now, dealt = card.place_at(at_s), card.place_at(card.laid_s)

@@ -270,7 +270,9 @@ class Follower:
         elif place and placing:
             pile, target = board.pile(placing.target), placing.target
             is_ruled_out = board.is_double_card(target, place) or bool(pile and pile.is_pair and target.box)
-            if is_ruled_out or placing.cost < SAME_SPOT:
+            if target == DEALER and DEALER in where.hands and self._placer.looks_early(placing, place):
+                where = where._replace(hands=(DEALER,))
+            elif is_ruled_out or placing.cost < SAME_SPOT:
                 where = where.doubting(target, is_ruled_out)
         if after and placing and board.is_first_pass and not clerk.has_amounts:
             is_last_chance = now_s >= draw.at_s + self._settings.unseen_s

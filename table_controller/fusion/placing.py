@@ -94,7 +94,9 @@ class Placer:
             is_ahead_of_turn = turn == DEALER or target < turn or not self._clerk.main_stakes()
             if is_ahead_of_turn or turn.box in board.boxes:
                 return Order(0, False, target.box, distance)
-        hands = sorted({target, turn, *(hand for hand, _ in board.piles())}, key=playing_order)
+        # Every box and the dealer count, in play or not, so that any two cards are measured alike.
+        boxes = (Target(box) for box in range(len(board.layout.boxes) + 1))
+        hands = sorted({target, turn, *boxes, *(hand for hand, _ in board.piles())}, key=playing_order)
         return Order((hands.index(target) - hands.index(turn)) % len(hands), True, target.box, distance)
 
     def looks_dealt(self, track: Track) -> bool:

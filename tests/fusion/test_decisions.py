@@ -42,6 +42,15 @@ def test_a_split_card_that_is_lifted_and_laid_again_is_the_same_card(table):
     assert (table.hands["1.2"], table.is_settled_quietly) == ("8D 9C", True)
 
 
+@pytest.mark.parametrize(("seen", "to"), [(0, -45), (2, 45)])
+def test_a_split_shows_even_if_the_camera_misses_one_cards_move(table, seen, to):
+    tracks = table.play("8S:1 6H:0 8D:1")
+    table.move(tracks[seen], 1, (to, 0))
+    finish_split(table)
+    table.wait(3)
+    assert (table.hands["1.1"], table.hands["1.2"], table.errors) == ("8S TC", "8D 9C", [])
+
+
 def test_four_hands_are_told_apart(table):
     first, _, second = table.play("8S:4 6H:0 8D:4")
     table.move(first, 4, (-105, 0))

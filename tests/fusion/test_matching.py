@@ -290,6 +290,24 @@ def test_a_hand_with_an_unseen_second_card_may_still_surrender(table):
     assert (table.errors, table.result.hands[0].outcome, table.result.status) == ([], "surrender", "settled")
 
 
+@pytest.mark.parametrize("bets", [(), ("bet 1 10", "bet 2 10", "bet 3 10", "bet 4 10")])
+def test_three_equal_cards_in_the_air_each_find_their_place(table, bets):
+    table.key(*bets)
+    table.play("QS:1")
+    for face in ("2H", "2H", "KS"):
+        table.draw(face)
+        table.wait(0.3)
+    table.land("2H", 3)
+    table.wait(0.2)
+    table.draw("2H")
+    for face, box in (("2H", 2), ("KS", 4), ("2H", 0)):
+        table.land(face, box)
+        table.wait(0.3)
+    table.play("2C:1 TS:2 3D:3 TH:4")
+    table.wait(3)
+    assert (list(table.hands.values()), table.errors) == (["QS 2C", "2H TS", "2H 3D", "KS TH", "2H"], [])
+
+
 def test_a_card_that_pauses_on_its_way_is_dealt_where_it_ends(table):
     table.key("bet 1 10", "bet 3 10")
     table.play("TS:1")
