@@ -71,7 +71,6 @@ def _open_epoch(folder: Path, verdict: Verdict, why: str, now: Now) -> Entry:
     last = Entry.parse(verdict.last.body)
     elapsed_s = max(now.wall_s - last.wall_s, 0)
     with Journal(folder) as journal:
-        journal.connection.execute("PRAGMA journal_mode = WAL").fetchall()
         first_round = verdict.highest_round + ROUND_LEAP + int(elapsed_s * ROUNDS_PER_S)
         data = {"after_seq": last.seq, "why": why, "round": first_round}
         skip = SEQ_LEAP + int(elapsed_s * ENTRIES_PER_S)

@@ -40,6 +40,8 @@ class Journal(JournalReader):
             undo.callback(self.connection.close)
             try:
                 last = self._check_tail()
+                # A backup is one plain file, and may have been put here by hand.
+                self.connection.execute("PRAGMA journal_mode = WAL").fetchall()
             except (sqlite3.Error, ValueError, TypeError) as error:
                 raise JournalDamagedError(self.path, error) from None
             undo.pop_all()
