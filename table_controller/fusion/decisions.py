@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations
 
-from table_controller.fusion.board import MUST_DRAW_TOTAL, SIDEWAYS_DEG, Board, Laid, Pile
+from table_controller.fusion.board import GOOD_FIT, MUST_DRAW_TOTAL, SIDEWAYS_DEG, Board, Pile
 from table_controller.fusion.clerk import Clerk, name
 from table_controller.fusion.felt import Place
 from table_controller.fusion.questions import Choice, Doubt
@@ -126,16 +126,19 @@ class Decisions:
             return first_hand < min(second_hand, 1)
         # The camera may have misjudged or missed one card's move. Then the new card shows the split, by
         # starting a hand beside the pair and not going on top of it.
-        if not pile.is_pair or len(under) != 2 or not any(self._has_moved(card, at_s) for card in pile.cards):
+        if not pile.is_pair or len(under) != 2 or not self._has_moved(pile, at_s):
+            return False
+        if any(fit.cost < GOOD_FIT for fit in board.fits(place, at_s)):
             return False
         second_hand_mm = max(board.local(pile.box, found)[0] for found in under)
         beside = (second_hand_mm - board.local(pile.box, place)[0]) / board.width_mm
         return APART <= beside < TOO_FAR_APART and board.miss(pile.box, under[1], place) > APART
 
-    def _has_moved(self, card: Laid, at_s: float) -> bool:
-        now, dealt = card.place_at(at_s), card.place_at(card.laid_s)
-        return (
-            now is not None and dealt is not None and now.distance_mm(dealt) > WIDENED * self._board.width_mm
+    def _has_moved(self, pile: Pile, at_s: float) -> bool:
+        """Whether either card has moved since the two came together."""
+        moves = ((card.place_at(pile.cards[1].laid_s), card.place_at(at_s)) for card in pile.cards)
+        return any(
+            then and now and now.distance_mm(then) > WIDENED * self._board.width_mm for then, now in moves
         )
 
     def _split(self, target: Target, pile: Pile, at_s: float) -> None:

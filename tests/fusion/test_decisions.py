@@ -51,6 +51,15 @@ def test_a_split_shows_even_if_the_camera_misses_one_cards_move(table, seen, to)
     assert (table.hands["1.1"], table.hands["1.2"], table.errors) == ("8S TC", "8D 9C", [])
 
 
+def test_a_pair_on_the_second_hand_is_not_split_by_a_hit_on_the_first(new_table):
+    table = new_table("european")
+    split_eights(table)
+    for face, at in (("2C", (-50, 35)), ("8H", (50, 35)), ("TC", (-50, 70))):
+        table.deal(face, 1, at)
+    table.play("TH:0 AH:0")
+    assert (table.hands["1.1"], table.hands["1.2"], table.errors) == ("8S 2C TC", "8D 8H", [])
+
+
 def test_four_hands_are_told_apart(table):
     first, _, second = table.play("8S:4 6H:0 8D:4")
     table.move(first, 4, (-105, 0))
