@@ -1,4 +1,4 @@
-"""Fixtures for the real things that tests run on. Each skips where its thing is missing; in CI a skip fails."""
+"""Fixtures for the real things that tests run on. Each skips without its thing; in CI a skip fails."""
 
 import os
 import shutil

@@ -75,7 +75,8 @@ def test_it_is_append_only(tmp_path, statement):
         ("DELETE FROM entries WHERE seq = 4", "entry 4 is missing"),
         ("DELETE FROM entries WHERE seq > 8", "entry 9 is missing"),
         (
-            "UPDATE entries SET seq = -seq WHERE seq IN (4, 5); UPDATE entries SET seq = 9 + seq WHERE seq < 0",
+            "UPDATE entries SET seq = -seq WHERE seq IN (4, 5);"
+            " UPDATE entries SET seq = 9 + seq WHERE seq < 0",
             "entry 4 is out of order",
         ),
         ("DROP TABLE entries", "entry 1 cannot be read"),
