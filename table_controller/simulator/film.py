@@ -27,7 +27,8 @@ Skip = Literal["nothing", "stillness", "all but cards"]
 
 _EXPOSURE_S = 1 / 250
 _DROPPED_SHARE = 0.02
-_STILL_FRAMES = 8
+_STILL_S = 0.8
+_READING_S = 0.5
 _JPEG_QUALITY = 80
 # A JPEG is at most 65,500 pixels wide.
 _RUNS_A_JPEG = 16
@@ -45,15 +46,21 @@ def frame_times(show: Performance, rng: Random, skip: Skip = "stillness") -> Ite
     """Ten frames a second, less those dropped.
 
     Skipping "stillness" leaves one a second where nothing has moved for a while. Skipping "all but cards"
-    leaves a few a second where only arms and chips move, which is quicker and an easier test.
+    leaves two a second except as a card lands or is taken, which is quicker.
     """
-    pieces = [piece for piece in show.pieces if skip != "all but cards" or piece.look in DECK]
-    paths = [piece.path for piece in pieces] + [arm.path for arm in show.arms if skip != "all but cards"]
-    moves = [move[:2] for path in paths for move in path.moves]
-    jumps = [(at_s, at_s) for piece in pieces for at_s in (piece.from_s, piece.until_s)]
-    busy: set[int] = set()
-    for start_s, end_s in (*moves, *jumps):
-        busy.update(range(int(start_s / FRAME_S), int(min(end_s, show.end_s) / FRAME_S) + _STILL_FRAMES + 1))
+    if skip == "all but cards":
+        cards = [piece for piece in show.pieces if piece.look in DECK]
+        spells = [(since_s, since_s + _READING_S) for card in cards for since_s, _, _ in card.rests()]
+        spells += [(card.taken_s, card.taken_s + _STILL_S) for card in cards]
+    else:
+        paths = [piece.path for piece in show.pieces] + [arm.path for arm in show.arms]
+        spells = [(move.start_s, move.end_s + _STILL_S) for path in paths for move in path.moves]
+        spells += [(at_s, at_s + _STILL_S) for piece in show.pieces for at_s in (piece.from_s, piece.until_s)]
+    busy = {
+        number
+        for start_s, end_s in spells
+        for number in range(int(start_s / FRAME_S), int(end_s / FRAME_S) + 1)
+    }
     every = {"nothing": 1, "stillness": 10, "all but cards": 5}[skip]
     for number in range(math.ceil(show.start_s / FRAME_S), math.ceil(show.end_s / FRAME_S)):
         if (number in busy or number % every == 0) and rng.random() >= _DROPPED_SHARE:
