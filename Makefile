@@ -27,5 +27,5 @@ $(UV):
 	.tools/bin/pip install --quiet uv==0.13.15
 
 .venv/.synced: pyproject.toml uv.lock | $(UV)
-	$(UV) sync --frozen --python .tools/bin/python
+	$(UV) sync --frozen --compile-bytecode --python .tools/bin/python
 	touch $@

@@ -28,7 +28,8 @@ Skip = Literal["nothing", "stillness", "all but cards"]
 _EXPOSURE_S = 1 / 250
 _DROPPED_SHARE = 0.02
 _STILL_S = 0.8
-_READING_S = 0.5
+_READING_S = 0.3
+_SWEEP_GLANCES_S = (0.1, 0.4, 0.8)
 _JPEG_QUALITY = 80
 # A JPEG is at most 65,500 pixels wide.
 _RUNS_A_JPEG = 16
@@ -46,12 +47,19 @@ def frame_times(show: Performance, rng: Random, skip: Skip = "stillness") -> Ite
     """Ten frames a second, less those dropped.
 
     Skipping "stillness" leaves one a second where nothing has moved for a while. Skipping "all but cards"
-    leaves two a second except as a card lands or is taken, which is quicker.
+    leaves one a second except as a card lands or is taken, which is quicker.
     """
     if skip == "all but cards":
         cards = [piece for piece in show.pieces if piece.look in DECK]
-        spells = [(since_s, since_s + _READING_S) for card in cards for since_s, _, _ in card.rests()]
-        spells += [(card.taken_s, card.taken_s + _STILL_S) for card in cards]
+        spells = [
+            # A card that has been slid stays under the hand for longer than one that is dealt.
+            (since_s, since_s + (_STILL_S if slides else _READING_S))
+            for card in cards
+            for slides, (since_s, _, _) in enumerate(card.rests())
+        ]
+        glances = [card.taken_s + after_s for card in cards for after_s in _SWEEP_GLANCES_S]
+        # On a coarse grid, so that cards swept together share their frames.
+        spells += [(at_s, at_s) for at_s in {math.ceil(at_s * 5) / 5 + FRAME_S / 2 for at_s in glances}]
     else:
         paths = [piece.path for piece in show.pieces] + [arm.path for arm in show.arms]
         spells = [(move.start_s, move.end_s + _STILL_S) for path in paths for move in path.moves]
@@ -61,7 +69,7 @@ def frame_times(show: Performance, rng: Random, skip: Skip = "stillness") -> Ite
         for start_s, end_s in spells
         for number in range(int(start_s / FRAME_S), int(end_s / FRAME_S) + 1)
     }
-    every = {"nothing": 1, "stillness": 10, "all but cards": 5}[skip]
+    every = 1 if skip == "nothing" else 10
     for number in range(math.ceil(show.start_s / FRAME_S), math.ceil(show.end_s / FRAME_S)):
         if (number in busy or number % every == 0) and rng.random() >= _DROPPED_SHARE:
             yield number * FRAME_S

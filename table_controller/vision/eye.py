@@ -15,7 +15,7 @@ from table_controller.vision.layout import Layout
 from table_controller.vision.overlay import drawn_on
 from table_controller.vision.quality import check_picture
 from table_controller.vision.reader import CardReader
-from table_controller.vision.recorder import Recorder
+from table_controller.vision.recorder import FRAME_EVERY_S, Recorder
 from table_controller.vision.sightings import CameraHealth, Sighting
 from table_controller.vision.tracking.aim import Aim
 from table_controller.vision.watcher import Watcher
@@ -33,11 +33,12 @@ class Eye:
         camera_name: str | None = None,
         buffer_mb: float = DEFAULT_BUFFER_MB,
         first_track: int = 1,
+        record_every_s: float = FRAME_EVERY_S,
     ) -> None:
         """Only a named camera can freeze, or has its aim remembered across restarts. A film has no name."""
         self._camera_name, self._aim_path = camera_name, data_dir / _AIM_FILE
         self._reader = CardReader()
-        self._recorder = Recorder(PictureBuffer(data_dir, buffer_mb))
+        self._recorder = Recorder(PictureBuffer(data_dir, buffer_mb), record_every_s)
         self._frame: Frame | None = None
         self._untold: list[Sighting] = []
         self._seen_s = 0.0

@@ -8,7 +8,7 @@ from table_controller.vision.sightings import CardMoved, CardRead, CardRested, C
 from table_controller.vision.tracking.plane import window_round
 from table_controller.vision.watcher import Watcher
 
-_FRAME_EVERY_S = 0.25
+FRAME_EVERY_S = 0.25
 # An empty table must not push the last rounds out of the buffer.
 _IDLE_AFTER_S = 30.0
 _IDLE_FRAME_EVERY_S = 5.0
@@ -17,8 +17,8 @@ _CROP_QUALITY = 95
 
 
 class Recorder:
-    def __init__(self, buffer: PictureBuffer) -> None:
-        self._buffer = buffer
+    def __init__(self, buffer: PictureBuffer, every_s: float = FRAME_EVERY_S) -> None:
+        self._buffer, self._every_s = buffer, every_s
         self._due_s = -math.inf
         self._recorded_s = -math.inf
         self._busy_s: float | None = None
@@ -43,7 +43,7 @@ class Recorder:
         is_idle = at_s - self._busy_s > _IDLE_AFTER_S
         if at_s < self._due_s or (is_idle and at_s - self._recorded_s < _IDLE_FRAME_EVERY_S):
             return
-        self._due_s = max(self._due_s, at_s - _FRAME_EVERY_S / 2) + _FRAME_EVERY_S
+        self._due_s = max(self._due_s, at_s - self._every_s / 2) + self._every_s
         self._recorded_s = at_s
         # One card fewer is counted under a hand, so that a round's final picture is one that shows them all.
         cards_down = max(0, len(watcher.cards) - (not watcher.is_undisturbed))

@@ -79,6 +79,16 @@ def test_equal_cards_in_a_hand_are_each_counted(stage, step):
     stage.assert_felt(*cards)
 
 
+@pytest.mark.parametrize("across_mm", [6, 8, 10])
+def test_a_card_over_half_of_an_index_changes_no_face(stage, across_mm):
+    cards = [stage.deal(face, at(box)) for box, face in enumerate(("9C", "9D", "7H", "8H", "TH", "TD"), 1)]
+    stage.wait(0.6)
+    cards += [stage.deal(f"{box + 1}S", at(box, across_mm, -4)) for box in range(1, 7)]
+    stage.wait(1.5)
+    stage.watch()
+    stage.assert_felt(*cards)
+
+
 def test_an_equal_card_waits_for_the_hand_to_leave_its_twin(stage):
     first = stage.deal("9C", at(4, 0, 130))
     stage.reach(at(4, 10, 40))

@@ -75,7 +75,7 @@ class Casino:
 
         layout = FULL_HD.layout
         self._table = running.enter_context(self._open_table(1, layout))
-        lens = Lens(layout, self._table.service.config.data)
+        lens = Lens(layout, self._table.service.config.data, fast=self._fast)
         film = Film(FULL_HD, preset(_TABLES[0][0]), self._seed)
         camera = PixelCamera(film, lens.see, self._seed, "all but cards" if self._fast else "nothing")
         self._dealer = self._hire(self._table, 1, camera)
