@@ -118,11 +118,7 @@ class _Game:
                 yield DAMAGED_CARD
 
     def _draw(self, position: int, card: int, *, from_surplus: bool) -> Iterator[ShoeEvent]:
-        if self._over or (self.missed and position in self._positions):
-            self._positions.clear()
-            self._over = False
-        for earlier in sorted(_drawn_before(position) - self._positions.keys()):
-            yield from self._never_arrived(earlier)
+        yield from self._lost_before(position)
         if from_surplus and self._surplus:
             self._positions[position] = self._surplus.pop()
             yield from self._name(self._positions[position], card)
@@ -133,6 +129,24 @@ class _Game:
             yield Burn(drawn.face, None if drawn.face else drawn.key)
         else:
             yield from self._leave(drawn, card)
+
+    def _lost_before(self, position: int) -> Iterator[ShoeEvent]:
+        """The cards among the missed messages, as far as the positions show them."""
+        has_every_face = not self._over and all(drawn.face for drawn in self._positions.values())
+        if self._over or position in self._positions:
+            heard = [at for at, each in enumerate(_OPENING_POSITIONS) if each in self._positions]
+            if heard and not self._over:
+                # Every game has its four opening cards.
+                for later in _OPENING_POSITIONS[heard[-1] + 1 :]:
+                    yield from self._never_arrived(later)
+            self._positions.clear()
+            self._over = False
+        for earlier in sorted(_drawn_before(position) - self._positions.keys()):
+            yield from self._never_arrived(earlier)
+        # Four cards bring the positions round again, and a shoe that owes no face has little else to say.
+        if has_every_face:
+            yield from [_MISSING_CARD] * (self.missed - self.missed % len(_OPENING_POSITIONS))
+            self.missed = 0
 
     def _leave(self, drawn: _Drawn, card: int) -> Iterator[ShoeEvent]:
         counted, self._unread_counted = self._unread_counted, False

@@ -21,6 +21,8 @@ class Wire:
         self._camera, self._shoe = camera, make_encoder(shoe_format)
         self._ids = (f"{id_prefix}-{number}" for number in count(1))
         self._cards_dealt = 0
+        # Asked of a spare encoder, since a shoe that numbers its messages would count this one.
+        self._can_say_unread = bool(make_encoder(shoe_format).unread())
 
     def round(self, script: ScriptedRound) -> Iterator[Signal]:
         """In order, and with no timing: each must have reached the table before the next is sent."""
@@ -35,7 +37,7 @@ class Wire:
             signals.append(self.command(**keyed))
         if step.verb == "deal":
             self._cards_dealt += 1
-            if step.shoe_says == "unread" and sent == self._shoe.unread() and not self._camera:
+            if step.shoe_says == "unread" and self._can_say_unread and not self._camera:
                 signals.append(self.command(do="face", card_number=self._cards_dealt, card=step.card))
         elif step.verb == "clear":
             self._cards_dealt = 0

@@ -141,6 +141,19 @@ def test_a_skipped_number_is_a_lost_card_only_if_the_positions_show_it():
     ]
 
 
+@pytest.mark.parametrize("heard", range(1, 6))
+def test_up_to_eight_lost_cards_are_counted_and_a_lost_alarm_is_none(heard):
+    def lost_with(lose):
+        shoe = make_encoder("angel-eye")
+        before = [shoe.card("AS") for _ in range(heard)]
+        lose(shoe)
+        return lost(decode(*before, *(shoe.card("KH") for _ in range(9))))
+
+    for count in range(9):
+        assert lost_with(lambda shoe, count=count: [shoe.card("2D") for _ in range(count)]) == count
+    assert lost_with(lambda shoe: shoe.error()) == 0
+
+
 def test_all_that_the_encoder_can_say():
     encoder = make_encoder("angel-eye")
     events = decode(
