@@ -1,4 +1,4 @@
-"""Fills the evidence buffer: four frames a second, and a full-resolution crop of each card at rest."""
+"""Fills the evidence buffer: frames, four a second while anything moves, and a crop of each card at rest."""
 
 import math
 
@@ -9,6 +9,7 @@ from table_controller.vision.tracking.plane import window_round
 from table_controller.vision.watcher import Watcher
 
 FRAME_EVERY_S = 0.25
+_STILL_FRAME_EVERY_S = 1.0
 # An empty table must not push the last rounds out of the buffer.
 _IDLE_AFTER_S = 30.0
 _IDLE_FRAME_EVERY_S = 5.0
@@ -41,7 +42,8 @@ class Recorder:
         ):
             self._busy_s = at_s
         is_idle = at_s - self._busy_s > _IDLE_AFTER_S
-        if at_s < self._due_s or (is_idle and at_s - self._recorded_s < _IDLE_FRAME_EVERY_S):
+        rest_s = _IDLE_FRAME_EVERY_S if is_idle else _STILL_FRAME_EVERY_S if watcher.is_dozing else 0
+        if at_s < self._due_s or at_s - self._recorded_s < rest_s:
             return
         self._due_s = max(self._due_s, at_s - self._every_s / 2) + self._every_s
         self._recorded_s = at_s

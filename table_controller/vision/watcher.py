@@ -25,6 +25,7 @@ from table_controller.vision.sightings import (
 from table_controller.vision.tracking.aim import Aim
 from table_controller.vision.tracking.chips import Circle
 from table_controller.vision.tracking.deck import Pose
+from table_controller.vision.tracking.doze import Doze
 from table_controller.vision.tracking.health import Health, is_blank, is_dark
 from table_controller.vision.tracking.looking import IndexReader
 from table_controller.vision.tracking.plane import Plane
@@ -87,12 +88,21 @@ class Watcher:
             not card.has_left and felt.scene.is_still(card.probes, 0.2).all() for card in felt.tracker.cards
         )
 
+    @property
+    def is_dozing(self) -> bool:
+        """Whether nothing on the table has moved for a second."""
+        return self._felt is not None and self._felt.doze.is_dozing
+
     def see(self, frame: Frame, at_s: float) -> list[Sighting]:
         sightings: list[Sighting] = []
         size = frame.shape[1], frame.shape[0]
         if self._plane is None or self._plane.frame_size != size:
             sightings += self._start(size, at_s)
         plane = self._plane = self._plane or Plane(size, self.layout.view.felt_to_picture)
+        # A picture that repeats may be frozen, and that is judged by counting frames.
+        if self._felt and self._felt.doze.can_skip(frame, at_s) and not self._health.repeated_s:
+            self._health.count_unseen(at_s)
+            return sightings
         shrunk = plane.shrink(frame)
         self._health.count(shrunk, at_s)
         seems = self._seems(plane, shrunk, at_s)
@@ -223,6 +233,7 @@ class _Felt:
         masked = plane.fill(itertools.starmap(complex, mask.outline_mm) for mask in layout.masks)
         self.table = plane.fill([table_outline(layout)]) & ~masked
         self.started_s = at_s
+        self.doze = Doze(self.table)
         self.scene = Scene(sketch, at_s, self.table, LIVE.rest_s)
         self.tracker = Tracker(reader, plane, self.scene, LIVE, next_number)
         self.circles = [Circle(box, plane, self.scene) for box in layout.boxes]

@@ -15,6 +15,7 @@ from table_controller.vision.sightings import (
     ChipsChanged,
     FeltEmpty,
 )
+from table_controller.vision.tracking.scene import Scene
 from table_controller.vision.watcher import Watcher
 from tests.vision.felt_stage import LAYOUT, TRAY, Stage, at, only, reader
 
@@ -291,3 +292,19 @@ def test_a_still_table_is_not_read(stage):
         stage.deal("2C", at(5))
         stage.watch()
         assert calls
+
+
+def test_a_dozing_watcher_keeps_its_frame_rate_and_wakes_for_the_next_card(monkeypatch):
+    stage, looks = Stage(frames_per_s=30), []
+    stage.wait(1.5)
+    stage.watch()
+    advance = Scene.advance
+    monkeypatch.setattr(Scene, "advance", lambda *given: looks.append(advance(*given)))
+    stage.wait(1)
+    assert stage.watch() == []
+    assert 4 <= len(looks) <= 6
+    rested_s = stage.now_s + 0.2
+    stage.deal("QS", at(4))
+    (rested,) = only(CardRested, stage.watch())
+    assert rested.at_s <= rested_s + 0.15
+    assert only(CameraHealth, stage.seen)[-1].frames_per_s == 30

@@ -64,6 +64,9 @@ class Health:
             self._repeats += 1
         self.repeated_s = at_s - self._fresh_s
 
+    def count_unseen(self, at_s: float) -> None:
+        self._times_s.append(at_s)
+
     def judge(self, seems: CameraState, at_s: float) -> CameraHealth | None:
         """Takes what one frame suggests, and gives a report when the state or the frame rate has changed."""
         if (seems == "ok") != self._seems_ok:
