@@ -27,7 +27,7 @@ _WATCH_ROWS = """() => {
     for (const row of document.querySelectorAll("tr.open, tr.noted")) {
       shown[row.dataset.incident] ??= Date.now();
     }
-  })).observe(document.getElementById("rows"), { childList: true });
+  })).observe(document.getElementById("rows"), { childList: true, subtree: true });
 }"""
 
 

@@ -105,8 +105,10 @@ class Client:
         on_acknowledged: Callable[[int], object] = lambda _: None,
         will: Message | None = None,
         retain_as_published: bool = False,
+        receive_qos: int = 1,
     ) -> None:
         """Raises BrokerError if the certificates cannot be loaded."""
+        self._receive_qos = receive_qos
         self._sees_retain_flag = retain_as_published
         self._broker = broker
         self._tls = broker.tls_context() if broker.tls else None
@@ -203,10 +205,10 @@ class Client:
         if not self._subscriptions:
             self._report(True)
         elif paho.protocol == mqtt.MQTTv5:
-            how = SubscribeOptions(qos=1, retainAsPublished=self._sees_retain_flag)
+            how = SubscribeOptions(qos=self._receive_qos, retainAsPublished=self._sees_retain_flag)
             paho.subscribe([(topic, how) for topic in self._subscriptions])
         else:
-            paho.subscribe([(topic, 1) for topic in self._subscriptions])
+            paho.subscribe([(topic, self._receive_qos) for topic in self._subscriptions])
 
     def _received(self, _paho: Any, _user: Any, message: mqtt.MQTTMessage) -> None:
         self._on_message(Message(message.topic, bytes(message.payload), bool(message.retain)))

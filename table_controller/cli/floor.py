@@ -113,6 +113,8 @@ def _run(settings: FloorSettings) -> None:
     from table_controller.web.server import WebServerError
 
     start_logging()
+    # Each read from the broker gives up the interpreter, and would wait the default 5 ms to get it back.
+    sys.setswitchinterval(0.001)
     stopping = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stopping.set())

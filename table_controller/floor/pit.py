@@ -1,5 +1,6 @@
 """What each table last said of itself, as the pit's tiles show it. It holds no secret."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -16,6 +17,7 @@ from table_controller.journal.entry import Json
 
 SILENT_AFTER_S = 5.0  # Tables beat every second.
 MIN_ROUNDS_FOR_PACE = 3
+_TIME_OF_BEAT = re.compile(rb'"wall_s":[0-9.]{1,20}}\Z')
 _Notice = RootModel[Annotated[FlagNotice | RulingNotice, Field(discriminator="type")]]
 
 
@@ -32,6 +34,7 @@ class _Table:
     heard_s: float
     state: State | None = None
     status: Status | None = None  # the last that said more than "offline"
+    beat: bytes = b""  # that status as it came, without its time
     online: bool = True  # until its will says otherwise
     held_since_s: dict[int, float] = field(default_factory=dict)
     called_since_s: float | None = None
@@ -65,6 +68,11 @@ class Pit:
         if leaf == "flags":
             self._note(name, parse(_Notice, leaf, payload).root)
             return None
+        # Most messages are heartbeats that say nothing new, and parsing them would be most of the work.
+        beat = _TIME_OF_BEAT.sub(b"", payload, 1) if leaf == "status" else None
+        if (known := self._tables.get(name)) and known.status and beat == known.beat:
+            known.online, known.heard_s = True, now_s
+            return known.status
         heard = parse(State, leaf, payload) if leaf == "state" else parse(Status, leaf, payload)
         if name not in self._tables and len(self._tables) >= MAX_TABLES:
             raise FloorError(f"{name} is past the limit of {MAX_TABLES} tables for one floor")
@@ -82,6 +90,8 @@ class Pit:
             self._changed.add(name)
         else:
             self._beat(name, table, heard, now_s)
+            if heard.online and beat:
+                table.beat = beat
         return heard
 
     def set_takings(self, name: str, takings: Takings) -> None:

@@ -1,6 +1,6 @@
 """Finding incidents and rounds."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -80,10 +80,11 @@ def find_rounds(connection: Connection, table: str, around_s: float | None, limi
     return [*reversed(later), *connection.execute(before.limit(limit - len(later))).mappings()]
 
 
-def known_tables(connection: Connection) -> dict[str, dict[str, Any]]:
-    """Every table that the archive has heard of, with its name and CCTV camera."""
+def known_tables(connection: Connection, among: Collection[str] | None = None) -> dict[str, dict[str, Any]]:
+    """The tables that the archive has heard of, each with its name and CCTV camera."""
     said = (chains.c.about[key].as_string() for key in ("name", "cctv"))
-    rows = connection.execute(select(chains.c.table_id, *said).order_by(chains.c.table_id, chains.c.id))
+    query = select(chains.c.table_id, *said).order_by(chains.c.table_id, chains.c.id)
+    rows = connection.execute(query if among is None else query.where(chains.c.table_id.in_(among)))
     return {table: {"name": name or table, "cctv": cctv} for table, name, cctv in rows}
 
 

@@ -70,7 +70,10 @@ class FloorService:
             every.of("flags"),
             *self._ingest.subscriptions,
         ]
-        self._client = Client(settings.broker, subscriptions, self._hear, self._connection_changed)
+        # The floor finds its own gaps. Acknowledging would only cost time, and hold the broker to a window.
+        self._client = Client(
+            settings.broker, subscriptions, self._hear, self._connection_changed, receive_qos=0
+        )
         # Two threads, so that the pit stays live while the database is slow or away.
         self._threads = [
             threading.Thread(target=self._repeat, args=work, name=name, daemon=True)

@@ -51,6 +51,19 @@ def test_a_closed_table_that_is_switched_off_needs_nobody(rig):
     assert pit.changed_tiles(1000)["T1"]["attention"] is None
 
 
+def test_a_repeated_heartbeat_revives_a_table_and_a_changed_one_is_read():
+    pit = Pit()
+    for now_s, online, called, attention in (
+        (0, True, False, None),
+        (1, False, False, "silent"),
+        (2, True, False, None),
+        (3, True, True, "called"),
+    ):
+        status = Status(online=online, supervisor_called=called, wall_s=1e9 + now_s)
+        pit.hear("T1", "status", status.encode(), now_s, 0)
+        assert pit.changed_tiles(now_s)["T1"]["attention"] == attention
+
+
 def test_a_silent_flag_never_reaches_the_pit(rig):
     pit, table = Pit(), rig.table(shadow=True)
     table.play(OVERDRAW)

@@ -38,7 +38,7 @@ Filtered = Annotated[Wanted, Query()]
 def queue(visit: Reviewer, wanted: Filtered) -> Response:
     values = _rows(visit, wanted)
     with visit.reading() as connection:
-        kinds = search.known_kinds(connection)
+        kinds, values["tables"] = search.known_kinds(connection), search.known_tables(connection)
     return visit.page("queue.html", kinds=kinds, severities=list(Severity), statuses=list(Status), **values)
 
 
@@ -90,5 +90,5 @@ def _rows(visit: Visit, wanted: Wanted) -> dict[str, Any]:
             "more": len(found) > PAGE_ROWS,
             "waiting": search.count_waiting(connection),
             "newest": search.newest_waiting(connection, wanted.filter(visit)),
-            "tables": search.known_tables(connection),
+            "tables": search.known_tables(connection, {incident["table_id"] for incident in found}),
         }

@@ -12,6 +12,7 @@ const audio = new AudioContext();
 let muted = localStorage.getItem("floor-muted") === "yes";
 let newest = Number(rows.firstElementChild.dataset.newest);
 let shown, fetching, owed;
+let drawn = new Map(); // Each row on the page, by the markup that it came from.
 
 function chime() {
   if (muted || audio.state !== "running") return;
@@ -34,15 +35,29 @@ function drawSound() {
   soundButton.classList.toggle("warn", muted || blocked);
 }
 
+// Unchanged rows stay: drawing them anew is slow on a busy floor, and under the pointer it swallows a click.
+function patch(html) {
+  const next = Object.assign(document.createElement("template"), { innerHTML: html }).content;
+  const [panel, nextPanel] = [rows, next].map((each) => each.firstElementChild);
+  const [body, nextBody] = [panel, nextPanel].map((each) => each.querySelector("tbody"));
+  const before = drawn;
+  drawn = new Map([...(nextBody?.rows ?? [])].map((row) => [row.outerHTML, before.get(row.outerHTML) ?? row]));
+  if (!body || !nextBody || !before.size) return rows.replaceChildren(next);
+  for (const [source, row] of before) if (!drawn.has(source)) row.remove();
+  [...drawn.values()].forEach((row, place) => body.rows[place] === row || body.insertBefore(row, body.rows[place] ?? null));
+  Object.assign(panel.dataset, nextPanel.dataset);
+  panel.querySelector(".pages")?.remove();
+  panel.append(...nextPanel.querySelectorAll(".pages"));
+}
+
 function draw(html) {
-  // Rows that were drawn anew under the pointer would swallow a click.
   if (html === shown) return;
-  rows.innerHTML = shown = html;
+  patch((shown = html));
   const now = rows.firstElementChild.dataset;
   document.getElementById("waiting").textContent = `${now.waiting} waiting`;
   document.title = Number(now.waiting) ? `(${now.waiting}) Surveillance` : "Surveillance";
   if (Number(now.newest) <= newest) return;
-  for (const row of rows.querySelectorAll("tr.open")) row.classList.toggle("new", Number(row.dataset.incident) > newest);
+  for (const row of rows.querySelectorAll("tr.open")) if (Number(row.dataset.incident) > newest) row.classList.add("new");
   newest = Number(now.newest);
   chime();
 }
