@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any, Literal
 
-from firmware_interface.events import ShoeEvent, is_draw
+from firmware_interface.events import PossibleGap, ShoeEvent, is_draw
 from table_controller.fusion.clerk import Clerk
 from table_controller.fusion.deck import UNSEEN, DeckReadings
 from table_controller.fusion.felt import Felt
@@ -29,6 +29,9 @@ from table_controller.vision.sightings import CameraHealth, ChipsChanged, FeltEm
 
 Mode = Literal["both", "shoe_only", "camera_only", "neither"]
 
+# No dealer draws two cards this quickly, so it was the second message that showed the first to be lost.
+_SAME_MOMENT_S = 0.25
+
 
 class Fusion:
     """`record` applies an event to `referee` and journals it. Only `keyed` and `answer` raise Refused."""
@@ -42,6 +45,8 @@ class Fusion:
         self._follower: Follower | None = None
         self._round = referee.round
         self._blind_round: Doubt | None = None
+        self._is_decided_since_draw = False
+        self._lost_after_decision_s = -math.inf
 
     # Inputs
 
@@ -49,6 +54,7 @@ class Fusion:
         self._clerk.now_s = now_s
         if is_draw(event):
             self._shoe.is_ok, self._sensors.is_shoe_silent = True, False
+        self._check_order(event)
         self._shoe.hear(event)
         self._advance()
 
@@ -88,6 +94,7 @@ class Fusion:
                 change = clerk.record(event)
             else:
                 change = self._follower.key(event)
+            self._is_decided_since_draw |= isinstance(event, events.Decision)
             self._keep_in_step(event)
         finally:
             self._advance()
@@ -257,6 +264,17 @@ class Fusion:
         self._follower = None
         self._sensors.felt.forget()
         self._sensors.chips.clear()
+
+    def _check_order(self, event: ShoeEvent) -> None:
+        """A card that is missed only when the next arrives may have come before the decisions keyed since."""
+        clerk = self._clerk
+        if isinstance(event, PossibleGap) and event.card_lost and self._is_decided_since_draw:
+            self._lost_after_decision_s = clerk.now_s
+        elif is_draw(event):
+            is_in_doubt = clerk.now_s - self._lost_after_decision_s < _SAME_MOMENT_S
+            self._is_decided_since_draw, self._lost_after_decision_s = False, -math.inf
+            if is_in_doubt and self._follower is None and not clerk.find("result"):
+                self._ask_for_confirmation("A card's message was lost", self._referee.round)
 
     def _bet_on_chips(self, follower: Follower) -> None:
         """The opening deal can no longer confirm the boxes, so the chips must do."""

@@ -148,6 +148,17 @@ def test_a_lost_card_holds_the_round_until_the_dealer_names_it(blind):
     assert blind.nets == ["10.00"]
 
 
+def test_a_card_found_to_be_lost_after_a_decision_has_the_round_confirmed(blind):
+    blind.key("bet 1 10")
+    blind.draw("5D 7H 6S")
+    blind.key("stand 1")
+    blind.shoe(wire.PossibleGap("The count skipped.", card_lost=True), wire.Card("TC"))
+    blind.answer("face", "4H")
+    assert blind.result.status == "open"
+    blind.answer("result", "no")
+    assert blind.result.status == "held"
+
+
 def test_a_restart_is_a_possible_gap_and_asks_again_for_a_face(blind):
     blind.key("bet 1 10")
     blind.shoe(wire.UnreadCard())
