@@ -31,6 +31,8 @@ Mode = Literal["both", "shoe_only", "camera_only", "neither"]
 
 # No dealer draws two cards this quickly, so it was the second message that showed the first to be lost.
 _SAME_MOMENT_S = 0.25
+# Bets for a round that begins this soon after the camera is lost may have been left for it to see.
+_BETTING_S = 20.0
 
 
 class Fusion:
@@ -46,7 +48,7 @@ class Fusion:
         self._round = referee.round
         self._blind_round: Doubt | None = None
         self._is_decided_since_draw = False
-        self._lost_after_decision_s = -math.inf
+        self._lost_after_decision_s = self._camera_lost_s = -math.inf
 
     # Inputs
 
@@ -55,6 +57,8 @@ class Fusion:
         if is_draw(event):
             self._shoe.is_ok, self._sensors.is_shoe_silent = True, False
         self._check_order(event)
+        if is_draw(event):
+            self._check_boxes()
         self._shoe.hear(event)
         self._advance()
 
@@ -254,6 +258,7 @@ class Fusion:
     def _lose_camera(self) -> None:
         clerk, referee, follower = self._clerk, self._referee, self._follower
         if follower:
+            self._camera_lost_s = clerk.now_s
             follower.advance(hurry=True)
             if not clerk.is_complete and (referee.cards_dealt or self._shoe.draws):
                 self._bet_on_chips(follower)
@@ -264,6 +269,14 @@ class Fusion:
         self._follower = None
         self._sensors.felt.forget()
         self._sensors.chips.clear()
+
+    def _check_boxes(self) -> None:
+        """Where no amounts are keyed, a box that the camera would have found may not have been opened."""
+        clerk, referee = self._clerk, self._referee
+        is_soon = clerk.now_s - self._camera_lost_s < _BETTING_S
+        is_first_card = not (referee.cards_dealt or referee.burns_due) and referee.mode == "playing"
+        if is_soon and is_first_card and not (self._follower or clerk.has_amounts or clerk.find("result")):
+            self._ask_for_confirmation("The camera was lost", referee.round)
 
     def _check_order(self, event: ShoeEvent) -> None:
         """A card that is missed only when the next arrives may have come before the decisions keyed since."""

@@ -122,8 +122,12 @@ def _has_result(table):
         return journal.result_of(1)
 
 
-def test_bad_commands_and_floods_are_refused_while_cards_flow(table):
-    bus = table.bus
+def test_bad_commands_and_floods_are_refused_under_a_memory_cap_while_cards_flow(table):
+    bus, process = table.bus, psutil.Process(table.process.pid)
+    cap_bytes = process.memory_info().data + 100 * 2**20
+    process.rlimit(psutil.RLIMIT_DATA, (cap_bytes, cap_bytes))
+    for number in range(30):
+        bus.publish({"id": f"big{number}", "do": "bet", "why": "x" * 5_000_000})
     bus.publish(b"{nonsense")
     bus.publish({"id": "huge", "do": "bet", "why": "x" * 5_000_000})
     bus.publish({"id": "kept", "do": "bet", "box": 5}, retain=True)

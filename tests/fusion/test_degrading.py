@@ -176,3 +176,16 @@ def test_a_round_that_the_table_doubts_is_not_released_by_another_answer(table):
     assert table.paid == []
     table.answer("surrender", "yes")
     assert table.result.status == "settled"
+
+
+@pytest.mark.parametrize(
+    ("bet", "pause_s", "status"), [("bet 3", 2, "open"), ("bet 3", 30, "settled"), ("bet 3 10", 2, "settled")]
+)
+def test_a_round_with_no_amounts_just_after_the_camera_is_lost_is_confirmed(table, bet, pause_s, status):
+    table.camera("frozen")
+    table.wait(pause_s)
+    table.key(bet)
+    table.draw("KD 9S QH")
+    table.key("stand 3")
+    table.draw("TC")
+    assert table.result.status == status
