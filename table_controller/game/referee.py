@@ -177,11 +177,17 @@ class Referee:
             self._expired = [self._past.pop(next(iter(self._past))).number]
 
     def skip_to_round(self, number: int) -> None:
-        """Number the next round `number` or higher. A round in progress ends as it lies."""
+        """Number the next round `number` or higher. A round in progress ends as it lies.
+
+        The kept rounds may have been revised since the backup, so their revisions leap too.
+        """
         if self._current.has_begun:
             self._sweep_due = False
             self._clear(None)
-        self._current.number = max(number, self._current.number)
+        leap = max(0, number - self._current.number)
+        for kept in self._past.values():
+            kept.revision += leap
+        self._current.number += leap
 
     # Questions
 
@@ -234,6 +240,10 @@ class Referee:
         """What `Undo` would take back, as its line: `double 3`."""
         event = self._current.undoable
         return format_event(event) if event else None
+
+    @property
+    def undo_reaches_past_cards(self) -> bool:
+        return self._current.undo_reaches_past_cards
 
     @property
     def cards_dealt(self) -> int:

@@ -88,6 +88,12 @@ class Round:
         except Refused:
             return None
 
+    @property
+    def undo_reaches_past_cards(self) -> bool:
+        """Cards have been dealt since the key that `undo` would take back."""
+        key_number = last_keyed(self._script).number if self.undoable else len(self.log)
+        return any(entry.card_number and entry.number > key_number for entry in self._script)
+
     # Recording
 
     def record(self, event: Event, line: int | None = None) -> None:

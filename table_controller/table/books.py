@@ -62,7 +62,7 @@ class Standing:
         """Take in a recorded entry. Raises Refused or NotationError if this version cannot."""
         if entry.kind == Kind.EPOCH:
             self.referee.skip_to_round(entry.data["round"])
-            self.shoe = entry.shoe
+            self.shoe, self._briefs = entry.shoe, {}
         elif entry.kind == Kind.EVENT and (event := parse_line(entry.data["line"])):
             if setting := entry.data.get("setting"):
                 self.configured[setting] = entry.data["line"]

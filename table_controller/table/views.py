@@ -96,5 +96,6 @@ def console_view(
         "burns_due": referee.burns_due,
         "shuffle_due": referee.shuffle_due,
         "undo": referee.undoable,
+        "undo_reaches_past_cards": referee.undo_reaches_past_cards,
         **prompts(fusion, health),
     }

@@ -185,6 +185,8 @@ def test_a_restored_table_never_repeats_a_number(bench, tmp_path):
     bench.play_to_a_win()
     backup.restore(tmp_path / "copy", tmp_path / "new", "test", bench.now())
     restored = Bench(tmp_path / "new")
+    for number in (1, 2):
+        assert restored.controller.referee.result(number).revision > 1000
     restored.play_to_a_win()
     assert restored.state.seq > bench.state.seq
     assert restored.state.round > bench.state.round

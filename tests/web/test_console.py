@@ -29,7 +29,7 @@ def test_a_split_doubled_and_insured_round_is_played_by_touch(serve_table, open_
     console.shows("[data-box='1']", "€100 €50")
     table.deal("8S AH 8D")
     console.step("Insurance open")
-    console.tap("Insure box 1, bettor 1", "Insurance closed")
+    console.tap("Insure box 1, bettor 1", "Close insurance")
     console.step("Box 1, 16: card or stand")
     console.tap("Split", "Record the split")
     console.step("second card")
@@ -202,6 +202,21 @@ def test_a_forbidden_decision_is_recorded_only_on_purpose(served, open_console):
     console.tap("Split Not allowed", "Record it")
     console.shows("#alerts", "split")
     assert [flag.code for flag in served.result().flags] == ["split_not_allowed"]
+
+
+def test_an_undo_that_would_move_cards_is_confirmed_first(served, open_console):
+    console = open_console(served.url)
+    bet(served, 1)
+    served.deal("TS 6H 9D")
+    console.tap("Stand")
+    console.step("Dealer")
+    served.deal("TC 2D")
+    console.shows("#work", "Pay €100")
+    console.page.keyboard.press("Backspace")
+    console.shows("dialog", "the payouts may change")
+    console.shows("#work", "Pay €100")
+    console.page.keyboard.press("Enter")
+    console.shows("#work", "Take €100")
 
 
 def test_slips_are_undone_and_cards_given_to_the_right_hand(served, open_console):

@@ -2,10 +2,10 @@
 
 import { card, cardText, isFace } from "../cards.js";
 import { sameHand } from "../round.js";
-import { send } from "./api.js";
+import { send, toast } from "./api.js";
 import { button } from "./keys.js";
 import { askWithout, DECISIONS } from "./play.js";
-import { askFace, choose } from "./sheet.js";
+import { askFace, choose, confirm } from "./sheet.js";
 import { cardsOf, handName, key, onFelt, table } from "./table.js";
 
 export function askCard(title, round) {
@@ -44,6 +44,17 @@ export async function correctCard(round = onFelt()) {
     !isFace(chosen.face) && { label: "Enter its face", value: () => enterFace(round.round, chosen.number) },
   ]));
   await correct?.(round, chosen, keyIt);
+}
+
+/** One stray key must not move cards or turn a payout round. */
+export async function undo() {
+  const { undo: line, undo_reaches_past_cards, round_number } = table.view;
+  if (undo_reaches_past_cards) {
+    const note = "Cards have been dealt since. They may go to other hands, and the payouts may change. Surveillance sees the correction.";
+    if (!(await confirm(`Undo “${line}”?`, note, "Undo it"))) return;
+    if (table.view.undo !== line || table.view.round_number !== round_number) return toast("The round has moved on. Look again.");
+  }
+  await key({ do: "undo" });
 }
 
 /** With no camera, a stand that was not keyed gives the next card to the wrong hand, which may close it. */

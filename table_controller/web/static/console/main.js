@@ -6,7 +6,7 @@ import { formats } from "../money.js";
 import { hasCards } from "../round.js";
 import { announce, drawAlerts } from "./alerts.js";
 import { request, toast } from "./api.js";
-import { correctCard, missedStand } from "./corrections.js";
+import { correctCard, missedStand, undo } from "./corrections.js";
 import { drawFelt } from "./felt.js";
 import { button } from "./keys.js";
 import { callSupervisor, handOver, openMenu } from "./menu.js";
@@ -15,7 +15,7 @@ import { recall } from "./rounds.js";
 import { closeSheets } from "./sheet.js";
 import { explainEnrolment, signIn } from "./sign-in.js";
 import { drafts, keyStakeLate, settleDrafts } from "./stakes.js";
-import { isBetting, key, onFelt, table } from "./table.js";
+import { isBetting, onFelt, table } from "./table.js";
 import { drawWork } from "./work.js";
 
 const HEARTBEAT_LOST_MS = 3000;
@@ -47,11 +47,11 @@ function drawTools({ held, supervisor_called }) {
   ];
 }
 
-function drawFixes({ undo }) {
+function drawFixes(view) {
   return [
     !table.view.question && missedStand(),
     hasCards(onFelt()) && [button("Key a stake", null, keyStakeLate), button("Correct a card", null, correctCard)],
-    button("Undo", "Backspace", () => key({ do: "undo" }), { hint: undo, disabled: !undo }),
+    button("Undo", "Backspace", undo, { hint: view.undo, disabled: !view.undo }),
   ];
 }
 

@@ -144,7 +144,7 @@ export function drawInsurance() {
     });
   };
   return el(".insurance", { vars: { columns: table.info.rules.boxes + 1 } },
-    button("Insurance closed", ".0", () => key({ do: "insurance" }), { kind: "outlined" }), mains.map(toggle));
+    button("Close insurance", ".0", () => key({ do: "insurance" }), { kind: "outlined" }), mains.map(toggle));
 }
 
 /** A stake of any kind, once cards are out: missed, mistyped, or insurance for less than half. */
