@@ -1,7 +1,7 @@
 """Reads one round or one shoe from the archive. Every card that leaves here has passed `secrecy`."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,7 +15,7 @@ from table_controller.floor.secrecy import public_notation, read_event
 from table_controller.floor.timeline import Step, timeline
 from table_controller.floor.words import place_words
 from table_controller.game.cards import UNREAD
-from table_controller.game.events import Burn, Deal, Face, Sensed
+from table_controller.game.events import Burn, Deal, Face, Insert, Ruling, Sensed, Target
 from table_controller.journal.entry import Entry, Json, Kind
 
 MAX_ROUND_ENTRIES = 20_000  # the latest; more than that is a table that lay idle and noisy before the round
@@ -165,13 +165,41 @@ def read_shoe(connection: Connection, chain: int, last_seq: int) -> tuple[Json, 
     )
     read = (read_entry(body) for body in connection.scalars(bodies.limit(MAX_SHOE_ENTRIES)))
     held = connection.scalar(select(func.count()).where(*span))
-    draws = _draws(entry for entry in read if entry and entry.kind == Kind.EVENT)
+    draws, dealt = _draws(entry for entry in read if entry and entry.kind == Kind.EVENT)
+    for result in _last_results(connection, chain, dealt):
+        _settle(draws, dealt[result["round"]], result)
     return {**shoe, "whole": held == last_seq - shoe["after_seq"] - 1}, draws
 
 
-def _draws(events: Iterable[Entry]) -> list[Draw]:
+def _last_results(connection: Connection, chain: int, numbers: Collection[int]) -> list[Json]:
+    latest = select(rounds.c.result_seq).where(rounds.c.chain == chain, rounds.c.number.in_(numbers))
+    bodies = connection.scalars(
+        select(entries.c.body).where(entries.c.chain == chain, entries.c.seq.in_(latest))
+    )
+    return [entry.data["result"] for body in bodies if (entry := read_entry(body))]
+
+
+def _settle(draws: list[Draw], numbered: list[int | None], result: Json) -> None:
+    """Corrections and rulings move cards, so the round's last result says where each one counted."""
+    dealer = {"box": 0, "hand": 1, **result["dealer"], **result["dealer_hand"]}
+    counted = {
+        number: (card, place_words(Target(hand["box"], hand["hand"])))
+        for hand in (dealer, *result["hands"])
+        for number, card in zip(hand["card_numbers"], hand["cards"], strict=True)
+    }
+    for number, position in enumerate(numbered, 1):
+        if position is not None:
+            draw = draws[position]
+            card, to = counted.get(number, (draw.card, "out of play"))
+            draws[position] = replace(
+                draw, card=card, to=to if to == draw.to else f"{to} (first recorded for {draw.to})"
+            )
+
+
+def _draws(events: Iterable[Entry]) -> tuple[list[Draw], dict[int, list[int | None]]]:
+    """Also, by round, where each of its numbered cards stands among the draws."""
     draws: list[Draw] = []
-    dealt: dict[int, list[int]] = {}  # by round: where each of its numbered cards stands in `draws`
+    dealt: dict[int, list[int | None]] = {}
     for entry in events:
         numbered = dealt.setdefault(entry.round, [])
         match read_event(entry.data.get("line")):
@@ -182,6 +210,9 @@ def _draws(events: Iterable[Entry]) -> list[Draw]:
                 draws.append(Draw(entry.wall_s, entry.round, card or UNREAD, "burnt"))
             case Sensed("card_not_placed", shoe=card):
                 draws.append(Draw(entry.wall_s, entry.round, card or UNREAD, "never placed"))
+            case Insert(decision=Deal()) | Ruling(action="place"):
+                numbered.append(None)  # It takes a number, but the shoe did not report it.
             case Face(number, card) if 0 < number <= len(numbered):
-                draws[numbered[number - 1]] = replace(draws[numbered[number - 1]], card=card)
-    return draws
+                if (position := numbered[number - 1]) is not None:
+                    draws[position] = replace(draws[position], card=card)
+    return draws, dealt

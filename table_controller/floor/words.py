@@ -84,7 +84,18 @@ def event_words(event: Event) -> str | None:
             return f"{_STAKES[type(event)]}{_amount(event.amount)} on box {event.box}{bettor}"
         case events.Stand() | events.Double() | events.Split() | events.Surrender():
             place = place_words(Target(event.box, event.hand)).capitalize()
-            return f"{place} {_DECISIONS[type(event)]}{' (read from the felt)' if event.inferred else ''}"
+            out = "".join(f", without bettor {bettor}" for bettor in getattr(event, "without", ()))
+            return (
+                f"{place} {_DECISIONS[type(event)]}{out}{' (read from the felt)' if event.inferred else ''}"
+            )
+        case events.Insert(number, missed):
+            lead = (
+                "Before" if getattr(missed, "inferred", False) else "Correction, which may move cards: before"
+            )
+            return f"{lead} card {number}: {event_words(missed)}"
+        case events.Limits(minimum, maximum, bet):
+            low, high = ("none" if each is None else format_amount(each) for each in (minimum, maximum))
+            return f"{'Bonus Pairs limits' if bet == 'pairs' else 'Limits'}: minimum {low}, maximum {high}"
         case events.Ruling(action, by):
             return f"Ruling by {by}: {ruling_words(action).lower()}"
         case events.Sensed(code) | events.Mark(code):
@@ -135,6 +146,8 @@ def camera_words(seen: Json, face_shown: bool) -> str | None:
 def console_words(order: Json, face_shown: bool) -> str:
     command, reply = order["command"], order["reply"]
     words = title(command["do"])
+    if command["do"] == "before":
+        words = f"Missed {command.get('decision')} before card {command.get('card_number')}"
     details = [f"{name} {command[name]}" for name in ("box", "hand", "bettor") if name in command]
     details += [
         str(command[name]).replace("_", " ") for name in ("amount", "action", "mode") if name in command

@@ -69,6 +69,18 @@ def test_hidden_cards_stay_hidden_until_a_keyed_shuffle(rig):
     assert (draws[0].to, draws[3].to) == ("burnt", "the dealer")
 
 
+def test_a_corrected_card_is_listed_where_it_counted(rig):
+    table = rig.table()
+    table.play("shuffle 7D bet:1:10 bet:3:10 TS 9S 7H 6C 3H KD")
+    table.key(do="before", card_number=6, decision="stand", box=1)
+    table.play("TC clear shuffle 5S")
+    rig.run(1)
+    with rig.database.reading() as connection:
+        _, draws = read_shoe(connection, 1, rig.dossier(1).shoe_last_seq)
+    assert [draw.to for draw in draws if draw.card == "KD"] == ["box 3 (first recorded for box 1)"]
+    assert any(step.text.endswith("before card 6: Box 1 stands") for step in rig.dossier(1).steps)
+
+
 @pytest.mark.parametrize(
     "lines",
     [

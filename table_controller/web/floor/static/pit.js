@@ -10,6 +10,8 @@ const JITTER_MS = 2000;
 const URGENT_AFTER_S = [60, 180];
 const CELL_EM = [18.5, 17.4]; // a full tile with its heading and its gaps
 const SMALLEST_PX = 12.5;
+// A lone tile that filled the window would leave no room for a held one's reason.
+const LARGEST_SHARE_OF_HEIGHT = 1 / 26;
 const MOST_TO_SCROLL = 24;
 const byId = (id) => document.getElementById(id);
 const inOrder = new Intl.Collator(undefined, { numeric: true }).compare;
@@ -60,7 +62,7 @@ function fit(count) {
   const sizeIn = (columns) => Math.min(width / (columns * CELL_EM[0]), height / (Math.ceil(count / columns) * CELL_EM[1]));
   const sizes = Array.from({ length: count || 1 }, (_, index) => sizeIn(index + 1));
   const sizePx = Math.max(...sizes);
-  if (sizePx >= SMALLEST_PX) return { sizePx, columns: sizes.indexOf(sizePx) + 1, scrolls: false };
+  if (sizePx >= SMALLEST_PX) return { sizePx: Math.max(SMALLEST_PX, Math.min(sizePx, height * LARGEST_SHARE_OF_HEIGHT)), columns: sizes.indexOf(sizePx) + 1, scrolls: false };
   return { sizePx: SMALLEST_PX, columns: Math.max(1, Math.floor(width / (SMALLEST_PX * CELL_EM[0]))), scrolls: true };
 }
 
@@ -76,7 +78,7 @@ function draw() {
   shown.sort((a, b) => inOrder(tableName(a.tile), tableName(b.tile))).forEach(drawTile);
   const waiting = shown.filter(({ tile }) => tile.attention).sort((a, b) => a.sinceMs - b.sinceMs);
   const calm = pits.map((pit) => [pit, shown.filter((table) => !table.tile.attention && pitOf(table) === pit)]);
-  const groups = [["Needs attention", waiting], ...calm.map(([pit, members]) => [pit || "Tables", members])];
+  const groups = [["Needs attention", waiting], ...calm.map(([pit, members]) => [pit || "On the floor", members])];
   const filled = groups.filter(([, members]) => members.length);
   const fitted = fit(shown.length);
   const compact = asked.get("size") ? asked.get("size") === "compact" : fitted.scrolls && shown.length > MOST_TO_SCROLL;

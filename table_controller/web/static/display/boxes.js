@@ -46,10 +46,12 @@ function drawResult(rows, { isSplit, isCrowded }, say) {
   const tone = (row) => TONES[sign(row.net ?? row.odds)];
   const value = (row) => (row.net === null ? say.resultAtOdds(row.odds) : say.net(row.net));
   if (rows.length === 1) return el("bdi.amount", { class: tone(rows[0]) }, value(rows[0]));
+  // "Bet €0" would read as a stake.
+  const drawPart = (row) => part(betName(row, isSplit, say), sign(row.odds) === 0 ? say.text("push") : value(row), tone(row));
   const net = sum(rows.map((row) => row.net));
   return [
     net !== null && el("bdi.amount", { class: TONES[sign(net)] }, say.net(net)),
-    rows.filter((row) => row.bet !== "main" || net === null || !isCrowded).map((row) => part(betName(row, isSplit, say), value(row), tone(row))),
+    rows.filter((row) => row.bet !== "main" || net === null || !isCrowded).map(drawPart),
   ];
 }
 
