@@ -50,6 +50,11 @@ class Laid:
     is_reported: bool = False  # it has had its flag or its question
     place_doubt: Doubt | None = None
 
+    @property
+    def dealt_s(self) -> float:
+        """An unseen card enters the record long after it was dealt."""
+        return self.draw.at_s if self.draw and not self.track else self.laid_s
+
     def place_at(self, at_s: float) -> Place | None:
         return self.track.place_at(at_s) if self.track else None
 
@@ -74,6 +79,10 @@ class Pile:
     def is_pair(self) -> bool:
         values = [POINTS.get(card.face or "") for card in self.cards]
         return len(values) == 2 and values[0] == values[1]
+
+    def places_at(self, at_s: float) -> list[Place]:
+        """Of the cards that the camera has seen."""
+        return [place for card in self.cards if (place := card.place_at(at_s))]
 
     def is_swept_at(self, at_s: float) -> bool:
         seen = [card for card in self.cards if card.track]

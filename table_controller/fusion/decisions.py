@@ -9,7 +9,7 @@ from table_controller.fusion.clerk import Clerk, name
 from table_controller.fusion.felt import Place
 from table_controller.fusion.questions import Choice, Doubt
 from table_controller.game.cards import UNREAD
-from table_controller.game.events import Deal, Double, Insert, Split, Target
+from table_controller.game.events import Deal, Double, Insert, Sensed, Split, Target
 from table_controller.game.results import Change
 
 # How far apart two cards lie, across the box and in card widths, to be two hands.
@@ -41,6 +41,7 @@ class Decisions:
     def __init__(self, clerk: Clerk, board: Board) -> None:
         self._clerk, self._board, self._settings = clerk, board, clerk.settings
         self._made: list[Made] = []
+        self._doubted_boxes: set[int] = set()
 
     # Keyed
 
@@ -84,7 +85,7 @@ class Decisions:
         for target, pile in list(self._board.piles()):
             if not target.box or not pile.is_pair or self._apart(pile, at_s) < PLAINLY_APART:
                 continue
-            moved_s = max(place.since_s for card in pile.cards if (place := card.place_at(at_s)))
+            moved_s = max(place.since_s for place in pile.places_at(at_s))
             if at_s >= moved_s + self._settings.settle_s and not self._clerk.errors(Split(*target)):
                 self._split(target, pile, at_s)
                 return
@@ -93,10 +94,33 @@ class Decisions:
         """A card has landed here: split the two cards beside it, if they have been drawn apart."""
         board = self._board
         for box in {fit.target.box for fit in board.fits(place, at_s)} - {0}:
-            for target, pile in reversed(list(board.piles())):
-                if target.box == box and self._is_split_for(pile, place, at_s):
-                    self._split(target, pile, at_s)
+            # What is plain goes first, since it may account for the new card.
+            for shows_split in (self._lies_split, self._starts_a_hand_beside):
+                for target, pile in reversed(list(board.piles())):
+                    is_open = len(pile.cards) == 2 and not pile.is_doubled and not pile.is_swept_at(at_s)
+                    if target.box == box and is_open and shows_split(pile, place, at_s):
+                        self._split(target, pile, at_s, place)
         self._order_split_cards(at_s)
+
+    def doubt_unseen_pairs(self) -> None:
+        """A pair that has drawn may have been split after all, if the camera never saw one of its cards."""
+        for target, pile in self._board.piles():
+            pair = Pile(pile.box, pile.cards[:2])
+            is_unseen = pair.is_pair and not all(card.track for card in pair.cards)
+            if is_unseen and len(pile.cards) > 2 and target.box not in {0, *self._doubted_boxes}:
+                self._doubted_boxes.add(target.box)
+                self._ask_about_pair(target)
+
+    def _ask_about_pair(self, target: Target) -> None:
+        round_number = self._board.round
+
+        def settle(choice: str) -> None:
+            if choice == "no":
+                detail = f"The dealer says that the record of box {target.box} does not match the felt."
+                self._clerk.record(Sensed("card_moved", target, detail=detail, round=round_number))
+
+        text = f"The camera missed a card of the pair on box {target.box}. Are its hands on the screen right?"
+        self._clerk.ask("result", text, settle, likeliest="yes", about=target, round_number=round_number)
 
     def _apart(self, pile: Pile, at_s: float) -> float:
         """How far across two cards lie, if the dealer has drawn them apart; otherwise 0."""
@@ -111,11 +135,9 @@ class Decisions:
         is_beside = abs(gap_mm[1]) < abs(gap_mm[0]) < TOO_FAR_APART * board.width_mm
         return abs(gap_mm[0]) / board.width_mm if is_beside and widened_mm >= WIDENED * board.width_mm else 0
 
-    def _is_split_for(self, pile: Pile, place: Place, at_s: float) -> bool:
+    def _lies_split(self, pile: Pile, place: Place, at_s: float) -> bool:
         board = self._board
-        under = [found for card in pile.cards if (found := card.place_at(at_s))]
-        if len(pile.cards) != 2 or not under or pile.is_doubled or pile.is_swept_at(at_s):
-            return False
+        under = pile.places_at(at_s)
         misses = [board.miss(pile.box, found, place, is_split=True) for found in under]
         apart, gap_mm = self._apart(pile, at_s), board.gap_mm(pile, at_s)
         if apart >= PLAINLY_APART:
@@ -124,26 +146,44 @@ class Decisions:
             # A nudge could have done that, unless the new card starts the first of two hands.
             first_hand, second_hand = misses if gap_mm[0] > 0 else reversed(misses)
             return first_hand < min(second_hand, 1)
-        # The camera may have misjudged or missed one card's move. Then the new card shows the split, by
-        # starting a hand beside the pair and not going on top of it.
-        if not pile.is_pair or len(under) != 2 or not self._has_moved(pile, at_s):
+        if not pile.is_pair or len(under) != 1 or misses[0] >= GOOD_FIT:
+            return False
+        # The one card in sight was drawn to where a first hand lies, and the new card is on it.
+        (dealt,) = pile.places_at(pile.cards[1].dealt_s)
+        return board.local(pile.box, dealt)[0] - board.local(pile.box, under[0])[0] > WIDENED * board.width_mm
+
+    def _starts_a_hand_beside(self, pile: Pile, place: Place, at_s: float) -> bool:
+        """If the camera misjudged or missed one card or its move, the new card still shows the split."""
+        board, under = self._board, pile.places_at(at_s)
+        if not pile.is_pair or not under or self._apart(pile, at_s) >= APART:
+            return False
+        if len(under) == 2 and not self._has_moved(pile, at_s):
             return False
         if any(fit.cost < GOOD_FIT for fit in board.fits(place, at_s)):
             return False
-        second_hand_mm = max(board.local(pile.box, found)[0] for found in under)
-        beside = (second_hand_mm - board.local(pile.box, place)[0]) / board.width_mm
-        return APART <= beside < TOO_FAR_APART and board.miss(pile.box, under[1], place) > APART
+        return (
+            APART <= self._beside(pile, place, at_s) < TOO_FAR_APART
+            and board.miss(pile.box, under[-1], place) > APART
+        )
+
+    def _beside(self, pile: Pile, place: Place, at_s: float) -> float:
+        """How far short of the pile's furthest card a place is, across the box and in card widths."""
+        board = self._board
+        furthest_mm = max(board.local(pile.box, found)[0] for found in pile.places_at(at_s))
+        return (furthest_mm - board.local(pile.box, place)[0]) / board.width_mm
 
     def _has_moved(self, pile: Pile, at_s: float) -> bool:
         """Whether either card has moved since the two came together."""
-        moves = ((card.place_at(pile.cards[1].laid_s), card.place_at(at_s)) for card in pile.cards)
-        return any(
-            then and now and now.distance_mm(then) > WIDENED * self._board.width_mm for then, now in moves
-        )
+        moves = zip(pile.places_at(pile.cards[1].laid_s), pile.places_at(at_s), strict=True)
+        return any(now.distance_mm(then) > WIDENED * self._board.width_mm for then, now in moves)
 
-    def _split(self, target: Target, pile: Pile, at_s: float) -> None:
+    def _split(self, target: Target, pile: Pile, at_s: float, new_card: Place | None = None) -> None:
         gap_mm = self._board.gap_mm(pile, at_s)
-        self._infer(Split(*target, inferred=True, swapped=gap_mm is not None and gap_mm[0] < 0), pile)
+        swapped = gap_mm is not None and gap_mm[0] < 0
+        if new_card and len(pile.places_at(at_s)) == 1:
+            is_seen_on_first_hand = self._beside(pile, new_card, at_s) < APART
+            swapped = is_seen_on_first_hand == (pile.cards[0].track is None)
+        self._infer(Split(*target, inferred=True, swapped=swapped), pile)
 
     def _order_split_cards(self, at_s: float) -> None:
         """A split is keyed before its cards are drawn apart, and they may then go either way."""

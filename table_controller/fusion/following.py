@@ -68,8 +68,7 @@ class Follower:
             match = self._next(now_s)
             track = match.track if match else None
             at_s = track.seen_s if track else self._horizon_s()
-            # The next round's first card may be seen before the bare felt is.
-            if self.sweeps.is_over(clerk.now_s if self._may_start_next_round(track) else at_s):
+            if self._is_over(track, at_s):
                 self._end(at_s)
                 return
             if track and not self.sweeps.review(at_s, is_playing_on=True) and not hurry:
@@ -148,9 +147,13 @@ class Follower:
         )
         return min(waiting, default=self._clerk.now_s)
 
-    def _may_start_next_round(self, track: Track | None) -> bool:
+    def _is_over(self, track: Track | None, at_s: float) -> bool:
+        """The next round's first card may be seen before the bare felt is, or the dealer's cards' going."""
+        sweeps = self.sweeps
         is_on_a_box = track is not None and track.gone_s is None and track.places[0].zone != "dealer"
-        return is_on_a_box and self._clerk.is_complete
+        if not (is_on_a_box and self._clerk.is_complete):
+            return sweeps.is_over(at_s)
+        return sweeps.is_over(self._clerk.now_s) or sweeps.are_boxes_bare(at_s - self._settings.round_start_s)
 
     # A card that the camera has seen
 

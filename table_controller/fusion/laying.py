@@ -69,6 +69,7 @@ class Laying:
             return None
         card = Laid(number, face, draw, track, at_s)
         board.lay(card, target)
+        self._decisions.doubt_unseen_pairs()
         if may_be_double and pile and track:
             self._decisions.ask_double(target, pile, number)
         return card
@@ -271,3 +272,4 @@ class Laying:
     def follow_record(self) -> None:
         if result := self._clerk.result(self._board.round):
             self._board.follow(result)
+            self._decisions.doubt_unseen_pairs()

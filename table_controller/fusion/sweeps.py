@@ -55,6 +55,9 @@ class Sweeps:
             return False
         return quiet_s >= (self._settings.settle_s if self._clerk.is_complete else self._settings.sweep_s)
 
+    def are_boxes_bare(self, since_s: float) -> bool:
+        return all(pile.is_swept_at(since_s) for target, pile in self._board.piles() if target.box)
+
     def warning(self, at_s: float) -> str:
         step = self._clerk.referee.next_step()
         if step.kind != "dealer" or len(self._board.dealer_cards) < 2:
@@ -81,7 +84,7 @@ class Sweeps:
                 if is_playing_on or quiet_s >= settings.settle_s:
                     self._surrender(target, pile)
             elif quiet_s >= (settings.camera_lag_s if is_playing_on else settings.sweep_s):
-                self._report(target, missing)
+                self._report(target, missing, pile.is_swept_at(at_s))
             else:
                 is_ready = False
         return is_ready
@@ -134,12 +137,15 @@ class Sweeps:
         gone_s = card.track.gone_s
         return gone_s if gone_s is not None and gone_s <= at_s else card.track.place_at(at_s).since_s
 
-    def _report(self, target: Target, missing: list[Laid]) -> None:
+    def _report(self, target: Target, missing: list[Laid], is_swept: bool) -> None:
         clerk, board = self._clerk, self._board
         for card in missing:
             card.is_reported = True
-        # A mistake is put right by moving cards, and a card that was placed by guess may have bust this hand.
-        if not (clerk.has_error or board.is_ruled_on or clerk.find("place")):
+        # A card that was placed by guess may have bust this hand, or have gone with its true one.
+        numbers = [None] if is_swept else [card.number for card in missing]
+        is_guessed = any(clerk.find("place", card_number=number) for number in numbers)
+        # A mistake is put right by moving cards.
+        if not (clerk.has_error or board.is_ruled_on or is_guessed):
             clerk.write(Sensed("card_moved", target, missing[0].number))
 
     # Surrender
@@ -152,7 +158,7 @@ class Sweeps:
         dealers = self._board.dealer_cards
         gone_s = max(self._changed_s(card, at_s) for card in pile.cards)
         return len(dealers) == 1 or (
-            len(dealers) > 1 and dealers[1].laid_s > gone_s - self._settings.settle_s
+            len(dealers) > 1 and dealers[1].dealt_s > gone_s - self._settings.settle_s
         )
 
     def _surrender(self, target: Target, pile: Pile) -> None:

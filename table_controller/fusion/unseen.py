@@ -56,6 +56,9 @@ def whereabouts(
         if not clerk.errors(Deal(UNREAD, target))
         and not (target == after and _would_bust(board, target, face))
     ]
+    if is_swept and DEALER in hands and _with_dealer(board, face, after, is_swept).is_certain:
+        # At the last sweep every hand goes, so its going says nothing of a bust.
+        return Whereabouts((DEALER, *hands[:-1]))
     ranked = sorted((_unlikeliness(clerk, board, target, face), playing_order(target)) for target in hands)
     is_bust = face is not None and [rank for rank, _ in ranked].count(_BUST_AND_SWEPT) == 1
     return Whereabouts(

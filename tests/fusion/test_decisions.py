@@ -51,6 +51,91 @@ def test_a_split_shows_even_if_the_camera_misses_one_cards_move(table, seen, to)
     assert (table.hands["1.1"], table.hands["1.2"], table.errors) == ("8S TC", "8D 9C", [])
 
 
+@pytest.mark.parametrize(
+    ("seen", "to", "hands"),
+    [
+        ("first", -50, ("8S TC", "8D 9C")),
+        ("first", 50, ("8D TC", "8S 9C")),
+        ("second", 50, ("8S TC", "8D 9C")),
+        ("second", -50, ("8D TC", "8S 9C")),
+    ],
+)
+def test_a_split_shows_even_if_the_camera_never_sees_one_of_the_pair(table, seen, to, hands):
+    table.key("bet 1 10", "bet 3 10")
+    if seen == "first":
+        track, *_ = table.play("8S:1 TD:3 6H:0")
+        table.draw("8D")
+    else:
+        table.draw("8S")
+        table.play("TD:3 6H:0")
+        track = table.deal("8D", 1, (20, 30))
+    table.play("9D:3")
+    table.wait(3)
+    table.move(track, 1, (to, 0))
+    finish_split(table)
+    table.wait(3)
+    assert ((table.hands["1.1"], table.hands["1.2"]), table.is_settled_quietly) == (hands, True)
+
+
+@pytest.mark.parametrize(("choice", "status"), [("yes", "settled"), ("no", "held")])
+def test_a_hit_on_a_pair_with_an_unseen_card_is_confirmed_before_it_is_paid(table, choice, status):
+    table.key("bet 1 10", "bet 3 10")
+    table.play("4S:1 TD:3 6H:0")
+    table.draw("4D")
+    table.play("9D:3")
+    table.wait(3)
+    table.deal("TC", 1, (40, 60))
+    table.play("TH:0 AH:0")
+    table.wait(3)
+    assert table.paid == []
+    table.answer("result", choice)
+    assert (table.hands["1.1"], table.result.status, table.fusion.question) == ("4S 4D TC", status, None)
+
+
+def test_a_pair_whose_unseen_card_ends_the_opening_is_confirmed_too(table):
+    table.play("8S:1 6H:0")
+    table.draw("8D")
+    table.play("TC:1")
+    table.wait(3)
+    table.answer("place", "1.1")
+    assert table.paid == []
+    table.answer("result", "no")
+    assert (table.paid, table.result.status) == ([], "held")
+
+
+def test_a_pair_that_makes_room_for_a_resplit_is_not_split_itself(new_table):
+    table = new_table("european")
+    first, _, second = table.play("8S:4 6H:0 8D:4")
+    table.move(first, 4, (-45, 0))
+    table.move(second, 4, (45, 0))
+    third, fourth = table.deal("8C", 4, (-45, 35)), table.deal("8H", 4, (45, 35))
+    for track, at in ((second, (80, 0)), (fourth, (80, 35)), (first, (-80, 0)), (third, (0, 0))):
+        table.move(track, 4, at)
+    table.deal("TC", 4, (-80, 35))
+    table.deal("9C", 4, (0, 35))
+    table.play("TH:0 AH:0")
+    assert list(table.hands.values())[:3] == ["8S TC", "8C 9C", "8D 8H"]
+    assert table.is_settled_quietly
+
+
+def test_a_round_ends_even_if_the_camera_holds_on_to_the_dealers_card(table):
+    table.play("TS:1 6H:0 7S:1 KD:1")
+    table.take_box(1)
+    table.wait(5)
+    table.play("9S:2")
+    assert (table.errors, table.referee.round, table.hands["2.1"]) == ([], 2, "9S")
+
+
+def test_a_card_taken_from_a_hand_is_flagged_while_another_is_in_question(table):
+    *_, hit = table.play("2S:1 TD:3 6H:0 3S:1 9D:3 9C:1")
+    table.draw("4H")
+    table.wait(11)
+    assert table.fusion.question.kind == "place"
+    table.take(hit)
+    table.wait(7)
+    assert table.errors == ["card_moved"]
+
+
 def test_a_pair_on_the_second_hand_is_not_split_by_a_hit_on_the_first(new_table):
     table = new_table("european")
     split_eights(table)

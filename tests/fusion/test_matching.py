@@ -220,6 +220,14 @@ def test_an_unseen_card_is_not_taken_to_bust_the_hand_that_the_last_sweep_takes_
     assert (table.hands["dealer"], table.result.hands[0].outcome) == ("7H QD", "win")
 
 
+def test_the_dealers_unseen_last_card_makes_no_surrender_of_the_hands_swept_after_it(table):
+    table.play("TS:1 TD:3 QH:0 2S:1 7D:3 7C:1")
+    table.draw("KC")
+    table.sweep()
+    table.answer("place", "0.1")
+    assert (table.errors, table.fusion.question, table.result.status) == ([], None, "settled")
+
+
 def test_a_doubtful_card_on_top_of_one_just_dealt_is_a_question(table):
     table.play("TS:1 9D:3 7H:0 9S:1")
     table.deal("KC", 3)

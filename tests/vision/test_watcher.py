@@ -16,6 +16,7 @@ from table_controller.vision.sightings import (
     FeltEmpty,
 )
 from table_controller.vision.tracking.scene import Scene
+from table_controller.vision.tracking.track import Mark
 from table_controller.vision.watcher import Watcher
 from tests.vision.felt_stage import LAYOUT, TRAY, Stage, at, only, reader
 
@@ -60,6 +61,15 @@ def test_a_round_is_sighted_card_by_card_and_swept(stage):
     stage.assert_felt(*cards)
     stage.sweep(*cards)
     assert [type(sighting) for sighting in stage.watch()] == [CardGone] * 5 + [FeltEmpty]
+
+
+def test_a_card_goes_even_if_the_print_under_it_passes_for_its_index(stage, monkeypatch):
+    card = stage.deal("KC", at("dealer"))
+    stage.watch()
+    monkeypatch.setattr(Mark, "shows_in", lambda *_: True)
+    stage.sweep(card)
+    stage.watch()
+    stage.assert_felt()
 
 
 def test_a_card_is_sighted_within_150_ms_of_rest_and_never_while_it_slides():

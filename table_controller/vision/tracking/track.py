@@ -21,6 +21,7 @@ _PROBED_SCALE = 0.84
 _LEAST_LIKENESS = 0.75
 # Felt over this share of a card's place shows that it has left, if none of its indices is still there.
 _LEFT_SHARE = 0.1
+_ALL_FELT_SHARE = 0.9
 
 
 @dataclass(frozen=True)
@@ -131,7 +132,7 @@ class Track:
         if scene.last_change_s(self.window.slices) < self._examined_s - scene.rest_s:
             return
         self._examined_s = scene.now_s
-        self.is_showing = any(mark.shows_in(scene) for mark in self.marks)
+        self.is_showing = any(mark.shows_in(scene) for mark in self.marks) and not self._is_all_felt()
         if self.is_showing and not self.has_left:
             self.bare_share = 0.0
             return
@@ -143,6 +144,13 @@ class Track:
             self.is_showing = False
         elif not bare.size or share(bare & scene.is_still(self.probes)) > _LEFT_SHARE:
             self.left_s = scene.now_s
+
+    def _is_all_felt(self) -> bool:
+        """An index is a few pixels of the sketch, so the print on the felt under it can pass for it."""
+        if self.number is None:
+            return False  # It may lie in the first frame, which stands for the felt until it is announced.
+        some = self.probes[0][::8], self.probes[1][::8]
+        return share(self._scene.is_bare(some, plainly=True)) > _ALL_FELT_SHARE
 
     def is_in_plain_view(self, mark: Mark) -> bool:
         """Whether paper or felt lies still where the index was, and so no hand."""
