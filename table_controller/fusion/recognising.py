@@ -1,6 +1,7 @@
 """Ties a new sighting to a card that is in the record already, so that it is not taken for another card."""
 
 from contextlib import suppress
+from itertools import combinations, product
 
 from table_controller.fusion.board import GOOD_FIT, SAME_SPOT, Board, Laid
 from table_controller.fusion.clerk import Clerk
@@ -8,6 +9,9 @@ from table_controller.fusion.felt import Track
 from table_controller.fusion.laying import Laying
 from table_controller.fusion.sensors import Sensors
 from table_controller.game.errors import Refused
+
+# In card widths.
+CROSSED = 0.5
 
 
 class Recogniser:
@@ -21,6 +25,20 @@ class Recogniser:
                 felt.claim(track)
                 self._rebind(card, track)
             self._laying.check(card)
+        for piles in self._board.boxes.values():
+            for earlier, later in combinations(piles, 2):
+                for one, other in product(earlier.cards, later.cards):
+                    self._uncross(earlier.box, one, other)
+
+    def _uncross(self, box: int, one: Laid, other: Laid) -> None:
+        """The camera may take two equal cards that move together for each other, but hands never cross."""
+        first, second = one.track, other.track
+        if not first or not second or first.face != second.face or first.gone_s or second.gone_s:
+            return
+        across_mm = [self._board.local(box, track.places[-1])[0] for track in (first, second)]
+        if across_mm[0] - across_mm[1] > CROSSED * self._board.width_mm:
+            one.track, other.track = second, first
+            first.places[:-1], second.places[:-1] = second.places[:-1], first.places[:-1]
 
     def _seen_again(self, card: Laid) -> Track | None:
         old, now_s, settings = card.track, self._clerk.now_s, self._clerk.settings

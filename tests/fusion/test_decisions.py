@@ -118,6 +118,21 @@ def test_a_pair_that_makes_room_for_a_resplit_is_not_split_itself(new_table):
     assert table.is_settled_quietly
 
 
+def test_equal_cards_that_the_camera_takes_for_each_other_stay_on_their_hands(table):
+    first, _, second = table.play("JC:4 6H:0 KC:4")
+    table.move(first, 4, (-45, 0))
+    table.move(second, 4, (45, 0))
+    nine, equal = table.deal("9D", 4, (-45, 35)), table.deal("JC", 4, (45, 35))
+    for track, at in ((nine, (-80, 35)), (first, (80, 0)), (equal, (-80, 0)), (second, (0, 0))):
+        table.move(track, 4, at)
+        table.wait(0.3)
+    table.deal("QC", 4, (0, 35))
+    table.deal("8S", 4, (80, 35))
+    table.play("TH:0 AH:0")
+    assert list(table.hands.values())[:3] == ["JC 9D", "KC QC", "JC 8S"]
+    assert table.is_settled_quietly
+
+
 def test_a_round_ends_even_if_the_camera_holds_on_to_the_dealers_card(table):
     table.play("TS:1 6H:0 7S:1 KD:1")
     table.take_box(1)

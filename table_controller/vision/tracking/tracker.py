@@ -206,12 +206,15 @@ class Tracker:
     def _origin(self, newcomer: Track) -> Track | Literal["new", "unknown"]:
         equals = [card for card in self.cards if card.face == newcomer.face and not card.is_showing]
         equals.sort(key=lambda card: newcomer.pose.reaches_from(card.pose))
-        verdicts = [(card, self._has_moved(card, newcomer)) for card in equals]
-        for card, verdict in verdicts:
+        is_patient = self._scene.now_s - newcomer.first_read_s < self._patience.hidden_s
+        # Equal cards may move together, so one that has left waits for a nearer one that is hidden.
+        for card in equals:
+            verdict = self._has_moved(card, newcomer)
             if verdict:
                 return card
-        is_patient = self._scene.now_s - newcomer.first_read_s < self._patience.hidden_s
-        return "unknown" if is_patient and any(verdict is None for _, verdict in verdicts) else "new"
+            if verdict is None and is_patient:
+                return "unknown"
+        return "new"
 
     def _has_moved(self, card: Track, newcomer: Track) -> bool | None:
         """Whether a card whose indices no longer show has become the newcomer; None if a hand hides it."""
