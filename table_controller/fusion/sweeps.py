@@ -84,7 +84,7 @@ class Sweeps:
                 if is_playing_on or quiet_s >= settings.settle_s:
                     self._surrender(target, pile)
             elif quiet_s >= (settings.camera_lag_s if is_playing_on else settings.sweep_s):
-                self._report(target, missing, pile.is_swept_at(at_s))
+                self._report(target, pile, missing, at_s)
             else:
                 is_ready = False
         return is_ready
@@ -137,16 +137,26 @@ class Sweeps:
         gone_s = card.track.gone_s
         return gone_s if gone_s is not None and gone_s <= at_s else card.track.place_at(at_s).since_s
 
-    def _report(self, target: Target, missing: list[Laid], is_swept: bool) -> None:
+    def _report(self, target: Target, pile: Pile, missing: list[Laid], at_s: float) -> None:
         clerk, board = self._clerk, self._board
         for card in missing:
             card.is_reported = True
         # A card that was placed by guess may have bust this hand, or have gone with its true one.
-        numbers = [None] if is_swept else [card.number for card in missing]
+        numbers = [None] if pile.is_swept_at(at_s) else [card.number for card in missing]
         is_guessed = any(clerk.find("place", card_number=number) for number in numbers)
+        is_buried = all(self._was_pushed_along(card, pile, at_s) for card in missing)
         # A mistake is put right by moving cards.
-        if not (clerk.has_error or board.is_ruled_on or is_guessed):
+        if not (clerk.has_error or board.is_ruled_on or is_guessed or is_buried):
             clerk.write(Sensed("card_moved", target, missing[0].number))
+
+    def _was_pushed_along(self, card: Laid, pile: Pile, at_s: float) -> bool:
+        """A split hand that makes room for another takes the cards hidden under its top one with it."""
+        top = pile.cards[-1]
+        if not (self._board.is_split(pile.box) and card.is_gone_at(at_s) and top.track):
+            return False
+        gone_s, moves = self._changed_s(card, at_s), top.track.places[1:]
+        is_moved = any(abs(move.since_s - gone_s) < self._settings.settle_s for move in moves)
+        return is_moved and not top.is_gone_at(at_s)
 
     # Surrender
 

@@ -141,6 +141,8 @@ class Referee:
             self._sweep_due = not isinstance(event, Clear)
         if isinstance(event, Deal | events.Burn) and event.card:
             self._current.count_earlier(event.card)
+        elif isinstance(event, events.Face) and round_ is self._last:  # An older one may be another shoe's.
+            self._current.count_earlier(event.card)
 
     def _addressed(self, event: Event) -> Round:
         """The round that an event is about."""

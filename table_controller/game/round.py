@@ -133,7 +133,7 @@ class Round:
         self.play = Play(self.opening, self._script, self._answered)
 
     def count_earlier(self, card: Card) -> None:
-        """Count a card that left the shoe to finish the round before."""
+        """Count a card that the round before drew, or named, after its end."""
         if self.opening.counted:
             self.opening = self.opening.copy()
             self.opening.count(card)

@@ -133,6 +133,17 @@ def test_equal_cards_that_the_camera_takes_for_each_other_stay_on_their_hands(ta
     assert table.is_settled_quietly
 
 
+@pytest.mark.parametrize(("is_pushed", "errors"), [(True, []), (False, ["card_moved"])])
+def test_a_covered_card_goes_with_a_split_hand_that_is_pushed_aside(table, is_pushed, errors):
+    split_eights(table)
+    covered, top = table.deal("2C", 1, (-50, 35)), table.deal("9C", 1, (-50, 70))
+    table.take(covered)
+    if is_pushed:
+        table.move(top, 1, (-80, 70))
+    table.wait(7)
+    assert table.errors == errors
+
+
 def test_a_round_ends_even_if_the_camera_holds_on_to_the_dealers_card(table):
     table.play("TS:1 6H:0 7S:1 KD:1")
     table.take_box(1)

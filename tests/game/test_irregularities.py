@@ -240,6 +240,13 @@ def test_copies_are_counted_within_a_round_until_a_shuffle_and_from_the_last_one
     assert table("shuffle; burn; " + blackjack * 7).held == (7,)
 
 
+@pytest.mark.parametrize(("between", "held"), [("", (7,)), ("shuffle; burn; ", ())])
+def test_a_face_entered_after_the_sweep_counts_as_a_copy_of_its_own_shoe(between, held):
+    blackjack = one("AS", "7D", "KS") + "clear; "
+    unread = one("AH", "7H", "??") + "mark needs_confirmation; clear; " + between + "face 3 KS round=6; "
+    assert table("shuffle; burn; " + blackjack * 5 + unread + "confirm round=6; " + blackjack).held == held
+
+
 def test_a_shuffle_that_nobody_keyed_raises_one_flag_and_keying_it_late_withdraws_that():
     blackjack = one("AS", "7D", "KS")
     referee = table("shuffle; burn; " + (blackjack + "clear; ") * 6 + blackjack)
