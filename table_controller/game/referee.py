@@ -139,9 +139,9 @@ class Referee:
         self._past_has_changed = True
         if was_being_finished and not round_.is_being_finished:
             self._sweep_due = not isinstance(event, Clear)
-        if isinstance(event, Deal | events.Burn) and event.card:
-            self._current.count_earlier(event.card)
-        elif isinstance(event, events.Face) and round_ is self._last:  # An older one may be another shoe's.
+        # A face in an older round may be another shoe's.
+        is_counted = round_ is self._last or not isinstance(event, events.Face)
+        if isinstance(event, Deal | events.Burn | events.Face) and event.card and is_counted:
             self._current.count_earlier(event.card)
 
     def _addressed(self, event: Event) -> Round:
