@@ -25,6 +25,11 @@ def test_the_checks_notice_a_table_that_does_not_republish(archive, monkeypatch)
     assert any("/results did not carry" in found for found in run(1, archive).violations)
 
 
+@pytest.mark.parametrize("seed", [3289, 3556, 6851, 7276, 9088, 9558])
+def test_lost_cards_that_are_noticed_late_or_never_break_no_guarantee(archive, seed):
+    assert run(seed, archive).violations == []
+
+
 def test_a_seed_replays_its_run():
     stories = []
     for _ in range(2):

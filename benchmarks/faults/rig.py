@@ -105,7 +105,7 @@ class Rig:
         if self.loop is None or "unplugged" in active:
             return "absent"
         if "line_loss" in active:
-            return "vanished"
+            return "vanished" if self._decoder.understood else "absent"  # No number to skip from.
         fate = None
         if "line_damage" in active:
             place = rng.randrange(len(data))
@@ -116,7 +116,7 @@ class Rig:
         head = self._journal.head.seq
         for event in self._decoder.feed(data, self.now_s):
             self._take(event)
-        if self.loop is None and not any(e.kind == "shoe" and "card" in e.data for e in self._since(head)):
+        if self.loop is None and not any(e.kind == "shoe" and e.data.get("card") for e in self._since(head)):
             return "absent"
         return fate
 

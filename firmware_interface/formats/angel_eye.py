@@ -133,7 +133,11 @@ class _Game:
     def _lost_before(self, position: int) -> Iterator[ShoeEvent]:
         """The cards among the missed messages, as far as the positions show them."""
         has_every_face = not self._over and all(drawn.face for drawn in self._positions.values())
-        if self._over or position in self._positions:
+        # A game that was joined midway lacks its first positions, so a step back also starts a new one.
+        is_behind = position in _OPENING_POSITIONS and any(
+            position in _drawn_before(later) for later in self._positions.keys() & _OPENING_POSITIONS
+        )
+        if self._over or position in self._positions or is_behind:
             heard = [at for at, each in enumerate(_OPENING_POSITIONS) if each in self._positions]
             if heard and not self._over:
                 # Every game has its four opening cards.

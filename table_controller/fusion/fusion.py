@@ -98,7 +98,7 @@ class Fusion:
                 change = clerk.record(event)
             else:
                 change = self._follower.key(event)
-            self._is_decided_since_draw |= isinstance(event, events.Decision)
+            self._is_decided_since_draw |= isinstance(event, events.Decision | events.Clear)
             self._keep_in_step(event)
         finally:
             self._advance()
@@ -279,7 +279,7 @@ class Fusion:
             self._ask_for_confirmation("The camera was lost", referee.round)
 
     def _check_order(self, event: ShoeEvent) -> None:
-        """A card that is missed only when the next arrives may have come before the decisions keyed since."""
+        """A card that is missed only when the next arrives may predate a decision or sweep keyed since."""
         clerk = self._clerk
         if isinstance(event, PossibleGap) and event.card_lost and self._is_decided_since_draw:
             self._lost_after_decision_s = clerk.now_s

@@ -41,7 +41,7 @@ class Matcher:
         head = draws[0]
         if head in pairs:
             return self._paired(draws, pairs, loose, now_s)
-        early_s = head.at_s - self._settings.shoe_lag_s
+        early_s = head.at_s - max(self._settings.shoe_lag_s, head.unnoticed_s)
         earlier = [track for track in loose if track.seen_s < early_s]
         if earlier and self._board.cards:
             return self._not_drawn(earlier)

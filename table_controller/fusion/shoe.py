@@ -27,6 +27,7 @@ class Draw:
     tag: str | None = None
     is_owed: bool = False  # the shoe may still name it
     is_lost: bool = False  # its message was damaged
+    unnoticed_s: float = 0  # how long before `at_s` a lost card may have been drawn
     is_foreign: bool = False
     is_burn: bool = False  # the house's rules or the dealer's key make it one
     is_called_burn: bool = False  # the shoe says so
@@ -81,7 +82,8 @@ class Shoe:
             case wire.PossibleGap(reason, card_lost):
                 self.notice_gap(reason, is_certain=card_lost)
                 if card_lost:
-                    self._draw(Draw(now_s, is_lost=True))
+                    unnoticed_s = min(now_s - self.last_drawn_s, self._clerk.settings.unseen_s)
+                    self._draw(Draw(now_s, is_lost=True, unnoticed_s=unnoticed_s))
             case wire.RepeatDropped():
                 self.repeated = self._latest
 

@@ -154,6 +154,14 @@ def test_up_to_eight_lost_cards_are_counted_and_a_lost_alarm_is_none(heard):
     assert lost_with(lambda shoe: shoe.error()) == 0
 
 
+@pytest.mark.parametrize("joined", range(4))
+@pytest.mark.parametrize("heard", range(1, 9))
+def test_a_lost_card_is_counted_wherever_in_a_game_the_listening_began(joined, heard):
+    shoe = make_encoder("angel-eye")
+    cards = [shoe.card("AS") for _ in range(joined + heard + 2)]
+    assert lost(decode(*cards[joined : joined + heard], cards[-1])) == 1
+
+
 def test_all_that_the_encoder_can_say():
     encoder = make_encoder("angel-eye")
     events = decode(

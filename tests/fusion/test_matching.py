@@ -228,6 +228,16 @@ def test_the_dealers_unseen_last_card_makes_no_surrender_of_the_hands_swept_afte
     assert (table.errors, table.fusion.question, table.result.status) == ([], None, "settled")
 
 
+def test_a_card_that_the_shoe_misses_only_at_its_next_is_the_one_already_on_the_felt(table):
+    table.play("TS:1 9D:3 7H:0 2S:1 8D:3")
+    table.land("5C", 1)
+    table.wait(1.8)
+    table.shoe(wire.PossibleGap("The count skipped.", card_lost=True))
+    table.play("TC:0")
+    table.wait(5)
+    assert (table.hands["1.1"], table.is_settled_quietly) == ("TS 2S 5C", True)
+
+
 def test_a_doubtful_card_on_top_of_one_just_dealt_is_a_question(table):
     table.play("TS:1 9D:3 7H:0 9S:1")
     table.deal("KC", 3)

@@ -159,6 +159,20 @@ def test_a_card_found_to_be_lost_after_a_decision_has_the_round_confirmed(blind)
     assert blind.result.status == "held"
 
 
+def test_a_lost_card_that_may_be_the_last_rounds_has_the_round_confirmed(blind):
+    blind.key("bet 1 10")
+    blind.draw("KD 6H 9S")
+    blind.key("stand 1")
+    blind.draw("8C")
+    blind.key("clear", "bet 1 10")
+    blind.shoe(wire.PossibleGap("The count skipped.", card_lost=True), wire.Card("7H"))
+    blind.answer("face", "TC")
+    blind.draw("9D")
+    blind.key("stand 1")
+    blind.draw("KS")
+    assert (blind.paid, blind.fusion.question.kind) == ([], "result")
+
+
 def test_a_restart_is_a_possible_gap_and_asks_again_for_a_face(blind):
     blind.key("bet 1 10")
     blind.shoe(wire.UnreadCard())
