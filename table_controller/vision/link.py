@@ -138,14 +138,15 @@ class CameraLink:
             self._stopping.wait(_RESTART_PAUSES_S[min(failures, len(_RESTART_PAUSES_S)) - 1])
 
     def _run_child(self) -> str:
-        # Its own session keeps a terminal's Ctrl-C from it. It ends when its standard input does.
+        # Its own process group keeps a terminal's Ctrl-C from it. A session would too, but Linux shares
+        # the cores evenly between sessions, whatever their niceness. It ends when its standard input does.
         with subprocess.Popen(
             [sys.executable, "-P", "-m", "table_controller.vision.child"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             bufsize=0,
             env={**os.environ, **_ONE_THREAD},
-            start_new_session=True,
+            process_group=0,
         ) as child:
             try:
                 if child.stdin is None or child.stdout is None:

@@ -67,6 +67,8 @@ def rig(tmp_path):
 def test_it_sights_records_shows_and_takes_a_new_layout(rig, tmp_path):
     assert (rig.first.face, rig.first.zone) == ("QH", 3)
     assert psutil.Process(rig.link.pid).nice() > psutil.Process().nice()
+    assert os.getsid(rig.link.pid) == os.getsid(0)
+    assert os.getpgid(rig.link.pid) != os.getpgid(0)
     wait_for(lambda: {shot.kind for _, shot in list_shots(buffer_folder(tmp_path))} == {"frame", "crop"})
     drawn = cv2.imdecode(np.frombuffer(wait_for(lambda: rig.link.snapshot(True)), np.uint8), cv2.IMREAD_COLOR)
     assert drawn.shape == (1080, 1920, 3)
