@@ -25,6 +25,7 @@ _paho_log = log.getChild("paho")
 _paho_log.addFilter(lambda record: str(record.msg).startswith("Caught exception"))
 
 KEEPALIVE_S = 5
+SUBSCRIBE_AGAIN_S = 5.0
 MAX_UNACKNOWLEDGED = 2000
 MAX_PACKET_BYTES = 32 * 2**20
 
@@ -121,6 +122,10 @@ class Client:
         self._stopping = threading.Event()
         self._attempt_over = threading.Event()
         self._accepted = False
+        self._asked: dict[int | None, Sequence[str]] = {}  # by ticket
+        self._asking = threading.Lock()
+        self._refused: list[str] = []
+        self._ask_again: threading.Timer | None = None
         self._paho = self._new_paho(mqtt.MQTTv311 if broker.only_mqtt_3 else mqtt.MQTTv5)
         self._thread = threading.Thread(target=self._find_protocol, name="mqtt", daemon=True)
 
@@ -202,13 +207,19 @@ class Client:
         self._attempt_over.set()
         if isinstance(link := paho.socket(), socket.socket):
             link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        if not self._subscriptions:
-            self._report(True)
-        elif paho.protocol == mqtt.MQTTv5:
-            how = SubscribeOptions(qos=self._receive_qos, retainAsPublished=self._sees_retain_flag)
-            paho.subscribe([(topic, how) for topic in self._subscriptions])
+        if self._subscriptions:
+            self._subscribe(self._subscriptions)
         else:
-            paho.subscribe([(topic, self._receive_qos) for topic in self._subscriptions])
+            self._report(True)
+
+    def _subscribe(self, topics: Sequence[str]) -> None:
+        with self._asking:
+            if self._paho.protocol == mqtt.MQTTv5:
+                how = SubscribeOptions(qos=self._receive_qos, retainAsPublished=self._sees_retain_flag)
+                _, ticket = self._paho.subscribe([(topic, how) for topic in topics])
+            else:
+                _, ticket = self._paho.subscribe([(topic, self._receive_qos) for topic in topics])
+            self._asked[ticket] = topics
 
     def _received(self, _paho: Any, _user: Any, message: mqtt.MQTTMessage) -> None:
         self._on_message(Message(message.topic, bytes(message.payload), bool(message.retain)))
@@ -216,17 +227,33 @@ class Client:
     def _published(self, _paho: Any, _user: Any, ticket: int, _reason: Any, _: Any) -> None:
         self._on_acknowledged(ticket)
 
-    def _subscribed(self, _paho: Any, _user: Any, _ticket: int, reasons: list[ReasonCode], _: Any) -> None:
-        for topic, reason in zip(self._subscriptions, reasons, strict=False):
-            if reason.is_failure:
+    def _subscribed(self, _paho: Any, _user: Any, ticket: int, reasons: list[ReasonCode], _: Any) -> None:
+        with self._asking:
+            topics = self._asked.pop(ticket, ())
+        refused = [topic for topic, reason in zip(topics, reasons, strict=False) if reason.is_failure]
+        for topic in refused:
+            if topic not in self._refused:
                 log.error("The broker refused the subscription to %s; check its access list.", topic)
+        self._refused = refused
+        self._stop_asking()
+        # A cluster also refuses while it elects a leader, and keeps the connection open.
+        if refused:
+            self._ask_again = threading.Timer(SUBSCRIBE_AGAIN_S, self._subscribe, [refused])
+            self._ask_again.daemon = True
+            self._ask_again.start()
         self._report(True)
+
+    def _stop_asking(self) -> None:
+        if self._ask_again:
+            self._ask_again.cancel()
 
     def _unreachable(self) -> None:
         also = ", and its certificate" if self._broker.tls else ""
         self._report(False, f"cannot be reached; check that it is running, and its address{also}")
 
     def _disconnected(self) -> None:
+        self._stop_asking()
+        self._asked.clear()
         refused = self._connection is not None and "refused" in self._connection.message
         # A broker that knows only 3.1.1 may hang up on MQTT 5 without a word.
         if not self._accepted and not refused:

@@ -1,3 +1,6 @@
+import re
+import socket
+
 import pytest
 
 from benchmarks.servers import free_port, listening, wait_for
@@ -69,3 +72,29 @@ def test_addresses():
         with pytest.raises(BrokerError, match="mqtt://HOST:PORT") as caught:
             Broker.from_url(url)
         assert "secret" not in str(caught.value)
+
+
+def test_a_refused_subscription_is_asked_for_until_it_is_granted(monkeypatch, caplog):
+    """A broker cluster refuses while it elects a leader. Mosquitto cannot be made to, so this plays one."""
+    monkeypatch.setattr("table_controller.bus.client.SUBSCRIBE_AGAIN_S", 0.01)
+    monkeypatch.setattr("table_controller.bus.client.KEEPALIVE_S", 60)
+    heard, asked = [], []
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        broker = Broker("127.0.0.1", server.getsockname()[1], only_mqtt_3=True)
+        client = Client(broker, ["first", "second"], heard.append)
+        client.start()
+        with server.accept()[0] as link, link.makefile("rb") as stream:
+            link.settimeout(20)
+            try:
+                stream.read(stream.read(2)[1])
+                link.sendall(b"\x20\x02\x00\x00")
+                for verdicts in (b"\x01\x80", b"\x80", b"\x01"):
+                    packet = stream.read(stream.read(2)[1])
+                    asked.append(re.findall(rb"first|second", packet))
+                    link.sendall(bytes([0x90, 2 + len(verdicts)]) + packet[:2] + verdicts)
+                link.sendall(b"\x30\x09\x00\x06second1")
+                assert wait_for(lambda: heard) == [Message("second", b"1")]
+            finally:
+                client.stop()
+    assert asked == [[b"first", b"second"], [b"second"], [b"second"]]
+    assert caplog.text.count("refused the subscription to second") == 1
