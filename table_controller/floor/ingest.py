@@ -7,11 +7,12 @@ a failed step loses nothing, and several floors may follow the same tables into 
 import logging
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from itertools import pairwise
 
 from sqlalchemy import Connection, bindparam, select
-from sqlalchemy.exc import InterfaceError, OperationalError
+from sqlalchemy.exc import IntegrityError, InterfaceError, OperationalError
 
 from table_controller.bus.client import Message
 from table_controller.bus.replication import Entries, Head, Picture, Request
@@ -119,8 +120,7 @@ class Ingest:
 
     def _archive(self, heard: dict[str, list[Entries | Head | Picture]], now_s: float, wall_s: float) -> bool:
         try:
-            with self._database.writing() as connection:
-                stored = self._write(connection, heard, now_s, wall_s)
+            stored = self._commit(heard, now_s, wall_s)
         except UNAVAILABLE:
             raise
         except FloorError as error:
@@ -133,6 +133,13 @@ class Ingest:
             return False
         self.entries_stored += stored
         return True
+
+    def _commit(self, heard: dict[str, list[Entries | Head | Picture]], now_s: float, wall_s: float) -> int:
+        # A new journal has no row to lock, so another floor may add it first. The second try finds that row.
+        with suppress(IntegrityError), self._database.writing() as connection:
+            return self._write(connection, heard, now_s, wall_s)
+        with self._database.writing() as connection:
+            return self._write(connection, heard, now_s, wall_s)
 
     def _write(
         self,

@@ -9,6 +9,7 @@ import pytest
 from table_controller.bus.client import Message
 from table_controller.bus.replication import Entries, StoredEntry
 from table_controller.floor import schema
+from table_controller.floor.chain import Follower
 from table_controller.floor.ingest import Ingest
 from table_controller.floor.review import flag_round
 from table_controller.journal.backup import back_up, restore
@@ -98,6 +99,26 @@ def test_two_floors_following_one_table_archive_it_once(rig):
     rig.run(6, both)
     assert rig.archived() == table.entries()
     assert [row["code"] for row in rig.rows(schema.incidents)] == ["dealer_overdraw"]
+
+
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+def test_losing_the_race_to_add_a_table_is_no_alarm(rig, monkeypatch):
+    tables, add = [rig.table(name) for name in ("T1", "T2", "T3")], Follower._add
+    for table in tables:
+        table.play(PLAYER_WINS)
+        table.pump([])
+    unmet = {name: [m for m in rig.in_flight if f"/{name}/" in m.topic] for name in ("T1", "T2", "T3")}
+
+    def add_second(follower, chain):
+        if messages := unmet.pop(follower.table, None):
+            Ingest(rig.database).step(messages, rig.now_s)
+        return add(follower, chain)
+
+    monkeypatch.setattr(Follower, "_add", add_second)
+    rig.run(2)
+    assert not unmet
+    assert rig.alarms() == set()
+    assert len(rig.rows(schema.entries)) == sum(len(table.entries()) for table in tables)
 
 
 @pytest.mark.parametrize("away_for", [0, 8])
