@@ -8,7 +8,7 @@ import os
 import shutil
 import subprocess
 import tempfile
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks.figures import Figure, show
@@ -48,7 +48,9 @@ def measure(size: int = 20, seconds: float = 10) -> list[Figure]:
         doomed, survivor = (
             running.enter_context(FloorProcess(brokers[n], folder / f"floor{n}", url)) for n in (1, 2)
         )
-        tables = running.enter_context(closing(Tables(Broker.from_url(brokers[0]), size, recording)))
+        # NATS stores one connection's messages one at a time, so each table needs its own.
+        tables = Tables(Broker.from_url(brokers[0]), size, recording, apart=True)
+        running.callback(tables.close)
         tables.run(seconds)
         both = is_complete(survivor, tables)
         tables.run(seconds / 2)

@@ -10,7 +10,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import count, cycle
 from pathlib import Path
 from random import Random
 
@@ -77,7 +77,7 @@ def record(rounds: int, mistake_every: int) -> list[Commit]:
 
 class _StandIn:
     def __init__(self, number: int, start: Entry, send: Callable[[Message], None]) -> None:
-        self.name, self._send = f"BJ{number:03d}", send
+        self.name, self._send = _name(number), send
         self._topics = Topics(self.name)
         self.stored: list[replication.StoredEntry] = []
         self._sent, self._sent_s, self._state_seq = 0, 0.0, 0
@@ -154,19 +154,38 @@ class _StandIn:
         self._send(Message(topic, payload, retain))
 
 
-class Tables:
-    """Each starts at its own place in the recording. They share one connection to the broker."""
+def _name(number: int) -> str:
+    return f"BJ{number:03d}"
 
-    def __init__(self, broker: Broker, tables: int, recording: list[Commit]) -> None:
-        self._requests: queue.SimpleQueue[Message] = queue.SimpleQueue()
-        self._sent_s: deque[float] = deque()  # of each message that the broker has yet to acknowledge
-        subscriptions = [Topics().journal("request")]
-        self._client = Client(
-            broker, subscriptions, self._requests.put, on_acknowledged=lambda _: self._sent_s.popleft()
+
+class _Link:
+    def __init__(self, broker: Broker, topics: Topics, on_request: Callable[[Message], None]) -> None:
+        self.sent_s: deque[float] = deque()  # of each message that the broker has yet to acknowledge
+        self.client = Client(
+            broker, [topics.journal("request")], on_request, on_acknowledged=lambda _: self.sent_s.popleft()
         )
-        self._client.start()
-        wait_for(lambda: self._client.connected, "the broker")
-        made = (_StandIn(number, recording[0].entries[0], self._send) for number in range(1, tables + 1))
+        self.client.start()
+
+    def send(self, message: Message) -> None:
+        self.sent_s.append(time.monotonic())
+        if self.client.publish(message) is None:
+            self.sent_s.pop()
+
+
+class Tables:
+    """Each starts at its own place in the recording.
+
+    They share one connection, which spares the cores a thread for each, unless `apart` is set.
+    """
+
+    def __init__(self, broker: Broker, tables: int, recording: list[Commit], apart: bool = False) -> None:
+        self._requests: queue.SimpleQueue[Message] = queue.SimpleQueue()
+        numbers = range(1, tables + 1)
+        served = [Topics(_name(number)) for number in numbers] if apart else [Topics()]
+        self._links = [_Link(broker, topics, self._requests.put) for topics in served]
+        wait_for(lambda: all(each.client.connected for each in self._links), "the broker")
+        start = recording[0].entries[0]
+        made = (_StandIn(number, start, each.send) for number, each in zip(numbers, cycle(self._links)))
         self._tables = {table.name: table for table in made}
         chance = Random(tables)
         scripts = [self._script(table, recording, chance) for table in self._tables.values()]
@@ -178,7 +197,8 @@ class Tables:
     def behind_s(self) -> float:
         """On too slow a computer the tables cannot keep their pace, or the broker cannot."""
         now_s = time.monotonic()
-        return max(0, self._late_s) + now_s - min(self._sent_s.copy(), default=now_s)
+        oldest_s = min(min(each.sent_s.copy(), default=now_s) for each in self._links)
+        return max(0, self._late_s) + now_s - oldest_s
 
     @property
     def heads(self) -> dict[str, str]:
@@ -206,12 +226,8 @@ class Tables:
                 self._tables[name].answer(replication.Request(**json.loads(message.payload)))
 
     def close(self) -> None:
-        self._client.stop()
-
-    def _send(self, message: Message) -> None:
-        self._sent_s.append(time.monotonic())
-        if self._client.publish(message) is None:
-            self._sent_s.pop()
+        for each in self._links:
+            each.client.stop()
 
     @staticmethod
     def _script(
