@@ -17,11 +17,6 @@ TRAY = Pose(405, 48, -90)
 reader = cache(CardReader)
 
 
-@cache
-def _film():
-    return Film(FULL_HD, preset("mkd"), 0)
-
-
 def at(zone, across=0, along=0, turn=0):
     area = LAYOUT.area(zone)
     return Pose(*area.to_felt(across, along), area.axis_deg + turn)
@@ -31,6 +26,8 @@ class Stage:
     """Each verb plans what happens next; `watch` or `frames` then plays all that is planned."""
 
     def __init__(self, frames_per_s=10):
+        # Its own, so that a test's sensor noise does not depend on the tests before it.
+        self._film = Film(FULL_HD, preset("mkd"), 0)
         self.show = Performance(None, 0)
         self.arm = Arm(0, Pose(690, -260), Path(Pose(600, 20)))
         self.show.arms.append(self.arm)
@@ -71,7 +68,7 @@ class Stage:
     def frames(self):
         while (at_s := self._frame * self._step_s) <= self.now_s:
             self._frame += 1
-            yield _film().frame(self.show, at_s), at_s
+            yield self._film.frame(self.show, at_s), at_s
 
     def watch(self, through=lambda frame: frame):
         seen = [s for frame, at_s in self.frames() for s in self.watcher.see(through(frame), at_s)]
