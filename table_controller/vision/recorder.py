@@ -47,6 +47,4 @@ class Recorder:
             return
         self._due_s = max(self._due_s, at_s - self._every_s / 2) + self._every_s
         self._recorded_s = at_s
-        # One card fewer is counted under a hand, so that a round's final picture is one that shows them all.
-        cards_down = max(0, len(watcher.cards) - (not watcher.is_undisturbed))
-        self._buffer.add(Shot(wall_s, cards_down), to_jpeg(frame))
+        self._buffer.add(Shot(wall_s, watcher.cards_down), to_jpeg(frame))

@@ -29,7 +29,7 @@ from table_controller.vision.tracking.doze import Doze
 from table_controller.vision.tracking.health import Health, is_blank, is_dark
 from table_controller.vision.tracking.looking import IndexReader
 from table_controller.vision.tracking.plane import Plane
-from table_controller.vision.tracking.scene import Scene, alike
+from table_controller.vision.tracking.scene import Scene, alike, share
 from table_controller.vision.tracking.track import Track
 from table_controller.vision.tracking.tracker import LIVE, Tracker
 
@@ -39,6 +39,8 @@ _TURNED = math.radians(12)
 # A repeated frame says nothing about stillness, unless it goes on, as in a film with no noise.
 _REPEAT_S = 0.25
 _NEW_LANDMARKS_S = 5.0
+# Sensor noise alone makes a few pixels of a card seem to move.
+_NOISY_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -81,11 +83,16 @@ class Watcher:
         return self._felt.tracker.deck.glyph if self._felt else None
 
     @property
-    def is_undisturbed(self) -> bool:
-        """Whether every card lies where it was seen, with no hand moving over it."""
-        felt = self._felt
-        return felt is not None and all(
-            not card.has_left and felt.scene.is_still(card.probes, 0.2).all() for card in felt.tracker.cards
+    def cards_down(self) -> int:
+        """How many cards lie where they were seen, and one fewer while a hand moves over any.
+
+        A swept card stays in `cards` until it is surely gone, but does not count here.
+        """
+        if (felt := self._felt) is None:
+            return 0
+        lying = [card for card in felt.tracker.cards if not card.has_left and card.bare_share < 0.5]
+        return len(lying) - any(
+            share(~felt.scene.is_still(card.probes, 0.2)) > _NOISY_SHARE for card in lying
         )
 
     @property

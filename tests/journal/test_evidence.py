@@ -105,3 +105,17 @@ def test_a_watched_round_leaves_four_frames_a_second_and_a_crop_of_each_card(tmp
     assert 90 < cv2.imread(str(store.path(crops[2].name))).shape[0] < 200
     (final,) = store.keep(2, 1000, 1010, flagged=False)
     assert 1001.5 <= final.wall_s <= 1001.85
+
+
+def test_the_final_picture_shows_the_cards_though_a_hand_never_leaves_the_last(tmp_path):
+    stage, eye = Stage(), Eye(LAYOUT, tmp_path)
+    cards = [stage.deal("5C", at(2)), stage.deal("KH", at(6)), stage.deal("2S", at("dealer"))]
+    stage.now_s -= 0.4  # the hand comes with the card
+    for across in (-20, 20, -20, 20):
+        stage.reach(at("dealer", across, 30))
+    swept_s = stage.now_s
+    stage.sweep(*cards)
+    for frame, at_s in stage.frames():
+        eye.see(frame, at_s, 1000 + at_s)
+    (final,) = EvidenceStore(tmp_path, 100).keep(1, 1000, 1010, flagged=False)
+    assert 1001.5 <= final.wall_s <= 1000.05 + swept_s
