@@ -1,6 +1,5 @@
 """A house's table of barcodes or tags, from a CSV file as a spreadsheet saves it."""
 
-import codecs
 import csv
 import io
 import re
@@ -12,6 +11,7 @@ from firmware_interface.codec import CardTable, Decoder
 from firmware_interface.errors import ShoeSetupError
 from firmware_interface.events import RANKS
 from firmware_interface.formats import find_format, make_decoder
+from firmware_interface.textfile import decode
 
 MAX_TABLE_BYTES = 2_000_000
 MAX_CODE_LENGTH = 64
@@ -80,14 +80,7 @@ def _text(path: Path) -> str:
         )
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise ShoeSetupError("it is a workbook. Save it as CSV.")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    if b"\0" in data[:2]:
-        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le", "replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
+    return decode(data)
 
 
 def _rows(text: str) -> list[_Row]:

@@ -9,18 +9,19 @@ import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
 
+from firmware_interface.textfile import open_text
 from table_controller.cli.audit_report import printable, render, suits_as_letters
 from table_controller.cli.messages import fail
 from table_controller.game.audit import DEFAULT_RULES, Audit
 from table_controller.game.errors import NotationError, SettingsError
 from table_controller.game.notation import MAX_LINE
 from table_controller.game.rules import load_rules
-from table_controller.game.textfile import open_text
 
+_BUFFER_BYTES = 2**20
 _as_json = json.JSONEncoder(check_circular=False).encode
 
 
@@ -69,8 +70,9 @@ def audit_file(
 
 def _lines(file: Path) -> Iterator[str]:
     try:
-        with open(0, "rb", closefd=False) if str(file) == "-" else file.open("rb") as stream:
-            text = open_text(stream)
+        is_piped = str(file) == "-"
+        with open(0 if is_piped else file, "rb", _BUFFER_BYTES, closefd=not is_piped) as stream:
+            text = open_text(cast(io.BufferedReader, stream))
             yield from iter(partial(text.readline, MAX_LINE + 1), "")
     except (OSError, UnicodeError) as error:
         fail(f"{file} cannot be read ({getattr(error, 'strerror', None) or error}). Check the path.")

@@ -1,46 +1,16 @@
 """Text files as people save them, and TOML settings with errors that say what to change."""
 
-import codecs
-import io
 import tomllib
 from collections.abc import Iterable
 from decimal import Decimal
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
+from firmware_interface.textfile import decode
 from table_controller.game.errors import SettingsError
 
 MAX_SETTINGS_BYTES = 1_000_000
-
-
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    if not isinstance(error, UnicodeDecodeError):
-        raise error
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error("as_windows_1252", _as_windows_1252)
-
-
-def open_text(stream: "io.BufferedReader[Any]") -> TextIO:
-    """Read a byte stream as UTF-8, UTF-16, UTF-32 or Windows-1252, with any line ending."""
-    start = stream.peek(256)[:256]
-    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        encoding = "utf-32"
-    elif start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"
-    elif start.count(0) > len(start) // 8:
-        # UTF-16 with no mark: every other byte of Latin text is zero.
-        encoding = "utf-16-le" if start[1::2].count(0) > start[::2].count(0) else "utf-16-be"
-    else:
-        return io.TextIOWrapper(stream, "utf-8-sig", "as_windows_1252")
-    return io.TextIOWrapper(stream, encoding, "replace")
-
-
-def decode_text(data: bytes) -> str:
-    """The text of a whole file, with every line ending as a line feed."""
-    return open_text(io.BufferedReader(io.BytesIO(data))).read()
 
 
 def read_text(path: Path, max_bytes: int = MAX_SETTINGS_BYTES) -> str:
@@ -52,7 +22,7 @@ def read_text(path: Path, max_bytes: int = MAX_SETTINGS_BYTES) -> str:
         raise SettingsError(f"{path}: cannot be read ({cause}). Check the path.") from None
     if len(data) > max_bytes:
         raise SettingsError(f"{path}: is larger than {max_bytes:,} bytes. Check that it is the right file.")
-    return decode_text(data)
+    return decode(data)
 
 
 def load_toml(path: Path, *, exact: bool = False) -> dict[str, Any]:

@@ -6,7 +6,6 @@ import pytest
 
 from table_controller.game.errors import SettingsError
 from table_controller.game.rules import HouseRules, load_rules, preset
-from table_controller.game.textfile import decode_text
 from table_controller.game.wording import describe
 
 HOUSE = 'extends = "european"\r\nname = "Café"\r\ndecks = 8\r\nblackjack_pays = 1.2\r\n'
@@ -20,10 +19,6 @@ def test_a_houses_file_changes_its_preset_however_it_was_saved(tmp_path, encodin
     rules = load_rules("house.toml", tmp_path)
     assert rules.overrides() == {"name": "Café", "decks": 8, "blackjack_pays": "1.2"}
     assert (rules.blackjack_pays, rules.max_hands) == (Decimal("1.2"), 3)
-
-
-def test_every_line_ending_reads_as_one():
-    assert decode_text(b"a\r\nb\rc\n") == "a\nb\nc\n"
 
 
 @pytest.mark.parametrize(
