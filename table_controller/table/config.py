@@ -104,6 +104,7 @@ class CameraSection(_Section):
     source: SecretStr | None = Field(None, description="a device, its number, an RTSP address or a film")
     source_env: str | None = Field(None, description="the name of an environment variable")
     source_file: File | None = None
+    ca_file: File | None = None
     layout: File | None = None
     sideways_is_double: Switch = True
     ask_back_bettors: Switch = True

@@ -54,6 +54,8 @@ port = "/dev/shoe"
 # An address with a password can come from the environment or a file instead.
 # source_env = "TABLE_CAMERA"
 # source_file = "camera-address"
+# Who signed an rtsps:// or https:// camera's certificate. Default: the system's authorities.
+# ca_file = "camera-ca.pem"
 # Default: layout.toml in the data folder, which the calibration page writes.
 # layout = "layout.toml"
 # Whether a card laid sideways means a double.

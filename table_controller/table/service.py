@@ -91,7 +91,11 @@ class TableService:
             table=shoe.table,
             repeat_window_s=shoe.repeat_window_s,
         )
-        self.camera = CameraLink(source, layout, config.data, self._sighting) if source and layout else None
+        self.camera = (
+            CameraLink(source, layout, config.data, self._sighting, ca_file=config.camera.ca_file)
+            if source and layout
+            else None
+        )
         self._layout = layout
         self._embedded = None
         if (broker := config.broker.broker()) is None:

@@ -5,6 +5,7 @@ import math
 import os
 import threading
 import time
+from pathlib import Path
 from typing import Self
 
 import cv2
@@ -13,6 +14,7 @@ from table_controller.vision.frames import Frame
 from table_controller.vision.layout import Layout
 from table_controller.vision.quality import LEAST_GLYPH_PX
 from table_controller.vision.source import CameraError, Source
+from table_controller.vision.tls import verified
 
 _OPEN_TIMEOUT_MS = 5000
 _READ_TIMEOUT_MS = 1500
@@ -24,10 +26,13 @@ class FilmEnded(CameraError):
 
 
 class Camera:
-    def __init__(self, source: str, size: tuple[int, int] = (1920, 1080)) -> None:
+    def __init__(
+        self, source: str, size: tuple[int, int] = (1920, 1080), ca_file: Path | None = None
+    ) -> None:
         """`size` is asked of a USB camera; a stream's size is set on the camera itself."""
         self.source = Source.parse(source)
-        self._capture = _open(self.source, size)
+        with verified(self.source, ca_file):
+            self._capture = _open(self.source, size)
         self._frames_per_s = frame_rate(self._capture)
         self._played_frames = 0
         self._started_s: float | None = None

@@ -31,6 +31,7 @@ _MOST_REQUESTS = 64
 class _Child:
     def __init__(self, settings: dict[str, Any], requests: "queue.Queue[Any]", output: TextIO) -> None:
         self._source: str = settings["source"]
+        self._ca_file = Path(settings["ca_file"]) if settings["ca_file"] else None
         self._requests, self._output = requests, output
         self._sent_s = 0.0
         self._is_frozen = False
@@ -44,7 +45,7 @@ class _Child:
     def run(self) -> None:
         while True:
             try:
-                with Camera(self._source, size_for(self._eye.layout)) as camera:
+                with Camera(self._source, size_for(self._eye.layout), self._ca_file) as camera:
                     self._watch(camera)
             except CameraError as error:
                 self._eye.forget()

@@ -47,12 +47,18 @@ class CameraLink:
         data_dir: Path,
         on_sighting: Callable[[Sighting], None],
         buffer_mb: float = DEFAULT_BUFFER_MB,
+        ca_file: Path | None = None,
     ) -> None:
         self.layout = layout
         self.health: CameraHealth | None = None
         self._name = Source.parse(source).name
         # The source goes through the pipe, where `ps` cannot show its password.
-        self._settings = {"source": source, "data_dir": str(data_dir), "buffer_mb": buffer_mb}
+        self._settings = {
+            "source": source,
+            "data_dir": str(data_dir),
+            "buffer_mb": buffer_mb,
+            "ca_file": ca_file and str(ca_file),
+        }
         self._on_sighting = on_sighting
         self._next_track = 1
         self._is_recalibrated = False

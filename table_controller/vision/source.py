@@ -13,6 +13,7 @@ _ADVICE = {
     "stream": "Check its power and network, and the address, user and password.",
     "file": "Check that it is a video, such as an MP4.",
 }
+_ESCAPES = "In a password, write # as %23, / as %2F, ? as %3F and % as %25."
 
 
 class CameraError(Exception):
@@ -47,6 +48,8 @@ class Source:
 
     @property
     def advice(self) -> str:
+        if self.kind == "stream" and re.search(r"://[^/?#]*:[^/?#]*[/?#].*@", self.address, re.DOTALL):
+            return f"{_ESCAPES} {_ADVICE[self.kind]}"
         return _ADVICE[self.kind]
 
     def check_present(self) -> None:

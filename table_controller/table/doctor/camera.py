@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 
 from table_controller.game.errors import SettingsError
 from table_controller.table.config import TableConfig
@@ -21,7 +22,7 @@ def check_camera(config: TableConfig, layout: Layout | None) -> Iterator[Finding
         yield Finding("camera", Verdict.SKIPPED, "The table has no camera.")
         return
     try:
-        frame, frames_per_s = _sample(config.camera.address() or "", layout)
+        frame, frames_per_s = _sample(config.camera.address() or "", layout, config.camera.ca_file)
     except (CameraError, SettingsError) as error:
         yield Finding("camera", Verdict.FAILED, str(error))
     else:
@@ -39,9 +40,9 @@ def check_camera(config: TableConfig, layout: Layout | None) -> Iterator[Finding
         )
 
 
-def _sample(source: str, layout: Layout) -> tuple[Frame, float]:
+def _sample(source: str, layout: Layout, ca_file: Path | None) -> tuple[Frame, float]:
     """The last picture of a short look, and the rate at which pictures really came."""
-    with Camera(source, size_for(layout)) as camera:
+    with Camera(source, size_for(layout), ca_file) as camera:
         frame, first_s = camera.read()
         frames, last_s = 0, first_s
         with suppress(FilmEnded):
