@@ -70,7 +70,7 @@ class LiveTable:
         self.encoder = make_encoder(shoe_format)
         self.bus = Listener(broker_url)
         self.arguments = [
-            *(*COMMAND, "run", "--table", "T1", "--shoe", f"{shoe_format}:{self.port.url}"),
+            *(*COMMAND, "run", "--table", "T1", "--rules", "mkd", "--shoe", f"{shoe_format}:{self.port.url}"),
             *("--broker", broker_url, "--data", str(self.data), "--port", str(self.http_port), *flags),
         ]
 

@@ -16,7 +16,7 @@ import typer
 from firmware_interface.textfile import open_text
 from table_controller.cli.audit_report import printable, render, suits_as_letters
 from table_controller.cli.messages import fail
-from table_controller.game.audit import DEFAULT_RULES, Audit
+from table_controller.game.audit import Audit
 from table_controller.game.errors import NotationError, SettingsError
 from table_controller.game.notation import MAX_LINE
 from table_controller.game.rules import load_rules
@@ -61,10 +61,6 @@ def audit_file(
         fail(f"the results cannot be written ({error.strerror}). Send them somewhere else.")
     if not rounds:
         fail(f"{file} holds no rounds. A round begins with a line such as: bet 1 100")
-    if audit.assumed_rules:
-        typer.echo(
-            f"table-controller: no rules were named, so {DEFAULT_RULES} was used. See --rules.", err=True
-        )
     raise typer.Exit(1 if with_errors else 0)
 
 

@@ -19,13 +19,16 @@ def init(
         "table.toml"
     ),
     table: Annotated[str, typer.Option(metavar="ID", help="The table's id in MQTT topics.")] = "table-1",
-    rules: Annotated[str, typer.Option(metavar="NAME_OR_FILE", help="mkd, european or a file.")] = "mkd",
+    rules: Annotated[
+        str | None, typer.Option(metavar="NAME_OR_FILE", help="mkd (the default), european or a file.")
+    ] = None,
     shoe: Annotated[str, typer.Option(metavar="FORMAT:PORT")] = "bee-text:/dev/shoe",
     camera: Annotated[str | None, typer.Option(metavar="SOURCE", help="A device or RTSP URL.")] = None,
     broker: Annotated[str | None, typer.Option(metavar="URL", help="As mqtts://HOST:8883.")] = None,
     data: Annotated[Path | None, typer.Option(metavar="DIR", help="For the journal and pictures.")] = None,
 ) -> None:
     """Write a table's configuration, with every setting explained."""
+    is_chosen, rules = rules is not None, "mkd" if rules is None else rules
     try:
         shoe_format, shoe_port = split_shoe(shoe)
         load_rules(rules)
@@ -54,6 +57,13 @@ def init(
     except OSError as error:
         fail(f"cannot write {file} ({error.strerror}). Check that its folder exists and is yours.")
     typer.echo(f"Wrote {file}. Edit it, then run: table-controller doctor --config {file}")
+    if not is_chosen:
+        typer.echo(
+            f"No --rules was given, so the file names the {rules} rules, which decide what every hand pays. "
+            f"Compare `table-controller rules show {rules}` with your house's, and set table.rules to "
+            f"{', '.join(PRESETS)} or a rules file.",
+            err=True,
+        )
 
 
 def register(app: typer.Typer) -> None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import os
 import signal
 import sys
 from typing import Annotated
@@ -14,7 +15,7 @@ from table_controller.cli import options
 from table_controller.cli.logs import start_logging
 from table_controller.cli.messages import fail
 from table_controller.game.errors import SettingsError
-from table_controller.journal.database import JournalError
+from table_controller.journal.database import FILE_NAME, JournalError
 from table_controller.table.config import TableConfig, load_config
 from table_controller.table.service import TableService
 from table_controller.web.server import WebServer, WebServerError
@@ -52,6 +53,7 @@ def _serve(config: TableConfig) -> None:
     # The default of 5 ms would let a busy page hold up a card.
     sys.setswitchinterval(0.0005)
     with contextlib.ExitStack() as running:
+        is_new = not os.path.exists(config.data / FILE_NAME)  # noqa: PTH110
         table = TableService(config)
         running.callback(table.stop)
         for number in (signal.SIGTERM, signal.SIGINT):
@@ -61,6 +63,7 @@ def _serve(config: TableConfig) -> None:
         # What is loaded by now lives for good; a full collection that walked it would stall a card.
         gc.freeze()
         typer.echo(f"Table {config.table.id}, rules {table.ask(lambda c: c.referee.rules.name)}")
+        typer.echo(f"Journal  {'new, ' if is_new else ''}in {config.data.absolute()}")
         typer.echo(f"Display  {url}/display\nConsole  {url}/console\nBroker   {table.broker}")
         watchdog.notify("READY=1")
         table.stopped.wait()

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from table_controller.access.staff import AccessError, Role, Staff
+from table_controller.access.staff import AccessError, Person, Role, Staff
 from table_controller.cli.messages import fail
 from table_controller.cli.options import Config, Data, table_config
 
@@ -29,18 +29,22 @@ def _staff(config: Path | None, data: Path | None) -> Iterator[Staff]:
 @commands.command()
 def add(
     staff_id: StaffId,
-    role: Annotated[Role, typer.Option()] = Role.DEALER,
-    name: Annotated[str, typer.Option(help="As the screens show it. The id by default.")] = "",
+    role: Annotated[Role | None, typer.Option(help="A newcomer is a dealer by default.")] = None,
+    name: Annotated[str, typer.Option(help="As the screens show it. A newcomer's id by default.")] = "",
     config: Config = None,
     data: Data = None,
 ) -> None:
-    """Enrol someone, or change their PIN. The PIN is asked for, or read from standard input."""
+    """Enrol someone, or change their PIN, which is asked for or read from standard input.
+
+    Someone already enrolled keeps their role and name, unless new ones are given.
+    """
     with _staff(config, data) as staff:
         if sys.stdin.isatty():
             pin = typer.prompt("PIN (4 to 12 digits)", hide_input=True, confirmation_prompt=True)
         else:
             pin = sys.stdin.readline(100).strip()
-        person = staff.enrol(staff_id, name or staff_id, role, pin)
+        before = staff.person(staff_id) or Person(id=staff_id, name=staff_id, role=Role.DEALER)
+        person = staff.enrol(staff_id, name or before.name, role or before.role, pin)
     typer.echo(f"{person.name} may sign in as {person.role} {person.id}.")
 
 

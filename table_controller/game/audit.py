@@ -10,9 +10,12 @@ from table_controller.game.events import Bet, Clear, Deal, Event, Pairs, RoundNu
 from table_controller.game.notation import parse_line, split_line
 from table_controller.game.referee import RECENT_ROUNDS, Referee
 from table_controller.game.results import RoundResult
-from table_controller.game.rules import HouseRules, preset
+from table_controller.game.rules import PRESETS, HouseRules, preset
 
-DEFAULT_RULES = "mkd"
+_NO_RULES = (
+    "no rules are named, and houses differ on what a hand pays. Give --rules, or begin the file with "
+    f"a `rules` line: {', '.join(PRESETS)} or the path of a rules file."
+)
 _BETS = (Bet, Pairs)
 _REMEMBERED_LINES = 5000
 _BETS_LOOKED_PAST = 200
@@ -22,11 +25,11 @@ class Audit:
     """`rules` overrides the file's own. A rules file that it names is looked for in `folder`."""
 
     def __init__(self, rules: HouseRules | None = None, folder: Path = Path()) -> None:
-        self.assumed_rules = False  # a round began before any rules were named
         self._overridden = self._has_rules = rules is not None
         self._folder = folder
         self._known: dict[str, Event] = {}  # most lines repeat, and are parsed only once
-        self._referee = Referee(rules or preset(DEFAULT_RULES))
+        # Lines such as `shuffle` may come before the rules, but no round may.
+        self._referee = Referee(rules or preset(PRESETS[0]))
         self._unreported: deque[int] = deque()
 
     def results(self, lines: Iterable[str]) -> Iterator[RoundResult]:
@@ -49,8 +52,9 @@ class Audit:
             except Refused as error:
                 raise NotationError(f"line {number}: {error}") from None
             if not self._has_rules:
-                self.assumed_rules = referee.has_begun
-                self._has_rules = self.assumed_rules or isinstance(event, SetRules)
+                if referee.has_begun:
+                    raise NotationError(f"line {number}: {_NO_RULES}")
+                self._has_rules = isinstance(event, SetRules)
             if type(event) is Deal:
                 continue  # A card never ends a round.
             ended = referee.last_ended

@@ -67,7 +67,7 @@ class TableSection(_Section):
     name: Label = ""
     pit: Label = ""
     cctv: Label = ""
-    rules: str = Field("mkd", description=f"{', '.join(PRESETS)} or the path of a rules file")
+    rules: str | None = Field(None, description=f"{', '.join(PRESETS)} or the path of a rules file")
     data: File | None = None
     staff: File | None = None
     currency: str = Field("", pattern=r"^([A-Z]{3})?\Z", description='an ISO 4217 code, as "EUR"')
@@ -203,9 +203,23 @@ def load_config(path: Path | None = None, flags: Mapping[str, object] = {}) -> T
         if isinstance(settings.setdefault(section, {}), dict):
             settings[section][key] = value.absolute() if isinstance(value, Path) else value
     try:
-        return TableConfig.model_validate(settings, context={"folder": folder})
+        config = TableConfig.model_validate(settings, context={"folder": folder})
     except ValidationError as error:
         raise _explain(error, path, given) from None
+    return _with_data_beside(config, path) if path and config.table.data is None else config
+
+
+def _with_data_beside(config: TableConfig, path: Path) -> TableConfig:
+    """The data folder follows the file, so that a table started from anywhere finds its journal."""
+    beside, here = path.absolute().parent / config.data, config.data.absolute()
+    # Release 0.1.0 kept it under the working directory. A new journal would forget every held round.
+    if os.path.isdir(here) and here.resolve() != beside.resolve():  # noqa: PTH112
+        raise SettingsError(
+            f"{path}: table.data is not set, which means {beside}, but there is a data folder for "
+            f'{config.table.id} at {here}. If that is this table\'s, add data = "{here}" under [table]. '
+            "If not, set table.data to the table's own folder."
+        )
+    return config.model_copy(update={"table": config.table.model_copy(update={"data": beside})})
 
 
 def _find_beside(section: object, key: str, folder: Path) -> None:

@@ -18,7 +18,7 @@ id = "table-1"
 # cctv = "C-114"
 # mkd, european, or a rules file.
 rules = "mkd"
-# The journal and the evidence pictures, on a local disk. Default: data/ID where the table is started.
+# The journal and the evidence pictures, on a local disk. Default: data/ID beside this file.
 # data = "/var/lib/table-controller"
 # Who may sign in, as `table-controller staff add` keeps it. Default: staff.json in the data folder.
 # staff = "staff.json"

@@ -26,6 +26,11 @@ class Order:
 
 
 @dataclass(frozen=True, slots=True)
+class KeyRefused:
+    """A command was malformed or turned away before the gate, so the table may have missed a key."""
+
+
+@dataclass(frozen=True, slots=True)
 class Tick:
     """Time has passed. Due at least ten times a second."""
 
@@ -41,4 +46,15 @@ class PicturesPruned:
     names: tuple[str, ...]
 
 
-Input = ShoeEvent | LineHealth | Sighting | Layout | Connection | Order | Tick | PicturesKept | PicturesPruned
+Input = (
+    ShoeEvent
+    | LineHealth
+    | Sighting
+    | Layout
+    | Connection
+    | Order
+    | KeyRefused
+    | Tick
+    | PicturesKept
+    | PicturesPruned
+)

@@ -17,7 +17,7 @@ from table_controller.journal.writer import Now
 from table_controller.table import views
 from table_controller.table.controller import Controller, Outcome
 from table_controller.table.inbox import Inbox
-from table_controller.table.inputs import Input, Order, Tick
+from table_controller.table.inputs import Input, KeyRefused, Order, Tick
 from table_controller.table.metrics import Metrics
 from table_controller.table.pictures import PictureKeeper
 from table_controller.table.uplink import Uplink
@@ -112,6 +112,7 @@ class Loop:
                 self._uplink.acknowledged(item.ticket)
             case Reply():
                 self._uplink.send_reply(item)
+                self._play(KeyRefused())
             case Connection(up=True):
                 self._uplink.reconnected()
                 self._play(item)

@@ -1,13 +1,19 @@
 """A configuration with the files that it names loaded and checked."""
 
+import os
+import sqlite3
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Self
 
 from table_controller.access.staff import Staff
 from table_controller.bus.texts import load_texts
 from table_controller.game.errors import SettingsError
 from table_controller.game.events import Event, Limits, SetRules, Silence
-from table_controller.game.rules import HouseRules, load_rules
+from table_controller.game.rules import PRESETS, HouseRules, load_rules, preset
+from table_controller.journal.database import FILE_NAME, JournalDamagedError
+from table_controller.journal.reader import JournalReader
+from table_controller.table.books import Standing
 from table_controller.table.config import TableConfig
 from table_controller.vision.layout import Layout, default_layout
 from table_controller.vision.layout_file import LayoutError, load_layout
@@ -25,7 +31,7 @@ class Setup:
     def load(cls, config: TableConfig, layout: Layout | None = None) -> Self:
         """A `layout` given here means that sightings will come, whatever `config` says of a camera.
 
-        Raises SettingsError.
+        Raises SettingsError or JournalError.
         """
         try:
             if layout is None and config.has_camera:
@@ -34,14 +40,33 @@ class Setup:
             texts = load_texts(config.display.texts) if config.display.texts else {}
         except LayoutError as error:
             raise SettingsError(str(error)) from None
-        return cls(config, load_rules(config.table.rules), layout, texts, Staff(config.staff_file))
+        named = config.table.rules
+        rules = _journalled_rules(config.data) if named is None else load_rules(named)
+        return cls(config, rules, layout, texts, Staff(config.staff_file))
 
     def settings(self) -> dict[str, Event]:
         """The configuration, as the events that put it in force."""
         table = self.config.table
-        return {
-            "rules": SetRules(self.rules),
+        rules: dict[str, Event] = {} if table.rules is None else {"rules": SetRules(self.rules)}
+        return rules | {
             "limits": Limits(table.minimum, table.maximum),
             "pairs_limits": Limits(table.pairs_minimum, table.pairs_maximum, "pairs"),
             "silent": Silence(("all",) if table.shadow else table.silent),
         }
+
+
+def _journalled_rules(data: Path) -> HouseRules:
+    """The rules that the table last played by."""
+    standing = Standing(preset(PRESETS[0]))  # A journal's first event replaces these.
+    if os.path.exists(data / FILE_NAME):  # noqa: PTH110
+        with JournalReader(data) as journal:
+            try:
+                standing.catch_up(journal)
+            except (sqlite3.Error, ValueError, TypeError, KeyError) as error:
+                raise JournalDamagedError(journal.path, error) from None
+    if "rules" not in standing.configured:
+        raise SettingsError(
+            "no rules are named, and houses differ on what a hand pays. Give --rules, or set table.rules: "
+            f"{', '.join(PRESETS)} or a rules file. `table-controller rules show NAME` shows one."
+        )
+    return standing.referee.rules

@@ -7,6 +7,7 @@ from typer.testing import CliRunner
 
 from table_controller.cli.main import build_app
 from table_controller.game.audit import Audit
+from table_controller.game.rules import preset
 from tests.game.rounds import lines, one, table
 
 WIN = one("TS", "TD", "8S") + "7D dealer; "
@@ -15,7 +16,10 @@ OVERDRAW = WIN + "3D dealer; clear; "
 
 @pytest.fixture
 def audit(tmp_path):
-    def run(content, *options):
+    def run(content, *options, rules="mkd"):
+        """`rules` are given as an option, unless the content or the options name their own."""
+        if rules and "rules" not in f"{content} {options}".lower():
+            options = (*options, "--rules", rules)
         file = tmp_path / "disputed.rounds"
         file.write_bytes(content if isinstance(content, bytes) else "\n".join(lines(content)).encode())
         return CliRunner().invoke(build_app(("audit",)), ["audit", str(file), *options])
@@ -84,14 +88,13 @@ def test_a_stand_written_after_a_bust_is_harmless(audit):
     assert audit(one("TS", "TD", "8S") + "9S 1; stand 1; clear").exit_code == 0
 
 
-def test_rules_come_from_the_option_then_the_file_then_the_default(audit, tmp_path):
+def test_rules_come_from_the_option_then_the_file(audit, tmp_path):
     surrender = one("TS", "TD", "6S") + "surrender 1; clear; "
     (tmp_path / "our house.toml").write_text('extends = "mkd"\nsurrender = false')
     assert audit("rules our house.toml; " + surrender).exit_code == 1
     assert audit("rules missing.toml; " + surrender, "--rules", "mkd").exit_code == 0
     both = rounds(audit(f"rules european; {surrender} rules mkd; {surrender}", "--json"))
     assert [each["status"] for each in both] == ["held", "settled"]
-    assert "mkd was used" in audit(surrender).stderr
 
 
 def test_exports_may_be_joined_in_any_order(audit):
@@ -148,6 +151,13 @@ def test_a_file_that_is_not_rounds_exits_2_with_the_line_and_the_cause(audit, co
     assert message in result.stderr
 
 
+def test_a_round_with_no_rules_is_refused_and_the_presets_named(audit):
+    result = audit("shuffle; " + WIN + "clear; rules mkd", "--json", rules=None)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert all(words in result.stderr for words in ("line 2: no rules are named", "mkd, european"))
+    assert audit("shuffle; rules european; " + WIN).exit_code == 0
+
+
 @pytest.mark.parametrize("name", ["missing.rounds", "."])
 def test_a_path_that_is_not_a_file_exits_2(tmp_path, name):
     result = CliRunner().invoke(build_app(("audit",)), ["audit", str(tmp_path / name)])
@@ -157,7 +167,7 @@ def test_a_path_that_is_not_a_file_exits_2(tmp_path, name):
 
 def test_results_come_while_the_file_is_still_being_read():
     source = iter(lines((WIN + "clear; ") * 1000))
-    assert next(Audit().results(source)).round == 1
+    assert next(Audit(preset("mkd")).results(source)).round == 1
     assert len(list(source)) > 5900
 
 

@@ -13,7 +13,7 @@ def doctor(tmp_path, monkeypatch):
     # With no timedatectl to find, this computer's time service is left out of it.
     monkeypatch.setenv("PATH", str(tmp_path))
     return lambda *arguments: CliRunner().invoke(
-        build_app(("doctor",)), ["doctor", "--wait", "0", *arguments]
+        build_app(("doctor",)), ["doctor", "--wait", "0", "--rules", "mkd", *arguments]
     )
 
 
@@ -67,3 +67,9 @@ def test_the_support_file_replaces_nothing(doctor, tmp_path):
     (tmp_path / "table.toml").write_text("mine")
     assert doctor("--support", "table.toml").exit_code == 2
     assert (tmp_path / "table.toml").read_text() == "mine"
+
+
+def test_a_table_with_no_rules_fails(tmp_path):
+    arguments = ["doctor", "--shoe", "bee-star:x", "--data", str(tmp_path)]
+    result = CliRunner().invoke(build_app(("doctor",)), arguments)
+    assert (result.exit_code, "mkd, european" in result.stdout) == (1, True)

@@ -51,3 +51,8 @@ def test_an_existing_file_is_kept(init, tmp_path):
     (tmp_path / "table.toml").write_text("mine")
     assert "exists already" in init().stderr
     assert (tmp_path / "table.toml").read_text() == "mine"
+
+
+def test_rules_that_nobody_chose_are_pointed_out(init):
+    assert "names the mkd rules" in init().stderr
+    assert init("chosen.toml", "--rules", "mkd").stderr == ""

@@ -167,6 +167,8 @@ def test_with_no_broker_one_starts_on_loopback_and_dies_with_the_table(tmp_path)
             "run",
             "--table",
             "T1",
+            "--rules",
+            "mkd",
             "--shoe",
             f"bee-text:{port.url}",
             "--data",
@@ -196,6 +198,8 @@ def test_with_no_broker_one_starts_on_loopback_and_dies_with_the_table(tmp_path)
 def test_missing_devices_each_get_one_message_and_the_table_carries_on(tmp_path):
     log, port = tmp_path / "log", free_port()
     flags = [
+        "--rules",
+        "mkd",
         "--shoe",
         f"bee-star:{tmp_path}/tty",
         "--broker",
@@ -223,7 +227,8 @@ def test_missing_devices_each_get_one_message_and_the_table_carries_on(tmp_path)
         (["--shoe", "nonsense:x"], "bee-star"),
         (["--shoe", "bee-star:x", "--rules", "vegas"], "neither a preset nor a file"),
         (["--shoe", "bee-star:x", "--table", "a/b"], "table.id"),
-        (["--shoe", "bee-star:x", "--broker", "http://x"], "mqtt://HOST:PORT"),
+        (["--shoe", "bee-star:x", "--rules", "mkd", "--broker", "http://x"], "mqtt://HOST:PORT"),
+        (["--shoe", "bee-star:x"], "set table.rules: mkd, european"),
         (["--config", "missing.toml"], "missing.toml"),
     ],
 )

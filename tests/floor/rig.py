@@ -57,7 +57,9 @@ class Table(Player):
         flags = {"id": name, "name": f"Blackjack {name}", "cctv": "114", "currency": "EUR", "data": folder}
         flags = {f"table.{key}": value for key, value in (flags | settings).items()}
         self._setup = Setup.load(
-            load_config(None, {**flags, "shoe.format": "bee-text", "shoe.port": "loop://"})
+            load_config(
+                None, {"table.rules": "mkd", **flags, "shoe.format": "bee-text", "shoe.port": "loop://"}
+            )
         )
         self.pictures, self.kept, self._tickets = {}, [], []
         self.open()

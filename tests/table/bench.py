@@ -25,7 +25,8 @@ class Bench:
 
     def open(self, **settings):
         flags = {
-            f"table.{key}": value for key, value in {"id": "T1", "data": self.folder, **settings}.items()
+            f"table.{key}": value
+            for key, value in {"id": "T1", "rules": "mkd", "data": self.folder, **settings}.items()
         }
         config = load_config(None, {"shoe.format": "bee-star", "shoe.port": "loop://", **flags})
         self.journal = Journal(self.folder)

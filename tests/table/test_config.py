@@ -4,7 +4,9 @@ from pathlib import Path
 import pytest
 
 from table_controller.game.errors import SettingsError
+from table_controller.journal.writer import Journal
 from table_controller.table.config import load_config
+from tests.table.bench import Bench
 
 FILE = """
 [table]
@@ -68,3 +70,32 @@ def test_secrets_come_from_the_environment_or_a_file(tmp_path, monkeypatch):
     assert loaded.broker.broker().password == "hidden"
     assert loaded.camera.address() == "rtsp://u:hidden@camera/1"
     assert "hidden" not in f"{loaded!r} {loaded.broker.broker()!r}"
+
+
+def test_the_data_folder_follows_the_file_and_never_leaves_an_earlier_one_behind(tmp_path, monkeypatch):
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    for started_in in (tmp_path, elsewhere):
+        monkeypatch.chdir(started_in)
+        assert config(tmp_path, "[table]\nid = 'T7'").data == tmp_path / "data/T7"
+        (started_in / "data/T7").mkdir(parents=True)
+    with pytest.raises(SettingsError, match=f'add data = "{elsewhere}/data/T7"'):
+        config(tmp_path, "[table]\nid = 'T7'")
+    assert config(tmp_path, f"[table]\ndata = '{elsewhere}/data/T7'").data == elsewhere / "data/T7"
+
+
+@pytest.mark.parametrize("is_stopped_cleanly", [False, True])
+def test_with_no_rules_named_a_table_keeps_its_journals(tmp_path, is_stopped_cleanly):
+    bench = Bench(tmp_path, rules="european")
+    if is_stopped_cleanly:
+        bench.controller.stop(bench.now())
+    bench.crash(rules=None)
+    assert (bench.controller.referee.rules.name, bench.controller.setup.rules.name) == ("european",) * 2
+    bench.crash(rules="mkd")
+    assert bench.controller.referee.rules.name == "mkd"
+    bench.journal.close()
+
+
+def test_a_journal_that_never_began_has_no_rules(tmp_path):
+    Journal(tmp_path).close()
+    with pytest.raises(SettingsError, match="no rules are named"):
+        Bench(tmp_path, rules=None)

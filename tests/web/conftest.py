@@ -87,6 +87,7 @@ def serve_table(tmp_path, mosquitto, staff_file):
                 shutil.copy(staff_file, tmp_path / "staff.json")
             flags = {
                 "table.name": "Blackjack 7",
+                "table.rules": "mkd",
                 "table.currency": "EUR",
                 "table.data": tmp_path / "data",
                 "table.staff": tmp_path / "staff.json",

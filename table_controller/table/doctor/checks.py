@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from table_controller.access.staff import AccessError, Role
 from table_controller.game.errors import SettingsError
+from table_controller.journal.database import JournalError
 from table_controller.table.config import TableConfig
 from table_controller.table.doctor.broker import check_broker
 from table_controller.table.doctor.camera import check_camera
@@ -17,7 +18,7 @@ def examine(config: TableConfig, wait_s: float, tell: Callable[[str], object]) -
     """`tell` speaks to the technician while cards are awaited, for up to `wait_s`."""
     try:
         setup = Setup.load(config)
-    except SettingsError as error:
+    except (SettingsError, JournalError) as error:
         yield Finding("configuration", Verdict.FAILED, str(error))
         return
     if config.shoe or config.has_camera:

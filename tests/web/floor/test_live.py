@@ -43,6 +43,7 @@ class LiveTable(Player):
         flags = {
             "table.id": name,
             "table.name": f"Blackjack {name}",
+            "table.rules": "mkd",
             "table.pit": "Pit A",
             "table.cctv": "114",
         }
