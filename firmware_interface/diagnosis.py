@@ -9,7 +9,7 @@ _KEPT_BYTES = 512
 # One stray burst is noise. A few in a row, or many bytes, are cards that are not getting through.
 _SUSPECT_BURSTS = 3
 _SUSPECT_BYTES = 48
-_TEXT_BYTES = frozenset(range(0x20, 0x7F)) | frozenset(b"\r\n\t\x02\x03")
+_TEXT_BYTES = frozenset(range(0x20, 0x7F)) | frozenset(b"\r\n\t\x02\x03\x04\x11\x13\x17\x1c\x1d\x1e")
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from firmware_interface.codec import DAMAGED_CARD, DAMAGED_MESSAGE, Decoder, Enc
 from firmware_interface.events import RANKS, Card, RepeatDropped, UnreadCard
 
 _STX = 0x02
-_SUFFIXES = b"\r\n\t\x03"
+_USUAL_SUFFIXES = b"\r\n\t\x03"
 _PREFIX = re.compile(r"\][A-Z][0-9A-Z]|[A-Z]")
 _LEADING_NOISE = re.compile(rb".*[^ -~]", re.DOTALL)
 _NO_READ = re.compile(r"NR|NO[ _-]?READ")
@@ -39,15 +39,30 @@ class BarcodeDecoder(Decoder):
         self._shapes = {code.translate(_SHAPES) for code in self._faces}
         self._alphabet = set("".join(self._faces))
         self._any_code = re.compile("|".join(map(re.escape, sorted(self._faces, key=len, reverse=True))))
+        self._suffixes = set(_USUAL_SUFFIXES)
         self._last_scan: tuple[str, float] | None = None
 
     def _take(self, byte: int) -> None:
         if byte == _STX:
             self._give_up(self._cut())
-        elif byte in _SUFFIXES:
+        elif byte in self._suffixes or self._is_a_new_suffix(byte):
+            self._suffixes.add(byte)
             self._read(self._cut())
         else:
             self._pending.append(byte)
+
+    def _is_a_new_suffix(self, byte: int) -> bool:
+        """A scanner may be set to any control character, but one within a code is a damaged digit."""
+        return 0 < byte < 0x20 and self._whole_code(_LEADING_NOISE.sub(b"", self._pending)) is not None
+
+    def _whole_code(self, text: bytes) -> str | None:
+        """Without its suffix a code is still sure, unless it begins a longer one."""
+        code = self._look_up(text.decode().strip().upper()) if text.isascii() else None
+        return (
+            code
+            if code and not any(other != code and other.startswith(code) for other in self._faces)
+            else None
+        )
 
     def _read(self, line: bytes) -> None:
         noise = found[0] if (found := _LEADING_NOISE.match(line)) else b""
@@ -84,9 +99,7 @@ class BarcodeDecoder(Decoder):
         self._emit(Card(self._faces[code]))
 
     def _give_up(self, junk: bytes) -> None:
-        code = self._look_up(junk.decode("latin-1").strip().upper()) if junk.isascii() else None
-        # Without its suffix a code is still sure, unless it begins a longer one.
-        if code and not any(other != code and other.startswith(code) for other in self._faces):
+        if code := self._whole_code(junk):
             self._scan(code)
         else:
             self._account_for(junk)
@@ -134,5 +147,5 @@ FORMAT = Format(
     BarcodeEncoder,
     tables={"digits": DIGITS, "letters": LETTERS},
     default_table="digits",
-    repeat_window_s=0.5,
+    repeat_window_s=0.25,
 )

@@ -7,15 +7,17 @@ from firmware_interface.events import Card, DeviceError, PossibleGap, UnreadCard
 
 _FACE = rb"(10|[A2-9TJQK])([CDHS])"
 _MESSAGE = re.compile(rb"\[[^\[\]<>]*\]\s*<([^<>]*)>\Z")
-_CARD = re.compile(rb"Card: ?" + _FACE)
-_NOT_READ = re.compile(rb"Alarm: ?E3\b|Card Not Read")
-_ALARM = re.compile(rb"Alarm: ?(E\d{1,3})?")
-_WARNING = re.compile(rb"W0x[0-9A-Fa-f]{1,4}")
+# Messages are matched in upper case.
+_CARD = re.compile(rb"CARD: ?" + _FACE)
+_NOT_READ = re.compile(rb"ALARM: ?E3\b|CARD NOT READ")
+_ALARM = re.compile(rb"ALARM: ?(E\d{1,3})?")
+_WARNING = re.compile(rb"W0X([0-9A-F]{1,4})")
+_ANY_FACE = re.compile(rb"(?<![A-Z]{4})%b(?![A-Z])" % _FACE)  # but not the end of a word, as in OVERLOAD
 # What is left of a card's message after one fault. No two of these can match two halves of one message.
 _CARD_REMAINS = re.compile(
-    rb"<Card(?![a-z ])|Card:|<Card.{1,2}%b>|(Car.?|d):%b>|Card Not Read" % (_FACE, _FACE), re.DOTALL
+    rb"<CARD(?![A-Z ])|CARD:|<CARD.{0,2}%b>|(CAR.?|D):%b>|CARD NOT READ" % (_FACE, _FACE), re.DOTALL
 )
-_MESSAGE_REMAINS = re.compile(rb"\]<|\[Game|\[Manual|:%b>" % _FACE)
+_MESSAGE_REMAINS = re.compile(rb"\]<|\[GAME|\[MANUAL|:%b>" % _FACE)
 
 
 class BeeTextDecoder(Decoder):
@@ -28,11 +30,11 @@ class BeeTextDecoder(Decoder):
         self._pending.append(byte)
         if byte != ord(">"):
             return
-        text = self._cut()
+        text = self._cut().upper()
         message = _MESSAGE.match(text)
         if message and self._read(message[1]):
             self.understood += 1
-        elif message and not _CARD_REMAINS.search(text) and not re.search(_FACE, message[1]):
+        elif message and not _CARD_REMAINS.search(text) and not _ANY_FACE.search(message[1]):
             self._skip(text)
         else:
             self._give_up(text)
@@ -49,9 +51,10 @@ class BeeTextDecoder(Decoder):
             self._after_alarm = True
             code = (alarm[1] or b"alarm").decode()
             self._emit(DeviceError(code, f"The shoe raised an alarm ({code})"))
-        elif _WARNING.fullmatch(event):
-            self._emit(DeviceError(event.decode(), f"The shoe gave a warning ({event.decode()})"))
-        elif event == b"Game":
+        elif warning := _WARNING.fullmatch(event):
+            code = f"W0x{warning[1].decode()}"
+            self._emit(DeviceError(code, f"The shoe gave a warning ({code})"))
+        elif event == b"GAME":
             # One program takes this for an unread card. After an alarm it would count that card twice.
             self._emit(PossibleGap("The shoe sent a message with no card", card_lost=not after_alarm))
         else:
@@ -60,6 +63,7 @@ class BeeTextDecoder(Decoder):
 
     def _give_up(self, junk: bytes) -> None:
         self._skip(junk)
+        junk = junk.upper()
         if _CARD_REMAINS.search(junk):
             self._emit(DAMAGED_CARD)
         elif _MESSAGE_REMAINS.search(junk):

@@ -18,7 +18,10 @@ from firmware_interface.events import (
     UnreadCard,
 )
 
-_TAG_BYTES = (4, 7, 8)
+_STX = 0x02
+_LINE_ENDS = b"\r\n\x03"
+# 125 kHz readers print 5 bytes, or 6 with their checksum.
+_TAG_BYTES = (4, 5, 6, 7, 8)
 _SPACED = re.compile(r"(?:0X)?[0-9A-F]{1,2}(?:[ :,-]+(?:0X)?[0-9A-F]{1,2})+")
 _RUN_TOGETHER = re.compile(r"(?:0X)?([0-9A-F]{4,16})")
 _LABEL = re.compile(r".*[:=](?=\s)|.*(?:UID|TAG|CARD|VALUE)\s*[:=]|.*UID\s")
@@ -54,11 +57,12 @@ class RfidDecoder(Decoder):
             tag = parse_tag(code)
             if tag is None:
                 raise ShoeSetupError(
-                    f"The card table holds {code!r}, which is not a tag's UID of 4, 7 or 8 bytes in hex. "
+                    f"The card table holds {code!r}, which is not a tag's UID of 4 to 8 bytes in hex. "
                     "Make the table with `table-controller shoe learn`."
                 )
             if self._faces.setdefault(tag, face) != face:
                 raise ShoeSetupError(f"The card table gives tag {tag} two faces. Remove one of them.")
+        self._lengths = {len(tag) for tag in self._faces}
         # None marks a short spelling that two tags share.
         self._spellings: dict[str, str | None] = {}
         for tag in self._faces:
@@ -69,10 +73,14 @@ class RfidDecoder(Decoder):
         self._sequence: int | None = None
 
     def _take(self, byte: int) -> None:
-        if byte not in b"\r\n":
+        if byte == _STX:
+            self._give_up(self._cut())
+        elif byte in _LINE_ENDS:
+            self._read(self._cut())
+        else:
             self._pending.append(byte)
-            return
-        line = self._cut()
+
+    def _read(self, line: bytes) -> None:
         noise = found[0] if (found := _LEADING_NOISE.match(line)) else b""
         text = line[len(noise) :].decode("latin-1").strip()
         if text.startswith("{") or text.endswith("}"):
@@ -92,7 +100,7 @@ class RfidDecoder(Decoder):
         if tag is None or len(_UID_LABEL.findall(text)) > 1 or _TAG_REMAINS.search(label):
             return False
         # Banners hold numbers too, so a stranger must be well spelt, or called a UID.
-        well_spelt = len(tag) in (7, 8) or len(tag) >= 12
+        well_spelt = len(tag) in (7, 8) or len(tag) >= 12 or (len(tag) == 10 and len(tag) in self._lengths)
         announced = _TAG_LABEL.search(label) if label else not after_noise
         if not (self._known(tag) or (well_spelt and announced) or _UID_LABEL.search(label)):
             return False
@@ -147,10 +155,12 @@ class RfidDecoder(Decoder):
         if tag not in self._recent:
             return None
         last_s = self._recent[tag]
+        # One card cannot be drawn twice running, and some firmware repeats a resting tag only now and then.
+        is_resting = tag == next(reversed(self._recent))
         if self._now_s is None or last_s is None:
-            return RepeatDropped() if tag == next(reversed(self._recent)) else None
+            return RepeatDropped() if is_resting else None
         after_s = self._now_s - last_s
-        return RepeatDropped(round(after_s, 3)) if after_s < self._repeat_window_s else None
+        return RepeatDropped(round(after_s, 3)) if is_resting or after_s < self._repeat_window_s else None
 
     def _card(self, tag: str) -> ShoeEvent:
         if tag in self._faces:

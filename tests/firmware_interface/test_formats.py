@@ -70,6 +70,8 @@ def test_bee_star(data, expected):
         (b"[Game]<Card:4[Game]<Card:5S>", ["lost", "5S"]),
         (b"[Game]<Cards Left:200>[Game]<Idle>", []),
         (b"[Game]<Burn:4S>", ["gap"]),
+        (b"[game]<card:4s>[GAME]<CARD:TD>[Game]<Card:qh>", ["4S", "TD", "QH"]),
+        (b"[game]<alarm:e3 card not read>[game]<w0x1f>[game]<card:4x>", ["unread", "W0x1F", "lost"]),
     ],
 )
 def test_bee_text(data, expected):
@@ -81,10 +83,13 @@ def test_bee_text(data, expected):
     [
         (b"1010\r2130\n3100\r\n4020\t", None, ["AS", "KH", "TC", "2D"]),
         (b"\x021010\x03\x022130\r\n\x03", None, ["AS", "KH"]),
+        (b"1010\x13\x132130\x13\x133100\x044020\x1d", None, ["AS", "KH", "TC", "2D"]),
         (b"]C01010\rB2130\rj3100\r", None, ["AS", "KH", "TC"]),
         (b"1010\r1010\r1010", None, ["AS", "AS", "AS"]),
         (b"D12\r", None, []),
         (b"D12\rA10\rAA1\r]C0H01\r", "letters", ["QD", "TS", "AS", "AH"]),
+        (b"D5\x13H1\x13H13\x13", "letters", ["5D", "AH", "KH"]),
+        (b"H1\x13\r", "letters", ["lost"]),
         (b"H1", "letters", ["lost"]),
         (b"9999\r1140\r", None, ["lost", "lost"]),
         (b"10102130\r", None, ["lost", "lost"]),
@@ -99,9 +104,9 @@ def test_barcode(data, table, expected):
 
 def test_a_double_scan_is_dropped_and_said_but_an_equal_next_card_is_not():
     decoder = make_decoder("barcode")
-    scans = [(b"1010", 0), (b"1010", 0.3), (b"1010", 0.6), (b"1010", 1.2), (b"2130", 1.3), (b"1010", 1.4)]
+    scans = [(b"1010", 0), (b"1010", 0.2), (b"1010", 0.4), (b"1010", 0.8), (b"2130", 1.3), (b"1010", 1.4)]
     assert [brief(event) for code, at_s in scans for event in decoder.feed(code + b"\r", at_s)] == [
-        *("AS", RepeatDropped(0.3), RepeatDropped(0.3), "AS", "KH", "AS")
+        *("AS", RepeatDropped(0.2), RepeatDropped(0.2), "AS", "KH", "AS")
     ]
 
 
@@ -153,7 +158,28 @@ def test_a_tag_resting_on_the_antenna_is_one_card_and_comes_again_with_its_tag()
     decoder = make_decoder("rfid", table=TAGS)
     events = [event for tenth in range(100) for event in decoder.feed(b"04A10BC3\n", tenth / 10)]
     assert events == [Card("AS", "04A10BC3"), RepeatDropped(0.1)]
-    assert decoder.feed(b"04A10BC3\n", 60) == [Card("AS", "04A10BC3")]
+    assert decoder.feed(b"04A10BC3\n", 60) == []
+    assert decoder.feed(b"04112233445566\n", 61) == [Card("KH", "04112233445566")]
+    assert decoder.feed(b"04A10BC3\n", 62) == [Card("AS", "04A10BC3")]
+
+
+def test_a_resting_tag_that_firmware_reports_again_much_later_is_one_card():
+    decoder, line = make_decoder("rfid", table=TAGS), b'{"type":"card","seq":%d,"card_uid":"04 a1 0b c3"}\r\n'
+    assert decoder.feed(line % 2, 0) + decoder.feed(line % 3, 10) == [
+        Card("AS", "04A10BC3"),
+        RepeatDropped(10),
+    ]
+
+
+@pytest.mark.parametrize("ending", [b"\x03", b"\r\n\x03", b"\x03\r\n"])
+def test_tags_framed_by_stx_and_etx(ending):
+    decoder = make_decoder("rfid", table={"0A001122330A": "AS", "0A004455667D": "KD"})
+    frames = [b"\x02" + tag + ending for tag in (b"0A001122330A", b"0A004455667D", b"0B0099887766")]
+    assert [[brief(event) for event in decoder.feed(frame)] for frame in frames] == [
+        ["AS"],
+        ["KD"],
+        ["foreign"],
+    ]
 
 
 def test_an_unpadded_spelling_that_two_tags_share_is_not_guessed():
