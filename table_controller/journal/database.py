@@ -85,17 +85,29 @@ def create(path: Path) -> None:
         raise JournalError(f"cannot create {path} ({error}); check the disk's free space") from None
 
 
+def _is_frozen(path: Path) -> bool:
+    """Whether this is a read-only copy, beside which SQLite can make no index. A live journal has one."""
+    writable = os.access(path.parent, os.W_OK, effective_ids=True)
+    return not writable and not path.with_name(path.name + "-shm").exists()
+
+
 def connect(path: Path, *, write: bool) -> sqlite3.Connection:
     if not path.is_file():
         raise JournalError(f"there is no journal at {path}; give --data the table's data folder")
     if path.stat().st_size == 0:
         raise JournalDamagedError(path, "the file is empty")
     try:
+        frozen = not write and _is_frozen(path)
         uri = f"{path.resolve().as_uri()}?mode={'rw' if write else 'ro'}"
+        if frozen:
+            uri += "&vfs=unix-none" if path.with_name(path.name + "-wal").exists() else "&immutable=1"
         connection = sqlite3.connect(uri, uri=True, isolation_level=None, timeout=1, check_same_thread=False)
     except sqlite3.Error as error:
         raise JournalError(f"cannot open {path} ({error}); check its permissions") from None
     try:
+        if frozen:
+            # So SQLite keeps the write-ahead log's index in memory.
+            connection.execute("PRAGMA locking_mode = EXCLUSIVE")
         version = connection.execute("PRAGMA user_version").fetchone()[0]
         connection.execute("PRAGMA synchronous = FULL")
         # Without this, INSERT OR REPLACE slips past the append-only triggers.

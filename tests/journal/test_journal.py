@@ -1,4 +1,8 @@
+import os
+import shutil
 import sqlite3
+import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -174,3 +178,27 @@ def test_backup_and_restore_overwrite_nothing_and_take_nothing_damaged(tmp_path)
     with pytest.raises(JournalError, match="entry 3 is missing"):
         backup.restore(folder / "journal.sqlite3", tmp_path / "new", "", NOW)
     assert not (tmp_path / "new" / "journal.sqlite3").exists()
+
+
+@pytest.mark.parametrize("files", [[""], ["", "-wal"], ["", "-wal", "-shm"]])
+def test_a_read_only_copy_can_be_verified(tmp_path, files):
+    with tempfile.TemporaryDirectory() as name, Journal(tmp_path) as journal:
+        copy = Path(name)
+        for _ in range(3):
+            journal.append(Kind.STOP, {}, Now(0, 0), 1, 1)
+        journal.commit()
+        if "-wal" not in files:
+            journal.tidy()
+        for ending in files:
+            shutil.copy(f"{journal.path}{ending}", copy)
+        for path in (*copy.iterdir(), copy):
+            path.chmod(0o555)
+        user = os.geteuid()
+        # Root may write anywhere.
+        os.seteuid(user or 65534)
+        try:
+            verdict = verify(copy)
+        finally:
+            os.seteuid(user)
+            copy.chmod(0o700)
+    assert (verdict.fault, verdict.entries) == (None, 3)
