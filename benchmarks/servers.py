@@ -3,6 +3,7 @@
 import getpass
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import time
@@ -46,6 +47,16 @@ class Mosquitto:
             f"listener {self.port} 127.0.0.1\nallow_anonymous true\nset_tcp_nodelay true\n"
             f"user {getpass.getuser()}\nlog_dest none\n"
         )
+
+    def configure(self, settings: str) -> None:
+        """Add lines to its configuration, and restart it."""
+        self.stop()
+        self._config.write_text(f"{self._config.read_text()}{settings}\n")
+        self.start()
+
+    def reload(self) -> None:
+        """Read the access list again, and keep the connections."""
+        self._process.send_signal(signal.SIGHUP)
 
     @staticmethod
     def program() -> str | None:

@@ -1,11 +1,15 @@
 """An MQTT connection that keeps itself up."""
 
 import contextlib
+import itertools
 import logging
+import select
 import socket
 import ssl
 import threading
+import time
 import uuid
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,21 +17,24 @@ from typing import Any, Self
 from urllib.parse import unquote, urlsplit
 
 import paho.mqtt.client as mqtt
-from paho.mqtt.enums import CallbackAPIVersion, MQTTErrorCode, MQTTProtocolVersion
+from paho.mqtt.enums import CallbackAPIVersion, MQTTProtocolVersion
 from paho.mqtt.packettypes import PacketTypes
 from paho.mqtt.properties import Properties
 from paho.mqtt.reasoncodes import ReasonCode
 from paho.mqtt.subscribeoptions import SubscribeOptions
 
+from table_controller.bus.outbox import Letter, Outbox
+from table_controller.bus.outbox import Message as Message
+
 log = logging.getLogger(__name__)
-_paho_log = log.getChild("paho")
-# Of all that paho logs, only a failed callback is news: the connection's faults are reported below.
-_paho_log.addFilter(lambda record: str(record.msg).startswith("Caught exception"))
 
 KEEPALIVE_S = 5
+RECONNECT_S = 1.0
 SUBSCRIBE_AGAIN_S = 5.0
+GOODBYE_S = 1.0
 MAX_UNACKNOWLEDGED = 2000
 MAX_PACKET_BYTES = 32 * 2**20
+_TURN_S = 0.25
 
 
 class BrokerError(ValueError):
@@ -76,25 +83,37 @@ class Broker:
 
 
 @dataclass(frozen=True, slots=True)
-class Message:
-    topic: str
-    payload: bytes
-    retain: bool = False
-
-
-@dataclass(frozen=True, slots=True)
 class Connection:
-    """A change in the connection; `message` says what to do when it is down."""
+    """A change in whether the broker does all that is asked of it; if not, `message` says what to do."""
 
     up: bool
     message: str = ""
+    state: str = "unreachable"
+    """The fault in a word: this, or `refusing`."""
+
+
+@dataclass
+class _Session:
+    """One attempt to connect, and the connection if it comes to that."""
+
+    paho: mqtt.Client
+    answer: ReasonCode | None = None
+    limits: Properties | None = None
+    asked: dict[int | None, Sequence[str]] = field(default_factory=dict)  # subscriptions, by packet id
+    refused: list[str] = field(default_factory=list)
+    ask_again_s: float = float("inf")
+
+    @property
+    def accepted(self) -> bool:
+        return self.answer is not None and not self.answer.is_failure
 
 
 class Client:
     """The callbacks run on the network thread, and should only enqueue.
 
-    It speaks MQTT 5 where the broker does, since only there can a subscriber tell that a message was
-    published as retained, or cap the size of what it is sent. Elsewhere it speaks 3.1.1.
+    It speaks MQTT 5 where the broker does, since only there is a refused message told from a delivered
+    one, or a retained one from a fresh one. Elsewhere it speaks 3.1.1. Each connection is a new paho
+    client, because paho would send its old messages again whatever the broker's limits are.
     """
 
     def __init__(
@@ -107,10 +126,12 @@ class Client:
         will: Message | None = None,
         retain_as_published: bool = False,
         receive_qos: int = 1,
+        max_packet_bytes: int = MAX_PACKET_BYTES,
     ) -> None:
-        """Raises BrokerError if the certificates cannot be loaded."""
-        self._receive_qos = receive_qos
-        self._sees_retain_flag = retain_as_published
+        """An MQTT 5 broker sends nothing over `max_packet_bytes`. Raises BrokerError for bad certificates."""
+        self.connected = False
+        self._how = SubscribeOptions(qos=receive_qos, retainAsPublished=retain_as_published)
+        self._max_packet_bytes = max_packet_bytes
         self._broker = broker
         self._tls = broker.tls_context() if broker.tls else None
         self._subscriptions = subscriptions
@@ -119,153 +140,210 @@ class Client:
         self._on_acknowledged = on_acknowledged
         self._will = will
         self._connection: Connection | None = None
+        # Other threads touch only these.
+        self._tickets = itertools.count(1)
+        self._unacknowledged: set[int] = set()
+        self._posted: deque[Letter] = deque()
+        self._bell, self._bell_pull = socket.socketpair()
+        self._bell_pull.setblocking(False)
         self._stopping = threading.Event()
-        self._attempt_over = threading.Event()
-        self._accepted = False
-        self._asked: dict[int | None, Sequence[str]] = {}  # by ticket
-        self._asking = threading.Lock()
-        self._refused: list[str] = []
-        self._ask_again: threading.Timer | None = None
-        self._paho = self._new_paho(mqtt.MQTTv311 if broker.only_mqtt_3 else mqtt.MQTTv5)
-        self._thread = threading.Thread(target=self._find_protocol, name="mqtt", daemon=True)
 
-    def _new_paho(self, protocol: MQTTProtocolVersion) -> mqtt.Client:
-        paho = mqtt.Client(CallbackAPIVersion.VERSION2, f"tc{uuid.uuid4().hex[:20]}", protocol=protocol)
-        # An exception in a callback would otherwise end the network thread in silence.
-        paho.suppress_exceptions = True
-        paho.enable_logger(_paho_log)
-        paho.connect_timeout = 3
-        paho.reconnect_delay_set(1, 2)
-        paho.max_queued_messages_set(MAX_UNACKNOWLEDGED)
-        if self._broker.username:
-            paho.username_pw_set(self._broker.username, self._broker.password)
-        if self._tls:
-            paho.tls_set_context(self._tls)
-        if self._will:
-            paho.will_set(self._will.topic, self._will.payload, qos=1, retain=self._will.retain)
-        paho.on_connect = self._connected
-        paho.on_subscribe = self._subscribed
-        paho.on_connect_fail = lambda *_: self._unreachable()
-        paho.on_disconnect = lambda *_: self._disconnected()
-        paho.on_message = self._received
-        paho.on_publish = self._published
-        return paho
-
-    def _find_protocol(self) -> None:
-        """Tries each protocol in turn until the broker accepts one; paho reconnects from then on."""
-        while not self._stopping.is_set():
-            limits = None
-            if self._paho.protocol == mqtt.MQTTv5:
-                limits = Properties(PacketTypes.CONNECT)  # type: ignore[no-untyped-call]
-                limits.MaximumPacketSize = MAX_PACKET_BYTES
-            self._paho.connect_async(self._broker.host, self._broker.port, KEEPALIVE_S, properties=limits)
-            self._paho.loop_start()
-            self._attempt_over.wait()
-            if self._accepted or self._stopping.is_set():
-                return
-            self._paho.disconnect()
-            self._paho.loop_stop()
-            self._attempt_over.clear()
-            self._paho = self._new_paho(mqtt.MQTTv311 if self._paho.protocol == mqtt.MQTTv5 else mqtt.MQTTv5)
+        self._outbox = Outbox(self._done)
+        self._thread = threading.Thread(target=self._run, name="mqtt", daemon=True)
 
     @property
-    def connected(self) -> bool:
-        return self._connection is not None and self._connection.up
+    def is_alive(self) -> bool:
+        return self._thread.is_alive()
 
     def start(self) -> None:
         self._thread.start()
 
     def stop(self, farewell: Message | None = None) -> None:
         """A clean goodbye sends no will, so `farewell` goes in its place."""
-        if farewell and self.connected:
-            sent = self._paho.publish(farewell.topic, farewell.payload, 1, farewell.retain)
-            with contextlib.suppress(RuntimeError, ValueError):
-                sent.wait_for_publish(1)
+        if farewell:
+            self.publish(farewell)
         self._stopping.set()
-        self._attempt_over.set()
+        self._ring()
         if self._thread.is_alive():
             self._thread.join()
-        self._paho.disconnect()
-        self._paho.loop_stop()
+        self._bell.close()
+        self._bell_pull.close()
 
     def publish(self, message: Message) -> int | None:
         """The ticket that `on_acknowledged` will get, or None if the message was not taken.
 
-        A message once taken is sent again after a reconnection until it is acknowledged.
+        A message once taken is kept, through reconnections and refusals, until the broker accepts it.
         """
-        if not self.connected:
+        if not self.connected or len(self._unacknowledged) >= MAX_UNACKNOWLEDGED:
             return None
-        sent = self._paho.publish(message.topic, message.payload, 1, message.retain)
-        return None if sent.rc == MQTTErrorCode.MQTT_ERR_QUEUE_SIZE else sent.mid
+        ticket = next(self._tickets)
+        self._unacknowledged.add(ticket)
+        self._posted.append(Letter(ticket, message))
+        self._ring()
+        return ticket
 
-    def _connected(self, paho: mqtt.Client, _user: Any, _flags: Any, reason: ReasonCode, _: Any) -> None:
-        if reason.is_failure:
-            if reason != "Unsupported protocol version":
-                self._report(False, f"refused the sign-in ({reason}); check the username and password")
-            return
-        self._accepted = True
-        self._attempt_over.set()
-        if isinstance(link := paho.socket(), socket.socket):
-            link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        if self._subscriptions:
-            self._subscribe(self._subscriptions)
-        else:
-            self._report(True)
+    def _ring(self) -> None:
+        with contextlib.suppress(OSError):
+            self._bell_pull.send(b"!")
 
-    def _subscribe(self, topics: Sequence[str]) -> None:
-        with self._asking:
-            if self._paho.protocol == mqtt.MQTTv5:
-                how = SubscribeOptions(qos=self._receive_qos, retainAsPublished=self._sees_retain_flag)
-                _, ticket = self._paho.subscribe([(topic, how) for topic in topics])
-            else:
-                _, ticket = self._paho.subscribe([(topic, self._receive_qos) for topic in topics])
-            self._asked[ticket] = topics
-
-    def _received(self, _paho: Any, _user: Any, message: mqtt.MQTTMessage) -> None:
-        self._on_message(Message(message.topic, bytes(message.payload), bool(message.retain)))
-
-    def _published(self, _paho: Any, _user: Any, ticket: int, _reason: Any, _: Any) -> None:
+    def _done(self, ticket: int) -> None:
+        self._unacknowledged.discard(ticket)
         self._on_acknowledged(ticket)
 
-    def _subscribed(self, _paho: Any, _user: Any, ticket: int, reasons: list[ReasonCode], _: Any) -> None:
-        with self._asking:
-            topics = self._asked.pop(ticket, ())
-        refused = [topic for topic, reason in zip(topics, reasons, strict=False) if reason.is_failure]
-        for topic in refused:
-            if topic not in self._refused:
-                log.error("The broker refused the subscription to %s; check its access list.", topic)
-        self._refused = refused
-        self._stop_asking()
-        # A cluster also refuses while it elects a leader, and keeps the connection open.
-        if refused:
-            self._ask_again = threading.Timer(SUBSCRIBE_AGAIN_S, self._subscribe, [refused])
-            self._ask_again.daemon = True
-            self._ask_again.start()
-        self._report(True)
+    def _run(self) -> None:
+        while not self._stopping.is_set():
+            try:
+                self._report(self._connect_and_serve())
+            except ssl.SSLCertVerificationError as error:
+                self._report(
+                    f"has a certificate that is not trusted ({error.verify_message}); check the CA file"
+                )
+            except OSError:
+                self._report(self._unreachable())
+            except Exception as error:  # noqa: BLE001 - this thread must outlive anything that a broker sends
+                self._report(f"sent what could not be handled ({type(error).__name__}); see its log")
+            self._stopping.wait(RECONNECT_S)
 
-    def _stop_asking(self) -> None:
-        if self._ask_again:
-            self._ask_again.cancel()
-
-    def _unreachable(self) -> None:
+    def _unreachable(self) -> str:
         also = ", and its certificate" if self._broker.tls else ""
-        self._report(False, f"cannot be reached; check that it is running, and its address{also}")
+        return f"cannot be reached; check that it is running, and its address{also}"
 
-    def _disconnected(self) -> None:
-        self._stop_asking()
-        self._asked.clear()
-        refused = self._connection is not None and "refused" in self._connection.message
-        # A broker that knows only 3.1.1 may hang up on MQTT 5 without a word.
-        if not self._accepted and not refused:
-            self._attempt_over.set()
-            if self._paho.protocol == mqtt.MQTTv5:
+    def _connect_and_serve(self) -> str:
+        """Returns why there is no connection any more."""
+        # A broker that knows only 3.1.1 may hang up on MQTT 5 without a word, but so does one that is
+        # restarting. So 5 is given up only if it fails again straight after 3.1.1 has worked.
+        tries = [(mqtt.MQTTv5, True), (mqtt.MQTTv311, False), (mqtt.MQTTv5, True), (mqtt.MQTTv311, True)]
+        for protocol, to_stay in tries[-1:] if self._broker.only_mqtt_3 else tries:
+            session = self._open(protocol)
+            try:
+                while session.answer is None and not self._stopping.is_set() and self._turn(session.paho):
+                    pass
+                if session.accepted and to_stay:
+                    self._serve(session)
+                    break
+                if session.accepted:
+                    session.paho.disconnect()
+                elif session.answer is not None and session.answer != "Unsupported protocol version":
+                    return f"refused the sign-in ({session.answer}); check the username and password"
+                elif protocol == mqtt.MQTTv311 or self._stopping.is_set():
+                    break
+            finally:
+                self.connected = False
+                if link := session.paho.socket():
+                    link.close()
+        return self._unreachable()
+
+    def _open(self, protocol: MQTTProtocolVersion) -> _Session:
+        name = f"tc{uuid.uuid4().hex[:20]}"
+        paho = mqtt.Client(CallbackAPIVersion.VERSION2, name, protocol=protocol, reconnect_on_failure=False)
+        session = _Session(paho)
+        paho.user_data_set(session)
+        paho.connect_timeout = 3
+        paho.max_inflight_messages = 0  # The outbox keeps to the broker's own window.
+        if self._broker.username:
+            paho.username_pw_set(self._broker.username, self._broker.password)
+        if self._tls:
+            paho.tls_set_context(self._tls)
+        if self._will:
+            paho.will_set(self._will.topic, self._will.payload, qos=1, retain=self._will.retain)
+        paho.on_connect = self._answered
+        paho.on_subscribe = self._subscribed
+        paho.on_message = self._received
+        paho.on_publish = self._published
+        limits = None
+        if protocol == mqtt.MQTTv5:
+            limits = Properties(PacketTypes.CONNECT)  # type: ignore[no-untyped-call]
+            limits.MaximumPacketSize = self._max_packet_bytes
+        paho.connect(self._broker.host, self._broker.port, KEEPALIVE_S, properties=limits)
+        if isinstance(link := paho.socket(), socket.socket):
+            link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return session
+
+    def _serve(self, session: _Session) -> None:
+        paho, outbox, limits = session.paho, self._outbox, session.limits
+        window, packet_bytes = (
+            getattr(limits, "ReceiveMaximum", 65_535),
+            getattr(limits, "MaximumPacketSize", 2**28),
+        )
+        outbox.connected(window, packet_bytes, time.monotonic())
+        # To send what the broker has said that it does not offer would only make it hang up.
+        offered = getattr(limits, "MaximumQoS", 1) and getattr(limits, "RetainAvailable", 1)
+        lack = "" if offered else "does not offer QoS 1 and retained messages; turn them on"
+        self._subscribe(session, self._subscriptions)
+        leave_s = float("inf")
+        while True:
+            now_s = time.monotonic()
+            if self._stopping.is_set():
+                leave_s = min(leave_s, now_s + GOODBYE_S)
+            while self._posted:
+                outbox.add(self._posted.popleft())
+            if offered:
+                outbox.send(lambda each: paho.publish(each.topic, each.payload, 1, each.retain).mid, now_s)
+            if now_s >= session.ask_again_s:
+                self._subscribe(session, session.refused)
+            if now_s >= leave_s or (leave_s < float("inf") and not outbox.busy):
+                paho.disconnect()
                 return
-            self._stopping.wait(1)
-        if not refused:
-            self._unreachable()
+            self.connected = self.connected or not session.asked
+            if self.connected:
+                deaf = "".join(
+                    f"refuses the subscription to {t}; check its access list" for t in session.refused[:1]
+                )
+                self._report(lack or outbox.trouble(now_s) or deaf, "refusing")
+            if not self._turn(paho):
+                return
 
-    def _report(self, up: bool, trouble: str = "") -> None:
-        connection = Connection(up, "" if up else f"The broker at {self._broker} {trouble}. Trying again.")
-        if connection != self._connection and not self._stopping.is_set():
-            self._connection = connection
-            self._on_connection(connection)
+    def _turn(self, paho: mqtt.Client) -> bool:
+        """Wait for the broker or the bell, and do what is due. Returns whether the connection lives."""
+        link = paho.socket()
+        if link is None:
+            return False
+        waiting = select.poll()
+        waiting.register(link, select.POLLIN | (select.POLLOUT if paho.want_write() else 0))
+        waiting.register(self._bell, select.POLLIN)
+        decrypted = isinstance(link, ssl.SSLSocket) and link.pending()
+        ready = dict(waiting.poll(0 if decrypted else _TURN_S * 1000))
+        if self._bell.fileno() in ready:
+            self._bell.recv(4096)
+        readable = decrypted or ready.get(link.fileno(), 0) & ~select.POLLOUT
+        return not (
+            (readable and paho.loop_read()) or (paho.want_write() and paho.loop_write()) or paho.loop_misc()
+        )
+
+    def _answered(self, _paho: Any, session: _Session, _flags: Any, reason: ReasonCode, limits: Any) -> None:
+        session.answer, session.limits = reason, limits
+
+    def _subscribe(self, session: _Session, topics: Sequence[str]) -> None:
+        session.ask_again_s = float("inf")
+        if topics:
+            how: Any = self._how if session.paho.protocol == mqtt.MQTTv5 else self._how.QoS
+            session.asked[session.paho.subscribe([(topic, how) for topic in topics])[1]] = topics
+
+    def _subscribed(
+        self, _paho: Any, session: _Session, packet: int, reasons: list[ReasonCode], _: Any
+    ) -> None:
+        topics = session.asked.pop(packet, ())
+        session.refused = [topic for topic, reason in zip(topics, reasons, strict=False) if reason.is_failure]
+        # A cluster also refuses while it elects a leader, and keeps the connection open.
+        if session.refused:
+            session.ask_again_s = time.monotonic() + SUBSCRIBE_AGAIN_S
+
+    def _received(self, _paho: Any, _session: Any, message: mqtt.MQTTMessage) -> None:
+        try:
+            self._on_message(Message(message.topic, bytes(message.payload), bool(message.retain)))
+        except Exception as error:  # noqa: BLE001 - one bad message must not cost the connection
+            # The error's own text could hold a PIN or a card.
+            log.error("A message from the broker could not be handled (%s).", type(error).__name__)
+
+    def _published(self, _paho: Any, _session: Any, packet: int, reason: ReasonCode, _: Any) -> None:
+        if reason.is_failure:
+            self._outbox.refused(packet, str(reason), time.monotonic())
+        else:
+            self._outbox.accepted(packet)
+
+    def _report(self, trouble: str, state: str = "unreachable") -> None:
+        message = trouble and f"The broker at {self._broker} {trouble}. Trying again."
+        known = self._connection
+        if (known is None or known.message != message) and not self._stopping.is_set():
+            self._connection = Connection(not trouble, message, state)
+            self._on_connection(self._connection)

@@ -22,7 +22,7 @@ from table_controller.cli.logs import start_logging
 from table_controller.cli.messages import fail
 from table_controller.floor.accounts import Accounts, Role
 from table_controller.floor.calendar import DEFAULT_SHIFTS, Calendar
-from table_controller.floor.database import Database
+from table_controller.floor.database import UNAVAILABLE, Database
 from table_controller.floor.errors import FloorError
 from table_controller.floor.retention import DEFAULT_PICTURE_DAYS, Retention
 from table_controller.floor.settings import DEFAULT_DATA, DEFAULT_PORT, DEFAULT_SESSION_HOURS, FloorSettings
@@ -121,12 +121,11 @@ def _run(settings: FloorSettings) -> None:
     try:
         with FloorSite(settings) as floor:
             typer.echo(f"Pit: {floor.url}/pit\nSurveillance: {floor.url}/surveillance")
-            if not floor.desk.accounts.all():
-                where = "--database URL" if settings.database else f"--data {settings.data}"
-                typer.echo(
-                    "Nobody can sign in yet. Run: "
-                    f"table-controller floor add-account NAME --role admin {where}"
-                )
+            with contextlib.suppress(*UNAVAILABLE):
+                if not floor.desk.accounts.all():
+                    where = "--database URL" if settings.database else f"--data {settings.data}"
+                    add = f"table-controller floor add-account NAME --role admin {where}"
+                    typer.echo(f"Nobody can sign in yet. Run: {add}")
             if not settings.tls_certificate and not _is_loopback(settings.host):
                 typer.echo(
                     "Passwords cross the network unencrypted; give --tls-certificate and --tls-key.", err=True

@@ -12,17 +12,22 @@ from alembic.config import Config
 from alembic.util import CommandError
 from sqlalchemy import URL, Connection, Engine, Insert, Table, create_engine, event, make_url, text
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import ArgumentError, DBAPIError, InterfaceError, OperationalError
 
 from table_controller.floor.errors import FloorError
 
 FILE_NAME = "archive.sqlite3"
+UNAVAILABLE = (OperationalError, InterfaceError, OSError)
+LOCK_WAIT_S = 5
 _MIGRATION_LOCK = 0x7AB1EC0
 
 
 class Database:
-    def __init__(self, data: Path, url: str | None = None, create: bool = True) -> None:
-        """The archive at `url`, or else in the folder `data`."""
+    def __init__(
+        self, data: Path, url: str | None = None, create: bool = True, patient: bool = False
+    ) -> None:
+        """The archive at `url`, or else in the folder `data`. If `patient`, a server may be away for now."""
+        self._migrated = False
         address = _parse(url) if url else URL.create("sqlite", database=str(data / FILE_NAME))
         self._file = Path(address.database or "") if address.drivername == "sqlite" else None
         self.name = str(self._file or address.set(drivername="postgresql", query={}))
@@ -40,17 +45,19 @@ class Database:
                 self._writer = self._reader = _postgresql(address)
             self._migrate()
         except (OSError, DBAPIError) as error:
+            if patient and self._file is None and isinstance(error, OperationalError):
+                return
             advice = "check the folder, or restore a backup" if self._file else "check --database"
             raise FloorError(f"cannot open the archive at {self.name} ({cause(error)}); {advice}") from None
-        except CommandError:
-            raise FloorError(f"the archive at {self.name} is from a newer version; upgrade") from None
 
     def reading(self) -> AbstractContextManager[Connection]:
+        self._migrate()
         return self._reader.connect()
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         """One transaction, committed if the block ends well."""
+        self._migrate()
         with self._turn(), self._writer.begin() as connection:
             yield connection
 
@@ -69,13 +76,19 @@ class Database:
             yield
 
     def _migrate(self) -> None:
+        if self._migrated:
+            return
         config = Config()
         config.set_main_option("script_location", "table_controller.floor:migrations")
-        with self.writing() as connection:
+        with self._turn(), self._writer.begin() as connection:
             if self._file is None:
                 connection.execute(text(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"))
             config.attributes["connection"] = connection
-            command.upgrade(config, "head")
+            try:
+                command.upgrade(config, "head")
+            except CommandError:
+                raise FloorError(f"the archive at {self.name} is from a newer version; upgrade") from None
+        self._migrated = True
 
 
 def insert_new(connection: Connection, table: Table) -> Insert:
@@ -121,4 +134,12 @@ def _sqlite(address: URL, begin: str, *pragmas: str) -> Engine:
 def _postgresql(address: URL) -> Engine:
     timeouts = {"connect_timeout": "5", "tcp_user_timeout": "15000"}
     address = address.set(query={**timeouts, **address.query})
-    return create_engine(address, hide_parameters=True, pool_pre_ping=True)
+    engine = create_engine(address, hide_parameters=True, pool_pre_ping=True)
+
+    @event.listens_for(engine, "connect")
+    def prepare(connection: Any, _: Any) -> None:
+        # Someone else's lock then shows as a fault, and does not hang every page.
+        connection.execute(f"SET lock_timeout = '{LOCK_WAIT_S}s'")
+        connection.commit()
+
+    return engine

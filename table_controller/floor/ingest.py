@@ -12,14 +12,14 @@ from dataclasses import dataclass, field, fields
 from itertools import pairwise
 
 from sqlalchemy import Connection, bindparam, select
-from sqlalchemy.exc import IntegrityError, InterfaceError, OperationalError
+from sqlalchemy.exc import IntegrityError
 
 from table_controller.bus.client import Message
 from table_controller.bus.replication import Entries, Head, Picture, Request
 from table_controller.bus.topics import DEFAULT_PREFIX, Topics, table_and_leaf
 from table_controller.floor.alarms import Alarm, raise_alarm
 from table_controller.floor.chain import Follower, Ledger, Progress
-from table_controller.floor.database import Database
+from table_controller.floor.database import UNAVAILABLE, Database
 from table_controller.floor.errors import FloorError
 from table_controller.floor.evidence import Fetcher
 from table_controller.floor.index import Chain
@@ -28,7 +28,6 @@ from table_controller.floor.schema import chains
 
 log = logging.getLogger(__name__)
 
-UNAVAILABLE = (OperationalError, InterfaceError, OSError)
 MAX_REQUESTS = 8  # unanswered at once, so that tables catching up cannot flood the broker
 ANSWER_WITHIN_S = 3.0
 HEARD_LATELY_S = 15.0

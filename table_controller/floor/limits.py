@@ -4,6 +4,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from table_controller.bus.parts import MAX_WHOLE_BYTES
 from table_controller.floor.errors import FloorError
 
 MAX_TABLES = 2000
@@ -14,7 +15,7 @@ MAX_BYTES = {
     "status": 32 * _KIB,
     "flags": 256 * _KIB,
     "head": 4 * _KIB,
-    "entries": 2048 * _KIB,
+    "entries": MAX_WHOLE_BYTES,
     "picture": 8192 * _KIB,
 }
 

@@ -9,11 +9,12 @@ from typing import Protocol
 
 from table_controller.bus import watchdog
 from table_controller.bus.client import Client, Connection, Message
+from table_controller.bus.parts import Joiner, TooLargeError
 from table_controller.bus.payloads import State, Status
 from table_controller.bus.topics import Topics, table_and_leaf
-from table_controller.floor.database import Database, cause, insert_new
+from table_controller.floor.database import UNAVAILABLE, Database, cause, insert_new
 from table_controller.floor.errors import FloorError
-from table_controller.floor.ingest import UNAVAILABLE, Ingest
+from table_controller.floor.ingest import Ingest
 from table_controller.floor.limits import MAX_TABLES, check_size
 from table_controller.floor.metrics import Metrics
 from table_controller.floor.pit import Pit, read_takings
@@ -26,13 +27,14 @@ log = logging.getLogger(__name__)
 
 # Past either bound a journal message is dropped, and asked for again once there is room.
 MAX_INBOX_MESSAGES = 10_000
-MAX_INBOX_BYTES = 32 * 2**20
+MAX_INBOX_BYTES = 64 * 2**20
 STEP_S = 0.1
 TILES_EVERY_S = 0.25
 CHORES_EVERY_S = 1.0
 TAKINGS_AT_ONCE = 25
 RETENTION_EVERY_S = 3600.0
 STALLED_AFTER_S = 20.0
+QUIET_PROOF_S = 6.0  # Longer than between a table's heads.
 
 
 class Screens(Protocol):
@@ -54,6 +56,7 @@ class FloorService:
         self._lock = threading.Lock()  # over the pit, the inbox and the complaints
         self._inbox: list[Message] = []
         self._inbox_bytes = 0
+        self._joiner = Joiner()
         self._complaints: dict[str, str] = {}
         self._troubles = {"broker": f"The broker at {settings.broker} has not answered yet.", "archive": ""}
         self._stopping = threading.Event()
@@ -120,9 +123,9 @@ class FloorService:
                 if leaf in ("state", "status", "flags"):
                     if heard := self._pit.hear(table, leaf, message.payload, time.monotonic(), time.time()):
                         self._screens.show_on_display(table, heard, message.retain)
-                else:
-                    self._enqueue(leaf, message)
-            except FloorError as error:
+                elif (whole := self._joiner.take(message.topic, message.payload)) is not None:
+                    self._enqueue(leaf, Message(message.topic, whole))
+            except (FloorError, TooLargeError) as error:
                 self.metrics.refused.inc()
                 self._complaints.setdefault(table if len(self._complaints) < MAX_TABLES else "", str(error))
 
@@ -151,13 +154,16 @@ class FloorService:
         for table, tile in tiles.items():
             self._screens.show_tile(table, tile)
         self._screens.show_troubles([trouble for trouble in self.troubles.values() if trouble])
+        # From this thread, since a restart cannot mend the database and would blank the pit.
+        if all(thread.is_alive() for thread in self._threads):
+            watchdog.notify("WATCHDOG=1")
 
     def _archive(self) -> None:
         try:
             with self.metrics.step_seconds.time():
                 self._step(time.monotonic())
         except Exception as error:  # noqa: BLE001 - the next step may do better, and the screens say so
-            why = cause(error) if isinstance(error, UNAVAILABLE) else type(error).__name__
+            why = cause(error) if isinstance(error, (*UNAVAILABLE, FloorError)) else type(error).__name__
             self._report(
                 "archive", f"The archive cannot be used ({why}). The tables keep their journals meanwhile."
             )
@@ -174,8 +180,6 @@ class FloorService:
         chores_due = now_s >= self._chores_at_s
         if chores_due:
             self._chores_at_s = now_s + CHORES_EVERY_S
-            if all(thread.is_alive() for thread in self._threads):
-                watchdog.notify("WATCHDOG=1")
         stored = self._ingest.entries_stored
         for request in self._ingest.step(messages, now_s, time.time()):
             self._client.publish(request)
@@ -191,7 +195,7 @@ class FloorService:
                 more = self._settings.retention.sweep(connection, time.time())
             self._retention_at_s = now_s + (CHORES_EVERY_S if more else RETENTION_EVERY_S)
         # With a full disk only writing fails, so an idle step proves little.
-        if messages or now_s - self._failed_s > STALLED_AFTER_S:
+        if messages or now_s - self._failed_s > QUIET_PROOF_S:
             self._report("archive", "")
 
     def _do_chores(self) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from table_controller.journal import database
-from table_controller.journal.entry import Entry, Kind, Stored
+from table_controller.journal.entry import Entry, Json, Kind, Stored
 
 # SQLite uses a partial index only for a query that repeats its condition.
 _LANDMARK = "kind IN ('result', 'flag', 'checkpoint') AND kind = ?"
@@ -42,6 +42,12 @@ class JournalReader:
     def last_of(self, kind: Kind) -> Stored | None:
         """For results, flags and checkpoints."""
         return self._first(f"WHERE {_LANDMARK} ORDER BY seq DESC", kind)
+
+    def last_health(self, device: str) -> Json | None:
+        found = self._first(
+            "WHERE kind = 'health' AND json_extract(body, '$.data.device') = ? ORDER BY seq DESC", device
+        )
+        return Entry.parse(found.body).data if found else None
 
     def result_of(self, round_number: int) -> Entry | None:
         """The round's highest revision."""

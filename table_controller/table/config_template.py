@@ -45,8 +45,8 @@ port = "/dev/shoe"
 # baud = 9600
 # For barcode: digits, letters or a CSV file. For rfid: the file that `table-controller shoe learn` writes.
 # table = "cards.csv"
-# A second read of one card within this time is dropped. Default: 0.5 for barcode, 1 for rfid.
-# repeat_window_s = 0.5
+# A second read of one card within this time is dropped. Default: 0.25 for barcode, 1 for rfid.
+# repeat_window_s = 0.25
 
 [camera]
 # A device, its number, or an rtsp:// address. With none, the table runs on its shoe and console.

@@ -24,6 +24,7 @@ MAX_REPLIES_IN_FLIGHT = 1000  # Past it a reply is dropped: the sender repeats i
 MAX_PICTURES_WANTED = 64  # Past it a request is dropped: the floor asks again.
 ENTRIES_EVERY_S = 0.25
 HEAD_EVERY_S = 5.0
+PICTURE_YIELDS_S = 2.0
 
 
 class Transport(Protocol):
@@ -38,6 +39,7 @@ class _Lane:
     topic: str
     window: int = WINDOW
     retain: bool = False
+    divisible: bool = False
     cursor: int = 0
     sent: int = 0
     behind: bool = True
@@ -65,10 +67,10 @@ class Uplink:
         self._replies = _Lane(topics.of("reply"), MAX_REPLIES_IN_FLIGHT)
         self._results = _Lane(topics.of("results"))
         self._flags = _Lane(topics.of("flags"))
-        self._entries = _Lane(topics.journal("entries"), window=1)
-        self._answers = _Lane(topics.journal("entries"), window=1)
+        self._entries = _Lane(topics.journal("entries"), window=1, divisible=True)
+        self._answers = _Lane(topics.journal("entries"), window=1, divisible=True)
         self._heads = _Lane(topics.journal("head"), window=1)
-        self._pictures = _Lane(topics.journal("picture"), window=1)
+        self._pictures = _Lane(topics.journal("picture"), window=1, divisible=True)
         self._durable = {"results": self._results, "flags": self._flags, "entries": self._entries}
         for name, lane in self._durable.items():
             lane.cursor = lane.sent = journal.cursor(name)
@@ -77,6 +79,7 @@ class Uplink:
         self._wanted_after: int | None = None
         self._wanted_pictures: deque[str] = deque()
         self._entries_due_s = self._head_due_s = 0.0
+        self._picture_due_s: float | None = None
         self._saved: tuple[int, ...] = ()
 
     @property
@@ -93,7 +96,7 @@ class Uplink:
         if lane := self._lane_of_ticket.pop(ticket, None):
             seq = lane.in_flight.pop(ticket)
             if all(seq < other for other in lane.in_flight.values()):
-                lane.cursor = seq
+                lane.cursor = seq if lane.in_flight else lane.sent
 
     def send_state(self, state: State) -> None:
         self._latest_state = state
@@ -145,7 +148,7 @@ class Uplink:
         if self._wanted_after is not None and self._answers.room:
             self._send(self._answers, self._batch(self._wanted_after))
             self._wanted_after = None
-        elif self._wanted_pictures and not self._lane_of_ticket:
+        elif self._wanted_pictures and self._pictures.room and self._may_send_a_picture(now_s):
             name = self._wanted_pictures.popleft()
             jpeg = self._picture(name)
             encoded = base64.b64encode(jpeg).decode() if jpeg else None
@@ -156,6 +159,14 @@ class Uplink:
         if (position := (*cursors.values(), self._journal.head.seq)) != self._saved:
             self._journal.save_cursors(cursors)
             self._saved = position
+
+    def _may_send_a_picture(self, now_s: float) -> bool:
+        """Pictures go last, but a topic that the broker refuses must not keep the evidence from the floor."""
+        self._picture_due_s = self._picture_due_s or now_s + PICTURE_YIELDS_S
+        if self._lane_of_ticket and now_s < self._picture_due_s:
+            return False
+        self._picture_due_s = None
+        return True
 
     def _catch_up(self, lane: _Lane, kind: Kind, payload: Callable[[Entry, str], Payload]) -> None:
         if not (lane.behind and lane.room):
@@ -177,9 +188,9 @@ class Uplink:
         return replication.Entries(journal=journal.id, after=after, head=journal.head.seq, entries=entries)
 
     def _send(self, lane: _Lane, payload: Payload, seq: int = 0) -> bool:
-        ticket = (
-            self._transport.publish(Message(lane.topic, payload.encode(), lane.retain)) if lane.room else None
-        )
+        if not lane.room:
+            return False
+        ticket = self._transport.publish(Message(lane.topic, payload.encode(), lane.retain, lane.divisible))
         if ticket is None:
             return False
         self._lane_of_ticket[ticket] = lane

@@ -74,14 +74,14 @@ def test_addresses():
         assert "secret" not in str(caught.value)
 
 
-def test_a_refused_subscription_is_asked_for_until_it_is_granted(monkeypatch, caplog):
+def test_a_refused_subscription_is_asked_for_until_it_is_granted(monkeypatch):
     """A broker cluster refuses while it elects a leader. Mosquitto cannot be made to, so this plays one."""
     monkeypatch.setattr("table_controller.bus.client.SUBSCRIBE_AGAIN_S", 0.01)
     monkeypatch.setattr("table_controller.bus.client.KEEPALIVE_S", 60)
-    heard, asked = [], []
+    heard, asked, changes = [], [], []
     with socket.create_server(("127.0.0.1", 0)) as server:
         broker = Broker("127.0.0.1", server.getsockname()[1], only_mqtt_3=True)
-        client = Client(broker, ["first", "second"], heard.append)
+        client = Client(broker, ["first", "second"], heard.append, changes.append)
         client.start()
         with server.accept()[0] as link, link.makefile("rb") as stream:
             link.settimeout(20)
@@ -97,4 +97,5 @@ def test_a_refused_subscription_is_asked_for_until_it_is_granted(monkeypatch, ca
             finally:
                 client.stop()
     assert asked == [[b"first", b"second"], [b"second"], [b"second"]]
-    assert caplog.text.count("refused the subscription to second") == 1
+    assert [change.up for change in changes] == [False, True]
+    assert "refuses the subscription to second" in changes[0].message

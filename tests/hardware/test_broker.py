@@ -55,6 +55,8 @@ def sign_in(broker):
     with ExitStack() as stack:
 
         def sign_in(user, **changes):
+            """In MQTT 3.1.1, where the broker acknowledges what it drops too."""
+            changes["only_mqtt_3"] = True
             seen = SimpleNamespace(topics=[], connections=[], acknowledged=[])
             settings = replace(broker, **{"username": user, "password": f"secret-{user}", **changes})
             seen.client = Client(
@@ -133,7 +135,7 @@ def test_the_shipped_list_is_what_its_tool_writes():
 @pytest.mark.parametrize(
     ("changes", "verdict", "message"),
     [
-        ({}, "ok", "may write the table's topics"),
+        ({}, "ok", "may write reply"),
         ({"broker.password": "wrong"}, "failed", "Check the username and password"),
         ({"table.id": "table-2"}, "failed", "does not let this user write casino/tables/table-2/reply"),
         ({"broker.ca_file": None}, "failed", "Set broker.ca_file"),

@@ -20,7 +20,7 @@ class Wire:
     def drain(self, uplink):
         while True:
             uplink.send_urgent()
-            uplink.send_bulk(len(self.sent))
+            uplink.send_bulk(len(self.sent) / 4)
             if self.acknowledged == len(self.sent):
                 return
             self.acknowledged += 1

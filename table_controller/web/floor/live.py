@@ -9,7 +9,7 @@ from starlette.websockets import WebSocket
 
 from table_controller.bus.payloads import State, Status
 from table_controller.floor.accounts import Accounts, Role
-from table_controller.floor.ingest import UNAVAILABLE
+from table_controller.floor.database import UNAVAILABLE
 from table_controller.journal.entry import Json
 from table_controller.web.feed import NOT_ALLOWED, Feed
 

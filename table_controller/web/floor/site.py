@@ -33,7 +33,7 @@ class FloorSite:
     """With `demo`, the sign-in page lets anyone in, in any role."""
 
     def __init__(self, settings: FloorSettings, demo: bool = False) -> None:
-        database = Database(settings.data, settings.database)
+        database = Database(settings.data, settings.database, patient=True)
         accounts, feeds = Accounts(database), Feeds()
         service = FloorService(settings, database, feeds)
         passwords = _demo_accounts(accounts) if demo else {}

@@ -1,5 +1,5 @@
 import time
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
 from fastapi.testclient import TestClient
@@ -43,3 +43,37 @@ def visitor(site):
         return client
 
     return signed_in_as
+
+
+@pytest.fixture
+def running():
+    with ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def floor(running, mosquitto, tmp_path):
+    settings = FloorSettings(Broker.from_url(mosquitto.url), tmp_path / "floor", port=0)
+    return running.enter_context(FloorSite(settings, demo=True))
+
+
+@pytest.fixture
+def open_as(browser, floor, running):
+    faults = []
+
+    def open_page(role, path):
+        page = running.enter_context(browser.new_context()).new_page()
+        page.set_default_timeout(60_000)
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda line: faults.append(line.text) if "Content Security" in line.text else None)
+        page.add_init_script(
+            "window.tones = 0; OscillatorNode.prototype.start = OscillatorNode.prototype.stop = () => tones++"
+        )
+        page.goto(floor.url + path)
+        if role:
+            page.get_by_role("button", name=f"Enter as {role}").click()
+            page.wait_for_url(floor.url + path)
+        return page
+
+    yield open_page
+    assert faults == []

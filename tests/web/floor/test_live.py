@@ -1,115 +1,27 @@
 """Real tables, Mosquitto, the floor and Chromium together."""
 
-import hashlib
-import io
 import re
 import signal
 import socket
 import ssl
 import subprocess
 import sys
-import time
-from contextlib import ExitStack
 
 import httpx
 import pytest
-from PIL import Image
 from sqlalchemy import select
 from typer.testing import CliRunner
 
 from benchmarks.floor_process import FloorProcess
 from benchmarks.servers import free_port, wait_for
-from firmware_interface.emulator import EmulatedPort
-from firmware_interface.formats import make_encoder
-from table_controller.bus.client import Broker
 from table_controller.cli.main import build_app
 from table_controller.floor import incident_file, schema
-from table_controller.floor.settings import FloorSettings
-from table_controller.journal.evidence import Picture
-from table_controller.table.config import load_config
-from table_controller.table.inputs import PicturesKept
-from table_controller.table.service import TableService
-from table_controller.web.floor.site import FloorSite
-from tests.floor.rig import OVERDRAW, PLAYER_WINS, SUPERVISOR, Player
+from tests.floor.rig import OVERDRAW, PLAYER_WINS, SUPERVISOR
+from tests.web.floor.live_table import LiveTable
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
 expect.set_options(timeout=60_000)
-
-
-class LiveTable(Player):
-    def __init__(self, running, folder, broker, name):
-        self.port, self._shoe = running.enter_context(EmulatedPort()), make_encoder("bee-text")
-        flags = {
-            "table.id": name,
-            "table.name": f"Blackjack {name}",
-            "table.rules": "mkd",
-            "table.pit": "Pit A",
-            "table.cctv": "114",
-        }
-        flags |= {"table.data": folder / name, "shoe.format": "bee-text", "shoe.port": self.port.url}
-        self.service = TableService(load_config(None, {**flags, "broker.url": broker.url}))
-        self.running = running.enter_context(ExitStack())
-        self.running.enter_context(self.service)
-        wait_for(lambda: self.service.ask(lambda table: table.health["shoe"].ok))
-
-    @property
-    def head(self):
-        return self.service.ask(lambda table: table.journal.head)
-
-    def put(self, item):
-        before = self.head
-        self.port.write(self._shoe.card(item.face)) if hasattr(item, "face") else self.service.put(item)
-        wait_for(lambda: self.head != before)
-
-    def film(self, number):
-        """Stands in for the camera: three frames, and a crop of the card on track 7."""
-        kept, folder = [], self.service.config.data / "evidence" / "rounds" / str(number)
-        folder.mkdir(parents=True)
-        corners = ((0.4, 0.2), (0.5, 0.2), (0.5, 0.4), (0.4, 0.4))
-        for n, kind in enumerate(("frame-1", "frame-2", "frame-3", "crop-7-1-1-1-1-1-1-1-1")):
-            Image.new("RGB", (160 + n, 90), "green").save(jpeg := io.BytesIO(), "JPEG")
-            name, at_s = f"{n:013d}-{kind}.jpg", time.time() + (-2000, -1000, 2, 1)[n]
-            (folder / name).write_bytes(jpeg.getvalue())
-            place = ("crop", 7, corners) if n == 3 else ("frame",)
-            kept.append(
-                Picture(f"r{number}-{name}", hashlib.sha256(jpeg.getvalue()).hexdigest(), at_s, *place)
-            )
-        self.put(PicturesKept(number, tuple(kept)))
-
-
-@pytest.fixture
-def running():
-    with ExitStack() as stack:
-        yield stack
-
-
-@pytest.fixture
-def floor(running, mosquitto, tmp_path):
-    settings = FloorSettings(Broker.from_url(mosquitto.url), tmp_path / "floor", port=0)
-    return running.enter_context(FloorSite(settings, demo=True))
-
-
-@pytest.fixture
-def open_as(browser, floor, running):
-    faults = []
-
-    def open_page(role, path):
-        page = running.enter_context(browser.new_context()).new_page()
-        page.set_default_timeout(60_000)
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda line: faults.append(line.text) if "Content Security" in line.text else None)
-        page.add_init_script(
-            "window.tones = 0; OscillatorNode.prototype.start = OscillatorNode.prototype.stop = () => tones++"
-        )
-        page.goto(floor.url + path)
-        if role:
-            page.get_by_role("button", name=f"Enter as {role}").click()
-            page.wait_for_url(floor.url + path)
-        return page
-
-    yield open_page
-    assert faults == []
 
 
 def test_a_mistake_goes_from_the_felt_to_a_closed_and_exported_incident(

@@ -1,0 +1,161 @@
+"""What MQTT 5 lets a broker refuse or limit, on Mosquitto where it can be made to."""
+
+import random
+import socket
+import threading
+from contextlib import ExitStack, suppress
+from types import SimpleNamespace
+
+import pytest
+
+from benchmarks.servers import wait_for
+from table_controller.bus.client import Broker, Client, Message
+from table_controller.bus.outbox import Letter, Outbox
+from table_controller.bus.parts import MAX_WHOLE_BYTES, Joiner, TooLargeError, split
+
+
+@pytest.fixture
+def connect(monkeypatch):
+    monkeypatch.setattr("table_controller.bus.outbox.RETRY_S", 0.05)
+    monkeypatch.setattr("table_controller.bus.client.RECONNECT_S", 0.05)
+    with ExitStack() as stack:
+
+        def connect(url, **options):
+            seen = SimpleNamespace(heard=[], changes=[], tickets=[])
+            callbacks = seen.heard.append, seen.changes.append, seen.tickets.append
+            seen.client = Client(Broker.from_url(url), ["a/#"], *callbacks, **options)
+            seen.payloads = lambda topic: [each.payload for each in seen.heard if each.topic == topic]
+            seen.client.start()
+            stack.callback(seen.client.stop)
+            wait_for(lambda: seen.client.connected)
+            return seen
+
+        yield connect
+
+
+def test_a_refused_message_is_kept_shown_and_delivered_once_the_list_is_mended(mosquitto, connect, tmp_path):
+    access = tmp_path / "access"
+    access.write_text("topic read a/#\ntopic write a/other\n")
+    mosquitto.configure(f"acl_file {access}")
+    seen = connect(mosquitto.url)
+    for number in range(5):
+        seen.client.publish(Message("a/results", b"%d" % number))
+        seen.client.publish(Message("a/state", b"%d" % number, retain=True))
+    other = seen.client.publish(Message("a/other", b"1"))
+    wait_for(
+        lambda: other in seen.tickets and seen.changes[-1].state == "refusing" and not seen.changes[-1].up
+    )
+    assert "refuses messages on a/results (Not authorized)" in seen.changes[-1].message
+    assert not {1, 3, 5, 7, 9, 10} & set(seen.tickets)
+
+    wait_for(lambda: len(seen.tickets) == 5)
+    access.write_text("topic a/#\n")
+    mosquitto.reload()
+    wait_for(lambda: len(seen.tickets) == 11 and seen.changes[-1].up)
+    assert seen.payloads("a/results") == [b"0", b"1", b"2", b"3", b"4"]
+    assert seen.payloads("a/state") == [b"4"]
+
+
+@pytest.mark.parametrize("setting", ["max_packet_size", "message_size_limit"])
+def test_a_message_too_large_holds_up_no_other_and_goes_when_the_limit_is_raised(mosquitto, connect, setting):
+    mosquitto.configure(f"{setting} 2000")
+    seen = connect(mosquitto.url)
+    seen.client.publish(Message("a/b", b"x" * 3000))
+    seen.client.publish(Message("a/b", b"small"))
+    assert wait_for(lambda: seen.payloads("a/b")) == [b"small"]
+    wait_for(lambda: "raise its size limit" in seen.changes[-1].message)
+    mosquitto.configure(f"{setting} 9000")
+    wait_for(lambda: sorted(seen.tickets) == [1, 2] and seen.changes[-1].up)
+
+
+@pytest.mark.parametrize("setting", ["max_packet_size", "message_size_limit"])
+def test_a_divisible_message_passes_any_limit_in_parts(mosquitto, connect, setting):
+    mosquitto.configure(f"{setting} 2000")
+    seen, joiner, payload = connect(mosquitto.url), Joiner(), random.Random(1).randbytes(50_000)
+    seen.client.publish(Message("a/b", payload, divisible=True))
+    seen.client.publish(Message("a/b", b"next"))
+    joined = []
+
+    def join():
+        while seen.heard:
+            joined.append(joiner.take("a/b", seen.heard.pop(0).payload))
+        return payload in joined and b"next" in joined
+
+    wait_for(join)
+    wait_for(lambda: sorted(seen.tickets) == [1, 2])
+
+
+def test_parts_that_are_lost_or_endless_cost_a_bounded_memory():
+    joiner = Joiner()
+    first, *rest = split(b"x" * 1000, 300)
+    assert [joiner.take("t", part) for part in (*rest, *rest)] == [None] * 6
+    assert joiner.take("t", first) == b"x" * 1000
+    with pytest.raises(TooLargeError):
+        for part in split(bytes(MAX_WHOLE_BYTES + 1), 2**20):
+            joiner.take("t", part)
+
+
+def test_the_brokers_window_is_kept_to_and_a_quota_refusal_loses_nothing():
+    done, wire = [], []
+    outbox = Outbox(done.append)
+    outbox.connected(receive_maximum=2, packet_bytes=1000, now_s=0)
+
+    def send(now_s):
+        outbox.send(lambda message: wire.append(message.payload) or len(wire), now_s)
+
+    for ticket in (1, 2, 3):
+        outbox.add(Letter(ticket, Message("t", b"%d" % ticket)))
+    send(0)
+    assert wire == [b"1", b"2"]
+    for packet in (1, 2):
+        outbox.refused(packet, "Quota exceeded", 0)
+    send(0.5)
+    assert len(wire) == 2
+    assert "Quota exceeded" in outbox.trouble(0.5)
+    for packet in (3, 4, 5):
+        send(1)
+        outbox.accepted(packet)
+    assert (wire[2:], done, outbox.trouble(9)) == ([b"1", b"2", b"3"], [1, 2, 3], "")
+
+
+def test_mosquittos_receive_maximum_reaches_the_outbox(mosquitto, connect, monkeypatch):
+    told, connected = [], Outbox.connected
+    monkeypatch.setattr(Outbox, "connected", lambda *given: told.append(given[1]) or connected(*given))
+    mosquitto.configure("max_inflight_messages 2")
+    seen = connect(mosquitto.url)
+    for number in range(100):
+        seen.client.publish(Message("a/b", b"%d" % number))
+    wait_for(lambda: len(seen.tickets) == 100)
+    assert told == [2]
+
+
+def test_a_broker_that_keeps_no_retained_messages_is_named(mosquitto, connect):
+    mosquitto.configure("retain_available false")
+    seen = connect(mosquitto.url)
+    assert "does not offer QoS 1 and retained" in wait_for(lambda: seen.changes)[0].message
+
+
+@pytest.mark.parametrize("dropped", [1, 2, 3])
+def test_dropped_first_connections_do_not_leave_it_on_the_older_protocol(mosquitto, connect, dropped):
+    def pass_on(source, target):
+        with suppress(OSError), source:
+            while data := source.recv(65536):
+                target.sendall(data)
+            target.shutdown(socket.SHUT_WR)
+
+    def relay():
+        with suppress(OSError):
+            for _ in range(dropped):
+                door.accept()[0].close()
+            while True:
+                near, far = door.accept()[0], socket.create_connection(("127.0.0.1", mosquitto.port))
+                for ends in ((near, far), (far, near)):
+                    threading.Thread(target=pass_on, args=ends, daemon=True).start()
+
+    with socket.create_server(("127.0.0.1", 0)) as door:
+        threading.Thread(target=relay, daemon=True).start()
+        seen = connect(f"127.0.0.1:{door.getsockname()[1]}", retain_as_published=True)
+        seen.client.publish(Message("a/b", b"1", retain=True))
+        # Only MQTT 5 keeps the flag on a live message.
+        assert wait_for(lambda: seen.heard)[0].retain
+        door.shutdown(socket.SHUT_RDWR)
