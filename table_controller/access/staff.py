@@ -46,7 +46,7 @@ class Staff:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._throttle = Throttle()
+        self._throttles: dict[str, Throttle] = {}
         self._cached: tuple[object, _File] = (None, _File())
 
     def people(self) -> list[Person]:
@@ -77,14 +77,19 @@ class Staff:
             raise AccessError(f"nobody has the id {staff_id!r}; see `table-controller staff list`")
         self._write(members)
 
-    def check(self, staff_id: str, pin: str, now_s: float) -> Person:
-        """Slow on purpose: keep it off the table's loop."""
-        if wait_s := self._throttle.attempt(staff_id[:64], now_s):
+    def check(self, staff_id: str, pin: str, now_s: float, source: str = "page") -> Person:
+        """Slow on purpose: keep it off the table's loop.
+
+        Wrong PINs count only against their `source`: `mqtt`, a sign-in `page` or a signed-in `console`.
+        Anyone can reach the first two, and must not be able to lock a supervisor out of the third.
+        """
+        throttle = self._throttles.setdefault(source, Throttle())
+        if wait_s := throttle.attempt(staff_id[:64], now_s):
             raise AccessError(f"Too many wrong PINs. Try again in {wait_s + 0.5:.0f} seconds.")
         member = self._read().members.get(staff_id)
         if not secret_matches(member.pin_hash if member else None, pin) or member is None:
             raise AccessError("Wrong id or PIN.")
-        self._throttle.succeeded(staff_id)
+        throttle.succeeded(staff_id)
         return member.person
 
     def _read(self) -> _File:

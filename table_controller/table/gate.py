@@ -20,7 +20,8 @@ def prove(command: Command, staff: Staff, now_s: float, person: Person | None, s
     if command.pin is None:
         return Order(command, person, source)
     try:
-        return Order(command, staff.check(command.by or "", command.pin.get_secret_value(), now_s), source)
+        proved = staff.check(command.by or "", command.pin.get_secret_value(), now_s, source)
+        return Order(command, proved, source)
     except AccessError as error:
         return Order(command, None, source, denied=str(error))
 

@@ -26,8 +26,8 @@ class TableHandle(Protocol):
     def people(self) -> list[Person]:
         """Everyone enrolled. Raises AccessError."""
 
-    def sign_in(self, staff_id: str, pin: str) -> Person:
-        """Check a PIN, slowly. Raises AccessError. The `dealer` command then puts the person on duty."""
+    def sign_in(self, staff_id: str, pin: str, source: str) -> Person:
+        """As `Staff.check`. The `dealer` command then puts the person on duty."""
 
     def submit(self, command: Command, person: Person) -> Reply:
         """Waits until the command is durable. A `by` and `pin` in it take the place of `person`."""

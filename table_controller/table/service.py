@@ -174,8 +174,8 @@ class TableService:
     def people(self) -> list[Person]:
         return self._setup.staff.people()
 
-    def sign_in(self, staff_id: str, pin: str) -> Person:
-        return self._setup.staff.check(staff_id, pin, time.monotonic())
+    def sign_in(self, staff_id: str, pin: str, source: str) -> Person:
+        return self._setup.staff.check(staff_id, pin, time.monotonic(), source)
 
     def submit(self, command: Command, person: Person) -> Reply:
         waiter: Future[Reply] = Future()

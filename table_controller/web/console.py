@@ -10,6 +10,7 @@ from starlette.concurrency import run_in_threadpool
 from table_controller.access.staff import AccessError, Person, Role
 from table_controller.bus.command import Command, MalformedCommandError, parse_command
 from table_controller.bus.payloads import Reply
+from table_controller.bus.texts import console_texts
 from table_controller.table.handle import Json, TableHandle
 from table_controller.web.door import Door, Proof
 from table_controller.web.feed import Feed
@@ -43,14 +44,20 @@ def _few(people: list[Person], role: Role) -> list[Person]:
 def console_router(table: TableHandle, feed: Feed) -> APIRouter:
     """`feed` has the parts `console` and `status`."""
     router = APIRouter(prefix="/console")
-    door = Door(table, Sessions("console", CONSOLE_IDLE_S), (Role.DEALER, Role.SUPERVISOR))
+    sessions = Sessions("console", CONSOLE_IDLE_S)
+    door = Door(table, sessions, (Role.DEALER, Role.SUPERVISOR), console=sessions)
     signed_in = Depends(door.require)
     pages = templates()
+    texts = console_texts(table.config.display.texts)
 
     @router.get("")
     async def page(request: Request) -> Response:
         name = table.config.table.name or table.config.table.id
         return pages.TemplateResponse(request, "console.html", {"name": name})
+
+    @router.get("/texts")
+    async def wording() -> Json:
+        return {"locale": table.config.display.locale, "texts": texts}
 
     @router.get("/session")
     def session(request: Request) -> Json:
@@ -71,11 +78,14 @@ def console_router(table: TableHandle, feed: Feed) -> APIRouter:
 
     @router.post("/session")
     async def sign_in(request: Request, response: Response, proof: Proof) -> Person:
-        """Also the handover: the new session replaces the old, and a dealer goes on duty."""
-        person = await door.check(proof)
-        status = feed.latest("status")
-        on_duty = status.dealer.id if status and status.dealer else None
-        if person.role == Role.DEALER and person.id != on_duty:
+        """Also the handover: the new session replaces the old, and its owner goes on duty.
+
+        A supervisor does too, so that the rounds that they deal are ones that they cannot rule on.
+        """
+        person = await door.check(request, proof)
+        view = feed.latest("console")
+        on_duty = view["dealer"]["id"] if view and view["dealer"] else None
+        if person.id != on_duty:
             command = Command(id=f"sign-in-{secrets.token_hex(8)}", do="dealer")
             reply = await run_in_threadpool(table.submit, command, person)
             if not reply.ok:
@@ -99,13 +109,13 @@ def console_router(table: TableHandle, feed: Feed) -> APIRouter:
             return found
         raise HTTPException(404, f"Round {number} is no longer at the table. Surveillance has it.")
 
-    router.include_router(_supervisor_router(table))
+    router.include_router(_supervisor_router(table, sessions))
     return router
 
 
-def _supervisor_router(table: TableHandle) -> APIRouter:
+def _supervisor_router(table: TableHandle, console: Sessions) -> APIRouter:
     router = APIRouter(prefix="/supervisor")
-    door = Door(table, Sessions("supervisor", SUPERVISOR_IDLE_S), (Role.SUPERVISOR,))
+    door = Door(table, Sessions("supervisor", SUPERVISOR_IDLE_S), (Role.SUPERVISOR,), console)
     signed_in = Depends(door.require)
 
     router.post("/session")(door.enter)

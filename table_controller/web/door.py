@@ -21,18 +21,23 @@ class Proof(BaseModel):
 class Door:
     """Lets in the people who have one of `roles`."""
 
-    def __init__(self, table: TableHandle, sessions: Sessions, roles: Collection[Role]) -> None:
+    def __init__(
+        self, table: TableHandle, sessions: Sessions, roles: Collection[Role], console: Sessions | None = None
+    ) -> None:
+        """A browser that has a `console` session is not held up by strangers' guesses."""
+        self._console = console
         self.sessions = sessions
         self._table = table
         self._roles = roles
         # Each check of a PIN takes a core and much memory, which the game needs more.
-        self._one_at_a_time = asyncio.Lock()
+        self._one_at_a_time = {"console": asyncio.Lock(), "page": asyncio.Lock()}
 
-    async def check(self, proof: Proof) -> Person:
+    async def check(self, request: Request, proof: Proof) -> Person:
+        source = "console" if self._console and self._console.person(request) else "page"
         try:
-            async with self._one_at_a_time:
+            async with self._one_at_a_time[source]:
                 pin = proof.pin.get_secret_value()
-                person = await run_in_threadpool(self._table.sign_in, proof.id.strip(), pin)
+                person = await run_in_threadpool(self._table.sign_in, proof.id.strip(), pin, source)
         except AccessError as error:
             raise HTTPException(403, str(error)) from None
         if person.role not in self._roles:
@@ -40,7 +45,7 @@ class Door:
         return person
 
     async def enter(self, request: Request, response: Response, proof: Proof) -> Person:
-        person = await self.check(proof)
+        person = await self.check(request, proof)
         self.sessions.begin(request, response, person)
         return person
 

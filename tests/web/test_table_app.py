@@ -6,6 +6,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
+from benchmarks.live import Listener
 from benchmarks.servers import wait_for
 from table_controller.access.staff import Staff
 
@@ -57,7 +58,8 @@ def test_another_site_can_neither_command_nor_listen(served):
 
 def test_a_ruling_needs_the_supervisors_own_sign_in(served):
     served.deal("5S")
-    ruling = RULING | {"revision": served.result().revision}
+    served.key("clear")
+    ruling = RULING | {"revision": served.result(1).revision}
     for staff_id in ("11", "91"):
         client = served.client(staff_id)
         assert "Only a supervisor" in client.post("/console/commands", json=ruling | {"id": staff_id}).text
@@ -74,6 +76,36 @@ def test_wrong_pins_are_throttled_and_never_echoed(served):
     assert any("Too many wrong PINs" in answer.text for answer in answers)
     malformed = client.post("/console/session", json={"pin": "8642"})
     assert (malformed.status_code, "8642" in malformed.text) == (422, False)
+
+
+def test_a_supervisor_at_the_console_is_its_dealer_and_cannot_rule_on_those_rounds(served):
+    served.client("11")
+    served.client("91")
+    served.deal("QC 5S")  # The first is the burn for the change of dealer.
+    assert (served.result().status, served.result().dealer_id) == ("held", "91")
+    supervisor = served.client("91", "/console/supervisor/session")
+    ruling = RULING | {"revision": served.result().revision}
+    assert "You dealt that round" in supervisor.post("/console/supervisor/commands", json=ruling).text
+
+
+def test_strangers_wrong_pins_do_not_keep_a_supervisor_from_a_signed_in_console(served, mosquitto):
+    console, stranger, bus = served.client("11"), served.client(), Listener(mosquitto.url, "table-1")
+    served.deal("5S")
+    ruling = RULING | {"revision": served.result().revision}
+
+    def is_throttled(guess):
+        return any("Too many wrong PINs" in guess() for _ in range(7))
+
+    wrong = {"id": "91", "pin": "0000"}
+    assert is_throttled(lambda: bus.command("dealer", by="91", pin="0000")["error"])
+    bus.client.stop()
+    assert is_throttled(lambda: stranger.post("/console/supervisor/session", json=wrong).text)
+    for path in ("/console/session", "/technician/session"):
+        assert "Too many wrong PINs" in stranger.post(path, json=wrong).text
+
+    assert console.post("/console/supervisor/session", json={"id": "91", "pin": "9999"}).status_code == 200
+    assert console.post("/console/supervisor/commands", json=ruling).json()["ok"]
+    assert is_throttled(lambda: console.post("/console/supervisor/session", json=wrong).text)
 
 
 def test_a_handover_or_a_removal_ends_the_old_session(served):

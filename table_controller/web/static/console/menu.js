@@ -23,8 +23,6 @@ export async function handOver() {
   const people = table.session.dealers.filter((person) => person.id !== table.view.dealer?.id);
   const person = await signIn("Hand over to the next dealer", "/console/session", { people });
   if (!person) return;
-  // A dealer went on duty by signing in. A supervisor does so only by taking over.
-  if (person.role !== "dealer") await send({ do: "dealer" });
   dispatchEvent(new Event("signedin"));
 }
 
