@@ -1,37 +1,60 @@
-"""A broker for a table that was given none: amqtt, in a child process, on loopback only.
+"""A broker for a table that was given none: `embedded_server`, in a child process, on loopback only.
 
-Loopback only, because amqtt hands retained messages to clients past its access list.
+Anyone on the computer may use the `tables/` topics. The journal's hold burn cards, and need a secret.
 """
 
-import asyncio
-import logging
-import os
-import signal
+import secrets
 import socket
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
-from table_controller.bus.client import Broker
+from table_controller.bus.client import Broker, BrokerError
 
 USUAL_PORT = 1883
+JOURNAL_USER = "journal"
+SECRET_FILE = "broker-secret"
 
 
-def _free_port(wanted: int) -> int:
-    with socket.socket() as probe:
-        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        try:
-            probe.bind(("127.0.0.1", wanted))
-        except OSError:
-            probe.bind(("127.0.0.1", 0))
-        return int(probe.getsockname()[1])
+def kept_secret(data: Path) -> str:
+    """Made once for a data folder, so that the floor signs in again after a restart. Raises BrokerError."""
+    path = data / SECRET_FILE
+    try:
+        data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.touch(mode=0o600)
+        path.chmod(0o600)
+        if not (secret := path.read_text(errors="ignore").strip()):
+            path.write_text(secret := secrets.token_hex(16))
+    except OSError as error:
+        raise BrokerError(f"cannot write {path} ({error.strerror}); give --data a writable folder") from None
+    return secret
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        return socket.create_server(("127.0.0.1", port))
+    except OSError:
+        return socket.create_server(("127.0.0.1", 0))
 
 
 class EmbeddedBroker:
-    """Listens on `port` if that is free (0: any), and is started again if it ends."""
+    """Listens on `port` if that is free (0: any), and is started again if it ends.
 
-    def __init__(self, port: int = USUAL_PORT) -> None:
-        self.broker = Broker("127.0.0.1", _free_port(port), only_mqtt_3=True)
+    `broker` signs in with the secret. Its address as text does not hold it.
+    """
+
+    def __init__(self, port: int = USUAL_PORT, secret: str | None = None) -> None:
+        # The port stays ours between children, so that no other program can take it and be sent the secret.
+        self._socket = _listen(port)
+        host, port = self._socket.getsockname()
+        self.broker = Broker(
+            host,
+            port,
+            username=JOURNAL_USER,
+            password=secret or secrets.token_hex(16),
+            only_mqtt_3=True,
+        )
         self._stopping = threading.Event()
         self._supervisor = threading.Thread(target=self._supervise, name="embedded broker", daemon=True)
 
@@ -45,11 +68,17 @@ class EmbeddedBroker:
         self._supervisor.join()
         self._child.kill()
         self._child.communicate()
+        self._socket.close()
 
     def _spawn(self) -> None:
-        command = [sys.executable, "-m", __name__, str(self.broker.port)]
-        self._child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        if self._child.stdout:
+        listener = self._socket.fileno()
+        command = [sys.executable, "-P", "-m", f"{__name__}_server", str(listener), JOURNAL_USER]
+        self._child = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0, pass_fds=[listener]
+        )
+        if self._child.stdin and self._child.stdout:
+            # The secret goes through the pipe, where `ps` cannot show it.
+            self._child.stdin.write(f"{self.broker.password}\n".encode())
             self._child.stdout.readline()
 
     def _supervise(self) -> None:
@@ -57,29 +86,3 @@ class EmbeddedBroker:
             if self._child.poll() is not None:
                 self._child.communicate()
                 self._spawn()
-
-
-async def _serve(port: int) -> None:
-    from amqtt.broker import Broker as Server
-
-    await Server(
-        {
-            "listeners": {"default": {"type": "tcp", "bind": f"127.0.0.1:{port}", "max_connections": 500}},
-            "session_expiry_interval": 60,
-            "plugins": {"amqtt.plugins.authentication.AnonymousAuthPlugin": {"allow_anonymous": True}},
-        }
-    ).start()
-    print("listening", flush=True)
-    # The pipe closes when the parent ends, `kill -9` included.
-    await asyncio.to_thread(sys.stdin.buffer.read)
-    os._exit(0)
-
-
-if __name__ == "__main__":
-    # Ctrl-C reaches the whole process group, and the table must say goodbye before its broker goes.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    logging.disable()
-    try:
-        asyncio.run(_serve(int(sys.argv[1])))
-    except Exception as error:  # noqa: BLE001
-        sys.exit(f"The embedded broker did not start ({error}); give --broker instead.")

@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import os
+import shlex
 import signal
 import sys
 from typing import Annotated
@@ -11,6 +12,7 @@ import typer
 
 from firmware_interface.errors import ShoeSetupError
 from table_controller.bus import watchdog
+from table_controller.bus.embedded import SECRET_FILE
 from table_controller.cli import options
 from table_controller.cli.logs import start_logging
 from table_controller.cli.messages import fail
@@ -65,6 +67,12 @@ def _serve(config: TableConfig) -> None:
         typer.echo(f"Table {config.table.id}, rules {table.ask(lambda c: c.referee.rules.name)}")
         typer.echo(f"Journal  {'new, ' if is_new else ''}in {config.data.absolute()}")
         typer.echo(f"Display  {url}/display\nConsole  {url}/console\nBroker   {table.broker}")
+        if config.broker.url is None:
+            secret = shlex.quote(str(config.data.absolute() / SECRET_FILE))
+            address = (
+                f"mqtt://{table.broker.username}:$(cat {secret})@{table.broker.host}:{table.broker.port}"
+            )
+            typer.echo(f"Floor    TABLE_CONTROLLER_FLOOR_BROKER={address} table-controller floor")
         watchdog.notify("READY=1")
         table.stopped.wait()
         watchdog.notify("STOPPING=1")

@@ -17,8 +17,8 @@ from firmware_interface.line import ShoeLine
 from table_controller.access.staff import Person
 from table_controller.bus.client import BrokerError, Client, Message
 from table_controller.bus.command import MAX_COMMAND_BYTES, Command, MalformedCommandError, parse_command
-from table_controller.bus.embedded import EmbeddedBroker
-from table_controller.bus.payloads import Reply
+from table_controller.bus.embedded import EmbeddedBroker, kept_secret
+from table_controller.bus.payloads import Health, Reply
 from table_controller.bus.replication import Request
 from table_controller.bus.topics import Topics
 from table_controller.game.errors import Refused, SettingsError
@@ -43,6 +43,8 @@ T = TypeVar("T")
 
 WAIT_S = 10.0
 MAX_PROOFS_WAITING = 16
+# A command that is too long gets a reply up to this size. A longer one never leaves an MQTT 5 broker.
+MAX_HEARD_BYTES = 8 * 2**20
 _BUSY = "The table has too many commands waiting. Send this one again in a moment."
 
 
@@ -99,7 +101,7 @@ class TableService:
         self._layout = layout
         self._embedded = None
         if (broker := config.broker.broker()) is None:
-            self._embedded = EmbeddedBroker()
+            self._embedded = EmbeddedBroker(secret=kept_secret(config.data))
             broker = self._embedded.broker
         self.broker = broker
         self._offline = Message(topics.of("status"), b'{"online": false}', retain=True)
@@ -111,6 +113,7 @@ class TableService:
             lambda ticket: put(Acknowledged(ticket)),
             self._offline,
             retain_as_published=True,
+            max_packet_bytes=MAX_HEARD_BYTES,
         )
 
     def start(self) -> None:
@@ -211,6 +214,9 @@ class TableService:
 
     def health(self) -> Json:
         devices = dict(self._loop.controller.health)
+        if not self._client.is_alive:
+            stopped = "The table's connection to its broker has stopped. Restart the table."
+            devices["broker"] = Health(ok=False, state="stopped", message=stopped)
         turning = time.monotonic() - self._loop.alive_s < 5
         ok = turning and all(each.ok or each.state == "none" for each in devices.values())
         return {"ok": ok, "loop": {"ok": turning}} | {

@@ -1,6 +1,7 @@
 """A table's routes: who may do what, from where."""
 
 import json
+import sys
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
@@ -148,6 +149,16 @@ def test_health_reports_a_lost_shoe(served):
     client = served.client()
     report = wait_for(lambda: (answer := client.get("/health")).status_code == 503 and answer.json())
     assert report["shoe"]["ok"] is False
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
+def test_health_reports_that_the_mqtt_thread_has_died(served, mosquitto, monkeypatch):
+    monkeypatch.setattr("table_controller.table.service.parse_command", sys.exit)
+    bus, client = Listener(mosquitto.url, "table-1"), served.client()
+    bus.publish(BET)
+    report = wait_for(lambda: (answer := client.get("/health")).status_code == 503 and answer.json())
+    bus.client.stop()
+    assert report["broker"]["state"] == "stopped"
 
 
 def test_shadow_mode_has_no_display(serve_table):

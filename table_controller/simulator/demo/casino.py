@@ -115,6 +115,8 @@ class Casino:
             "table.staff": self._folder / "staff.json",
             "camera.evidence_budget_mb": 300,
             "broker.url": str(self.broker),
+            "broker.username": self.broker.username,
+            "broker.password": self.broker.password,
         }
         paced = not (self._fast and number == 1)
         return LiveTable(
