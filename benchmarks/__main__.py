@@ -7,6 +7,7 @@ from benchmarks.figures import Figure, show
 
 BENCHMARKS = (
     *("latency", "audit", "display"),
+    "edge",
     *("reader", "reader_tables", "reader_live", "reader_speed"),
     *("camera", "camera_tracking", "simulated"),
     *("floor", "floor_archive", "floor_cluster"),

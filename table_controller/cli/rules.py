@@ -7,6 +7,8 @@ from typing import Annotated
 
 import typer
 
+from table_controller.analysis.house import house_edges
+from table_controller.cli.edge import edge, print_edges
 from table_controller.cli.messages import fail
 from table_controller.game.errors import SettingsError
 from table_controller.game.rules import load_rules
@@ -28,6 +30,7 @@ def show(
         typer.echo(json.dumps(rules.to_dict()))
         return
     typer.echo(f"House rules: {rules.name}" + (f", based on {rules.extends}" if rules.overrides() else ""))
+    print_edges(house_edges(rules))
     for topic, points in groupby(describe(rules), lambda point: point.topic):
         typer.echo(f"\n{topic}")
         for point in points:
@@ -43,4 +46,5 @@ def show(
 def register(app: typer.Typer) -> None:
     rules = typer.Typer(no_args_is_help=True, help="House rules.")
     rules.command()(show)
+    rules.command()(edge)
     app.add_typer(rules, name="rules")

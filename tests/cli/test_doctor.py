@@ -22,9 +22,17 @@ def test_a_sound_table_passes_each_check_in_order(mosquitto, doctor):
         result = doctor("--shoe", f"bee-star:{port.url}", "--broker", mosquitto.url, "--json")
     assert result.exit_code == 0, result.stdout
     assert [json.loads(line)["check"] for line in result.stdout.splitlines()] == [
-        *("configuration", "staff", "shoe port", "cards", "camera"),
+        *("configuration", "house edge", "staff", "shoe port", "cards", "camera"),
         *("broker TLS", "broker", "disk", "commit time", "clock"),
     ]
+
+
+def test_rules_that_favour_the_player_are_a_warning(doctor):
+    edges = [
+        json.loads(doctor("--rules", name, "--json").stdout.splitlines()[1]) for name in ("mkd", "european")
+    ]
+    assert [edge["verdict"] for edge in edges] == ["warning", "ok"]
+    assert "FAVOURS THE PLAYER" in edges[0]["message"] and "0.521%" in edges[1]["message"]
 
 
 def test_one_failure_does_not_hide_the_later_checks(doctor):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from table_controller.access.staff import AccessError, Role
+from table_controller.analysis.house import house_edges
 from table_controller.game.errors import SettingsError
 from table_controller.journal.database import JournalError
 from table_controller.table.config import TableConfig
@@ -26,12 +27,21 @@ def examine(config: TableConfig, wait_s: float, tell: Callable[[str], object]) -
     else:
         advice = "Give --config FILE; `table-controller init` writes one."
         yield Finding("configuration", Verdict.FAILED, f"The table has no shoe and no camera. {advice}")
+    yield _check_edge(setup)
     yield _check_staff(setup)
     yield from check_shoe(config.shoe, wait_s, tell)
     yield from check_camera(config, setup.layout)
     yield from check_broker(config)
     yield from check_disk(config)
     yield check_clock(config.data)
+
+
+def _check_edge(setup: Setup) -> Finding:
+    edges = house_edges(setup.rules)
+    if warnings := edges.warnings():
+        advice = "Have the house confirm the rules that `table-controller rules show` prints."
+        return Finding("house edge", Verdict.WARNING, " ".join([*warnings, advice]))
+    return Finding("house edge", Verdict.OK, edges.summary())
 
 
 def _check_staff(setup: Setup) -> Finding:

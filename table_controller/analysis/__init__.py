@@ -1,0 +1,8 @@
+"""The mathematics of the game: what hands and rules are worth, and what a player's record shows.
+
+It is pure, knows only `game`, and never runs in a table's loop. Here a card is its points, with an ace as 1,
+a shoe is how many cards of each it holds, and values are floats, in opening bets.
+
+`terms` says what a game is. `hands`, `dealer`, `values` and `splits` work out what each decision is worth,
+and `edge` and `chart` sum that up.
+"""
