@@ -67,6 +67,10 @@ class Journal(JournalReader):
     def staged(self) -> int:
         return len(self._staged)
 
+    @property
+    def uncommitted(self) -> list[Entry]:
+        return [entry for entry, _ in self._staged]
+
     def append(self, kind: Kind, data: Json, now: Now, shoe: int, round_number: int, skip: int = 0) -> Entry:
         """Stage an entry. Only an epoch may `skip` sequence numbers."""
         if len(self._staged) >= MAX_STAGED:

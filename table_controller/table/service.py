@@ -22,9 +22,11 @@ from table_controller.bus.payloads import Health, Reply
 from table_controller.bus.replication import Request
 from table_controller.bus.topics import Topics
 from table_controller.game.errors import Refused, SettingsError
+from table_controller.journal.database import JournalError
 from table_controller.journal.entry import Json
 from table_controller.journal.evidence import EvidenceStore
-from table_controller.journal.writer import Journal, Now
+from table_controller.journal.reserve import Reserve, describe_loss
+from table_controller.journal.writer import CommitError, Journal, Now
 from table_controller.table import gate
 from table_controller.table.config import TableConfig
 from table_controller.table.controller import Controller
@@ -80,6 +82,8 @@ class TableService:
                 Controller(self._setup, journal, clock()), self._inbox, uplink, self._keeper, clock
             )
             self._running.push(undo.pop_all())
+        self._reserve = Reserve(config.data)
+        self._loop.listeners.append(self._each_heartbeat)
 
     def _connect_devices(self) -> None:
         config, topics, put = self.config, self._topics, self._inbox.put
@@ -133,7 +137,7 @@ class TableService:
         # These run last to first: the sources fall silent, the loop drains, and the broker hears goodbye.
         on_stop(self._client.stop, self._offline)
         on_stop(loop.join)
-        on_stop(self._inbox.put, Call(self._loop.stop))
+        on_stop(self._inbox.put, Call(self._finish))
         on_stop(self._proofs.put, None)
         on_stop(self._keeper.stop)
         for device in (self._line, self.camera):
@@ -232,7 +236,25 @@ class TableService:
         except Exception as error:  # noqa: BLE001
             self.failure = error
         finally:
+            self._reserve.release()
+            self._commit_the_rest()
             self.stopped.set()
+
+    def _each_heartbeat(self, name: str, _: object) -> None:
+        if name == "status":
+            self._reserve.fill()
+
+    def _finish(self) -> None:
+        self._reserve.release()
+        self._loop.stop()
+
+    def _commit_the_rest(self) -> None:
+        """What is still only in memory ends with this process, which must then say so."""
+        journal = self._loop.controller.journal
+        try:
+            journal.commit()
+        except CommitError:
+            self.failure = JournalError(describe_loss(journal))
 
     def _picture_bytes(self, name: str) -> bytes | None:
         path = self._store.path(name)
