@@ -25,6 +25,7 @@ def _users(tables: Sequence[str], prefix: str) -> Iterator[str]:
         reads=[*map(every.of, _PUBLIC), every.of("flags"), *_journal(every)],
         writes=[every.journal("request")],
     )
+    yield _user("feed", reads=[every.of("results"), every.of("status")])
     for table in tables:
         own = Topics(table, prefix)
         public = list(map(own.of, _PUBLIC))

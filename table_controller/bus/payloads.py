@@ -1,6 +1,6 @@
 """What a table publishes. Money is a decimal string, and box 0 is the dealer."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field
 
@@ -87,6 +87,21 @@ class Round(Payload):
     marks: list[str] = Field(description="Of needs_confirmation, confirmed, single_source and corrected.")
     seq: int = Field(description="The journal entry that it stands on. It only ever rises.")
     wall_s: float = Field(description="When that was written, in seconds since 1970.")
+
+
+class Result(Round):
+    """One revision of a finished round. `table`, `journal_id` and `round` name the round."""
+
+    ended: bool = Field(description="Always true: a result is of a round whose play is over.")
+    currency: str = Field(description="An ISO 4217 code, or empty for plain numbers.")
+    shoe: int = Field(description="The shoe that it was dealt from, counted within the journal.")
+    journal_id: str = Field(description="A table with a new journal counts its rounds from 1 again.")
+    shadow: bool = Field(description="The table was on trial: nobody was paid by this result.")
+
+    @classmethod
+    def of(cls, recorded: dict[str, Any], **about: Any) -> Self:
+        """From a result as the journal has it."""
+        return cls.model_validate(recorded | about | {"flags": [], "ended": True})
 
 
 class PastRound(BaseModel):

@@ -20,12 +20,14 @@ from table_controller.bus.client import Broker, BrokerError
 from table_controller.bus.topics import DEFAULT_PREFIX, PREFIX
 from table_controller.cli.logs import start_logging
 from table_controller.cli.messages import fail
+from table_controller.floor import tokens
 from table_controller.floor.accounts import Accounts, Role
 from table_controller.floor.calendar import DEFAULT_SHIFTS, Calendar
-from table_controller.floor.database import UNAVAILABLE, Database
+from table_controller.floor.database import UNAVAILABLE, Database, cause
 from table_controller.floor.errors import FloorError
 from table_controller.floor.retention import DEFAULT_PICTURE_DAYS, Retention
 from table_controller.floor.settings import DEFAULT_DATA, DEFAULT_PORT, DEFAULT_SESSION_HOURS, FloorSettings
+from table_controller.floor.signer import Signer
 
 BY = "command line"
 MAX_DAYS = 36_500
@@ -39,6 +41,7 @@ def option(name: str, help: str, **more: Any) -> Any:
 Data = Annotated[Path, option("data", "The folder of the SQLite archive.")]
 Url = Annotated[str | None, option("database", "postgresql://USER:PASSWORD@HOST/NAME, in place of SQLite.")]
 Name = Annotated[str, typer.Argument(help="The account's name.")]
+System = Annotated[str, typer.Argument(help="The name of the system that holds the token.")]
 
 
 def serve(
@@ -146,12 +149,20 @@ def _is_loopback(host: str) -> bool:
 
 
 @contextlib.contextmanager
-def _accounts(data: Path, url: str | None, create: bool = False) -> Iterator[Accounts]:
+def archive(data: Path, url: str | None, create: bool = False) -> Iterator[Database]:
     try:
         with contextlib.closing(Database(data, url, create)) as database:
-            yield Accounts(database)
+            yield database
     except FloorError as error:
         fail(error)
+    except UNAVAILABLE as error:
+        fail(f"the archive is not answering ({cause(error)}); try again")
+
+
+@contextlib.contextmanager
+def _accounts(data: Path, url: str | None, create: bool = False) -> Iterator[Accounts]:
+    with archive(data, url, create) as database:
+        yield Accounts(database)
 
 
 def _ask_password() -> str:
@@ -198,10 +209,38 @@ def list_accounts(data: Data = DEFAULT_DATA, database: Url = None) -> None:
             typer.echo(f"{account.name}\t{account.role}{'' if account.enabled else ' (disabled)'}")
 
 
+def add_token(name: System, data: Data = DEFAULT_DATA, database: Url = None) -> None:
+    """Make a token for the API, and print it. It cannot be shown again."""
+    with archive(data, database) as opened, opened.writing() as connection:
+        token = tokens.add_token(connection, name, BY, time.time())
+    typer.echo(token)
+
+
+def revoke_token(name: System, data: Data = DEFAULT_DATA, database: Url = None) -> None:
+    """Shut a system out of the API, at once."""
+    with archive(data, database) as opened, opened.writing() as connection:
+        tokens.revoke_token(connection, name, BY, time.time())
+    typer.echo(f"The token of {name} no longer works.")
+
+
+def list_tokens(data: Data = DEFAULT_DATA, database: Url = None) -> None:
+    """List the systems that have a token."""
+    with archive(data, database) as opened, opened.reading() as connection:
+        for token in tokens.list_tokens(connection):
+            typer.echo(token["name"])
+
+
+def public_key(data: Data = DEFAULT_DATA, database: Url = None) -> None:
+    """Print the floor's public key, with which anyone can check an exported incident."""
+    with archive(data, database) as opened:
+        typer.echo(Signer(opened).pem, nl=False)
+
+
 def register(app: typer.Typer) -> None:
     floor = typer.Typer()
     floor.callback(invoke_without_command=True)(serve)
     floor.command("accounts")(list_accounts)
-    for command in (add_account, set_password, disable_account):
+    floor.command("tokens")(list_tokens)
+    for command in (add_account, set_password, disable_account, add_token, revoke_token, public_key):
         floor.command()(command)
     app.add_typer(floor, name="floor")

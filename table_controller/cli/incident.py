@@ -15,21 +15,25 @@ from table_controller.floor.errors import FloorError
 
 def verify(
     file: Annotated[Path, typer.Argument(help="The exported .html file.")],
+    key: Annotated[str | None, typer.Option(help="The floor's public key, or a file that holds it.")] = None,
     data: Annotated[
         Path | None, typer.Option(help="Also check it against the floor's archive in this folder.")
     ] = None,
     database: Annotated[str | None, typer.Option(help="The same, for an archive in PostgreSQL.")] = None,
 ) -> None:
     """Check that an exported incident is unchanged. Exit 0: it is; 1: it is not; 2: it cannot be read."""
-    origin = "Not compared with the archive: add --data or --database to show that the floor exported it."
+    origin = []
     try:
         verified = incident_file.verify(file)
+        if key:
+            incident_file.verify_key(verified, key)
+            origin.append("The floor's key signed it.")
         if data or database:
             archive = Database(data or Path(), database, create=False)
             with contextlib.closing(archive), archive.reading() as connection:
                 who, at_s = incident_file.verify_against_archive(connection, verified)
             when = f"{datetime.fromtimestamp(at_s, UTC):%Y-%m-%d %H:%M:%S} UTC"
-            origin = f"The archive agrees: {who} exported it at {when}."
+            origin.append(f"The archive agrees: {who} exported it at {when}.")
     except incident_file.Altered as error:
         fail(f"{file} does not verify: {error}.", 1)
     except FloorError as error:
@@ -37,7 +41,9 @@ def verify(
     record = verified.record
     checked = f"{len(record.entries)} journal entries and {verified.pictures} pictures"
     typer.echo(f"Incident {record.incident}, table {record.table}: the seal, {checked} are in order.")
-    typer.echo(f"SHA-256 {verified.seal}\n{origin}")
+    typer.echo(f"SHA-256 {verified.seal}")
+    unproved = "Who made it is not proved: add --key with the floor's public key, or --data or --database."
+    typer.echo("\n".join(origin) or unproved)
 
 
 def register(app: typer.Typer) -> None:

@@ -51,9 +51,19 @@ def record(connection: Connection, who: str, action: str, what: str, now_s: floa
     connection.execute(access_log.insert(), {"at_s": now_s, "who": who, "action": action, "what": what})
 
 
-def read_log(connection: Connection, who: str, before: int | None, limit: int) -> Sequence[RowMapping]:
+def read_log(
+    connection: Connection,
+    who: str,
+    before: int | None,
+    limit: int,
+    period: tuple[float | None, float | None],
+) -> Sequence[RowMapping]:
     """The access log, newest first."""
     query = select(access_log).order_by(access_log.c.id.desc()).limit(limit)
+    if period[0] is not None:
+        query = query.where(access_log.c.at_s >= period[0])
+    if period[1] is not None:
+        query = query.where(access_log.c.at_s < period[1])
     if who:
         query = query.where(access_log.c.who == _canonical(who))
     if before:
@@ -74,9 +84,7 @@ class Accounts:
             return [Account(row.name, Role(row.role), row.enabled) for row in rows]
 
     def add(self, name: str, role: Role, password: str, by: str, now_s: float) -> None:
-        name = _canonical(name)
-        if not _NAME.fullmatch(name):
-            raise FloorError("a name is 1 to 64 letters, digits, spaces or . @ ' - _; choose another")
+        name = checked_name(name)
         row = {"name": name, "role": role, "password_hash": _hash(password), "enabled": True}
         with self._database.writing() as connection:
             if not connection.scalar(insert_new(connection, accounts).returning(accounts.c.name), row):
@@ -95,25 +103,27 @@ class Accounts:
     def check_password(self, name: str, password: str, address: str, now_s: float) -> str:
         """The account's own spelling of `name`, if the password is right."""
         name = _canonical(name[:200])
-        if wait_s := self._throttle.attempt(name, now_s):
-            raise Throttled(f"too many wrong passwords; try again in {math.ceil(wait_s)} seconds")
         with self._database.reading() as connection:
             query = select(accounts.c.password_hash).where(accounts.c.name == name, accounts.c.enabled)
             hashed = connection.scalar(query)
+        # Guesses count against one password, so a new one is free of them, whichever process set it.
+        guessed = f"{name} {hashed}"
+        if wait_s := self._throttle.attempt(guessed, now_s):
+            raise Throttled(f"too many wrong passwords; try again in {math.ceil(wait_s)} seconds")
         if not secret_matches(hashed, _composed(password)):
             # An unknown name is not logged: it is often a password typed in the wrong field.
             if hashed:
                 with self._database.writing() as connection:
                     record(connection, name, "gave a wrong password", address, now_s)
             raise FloorError("the name or the password is wrong; try again, or ask an admin")
-        self._throttle.succeeded(name)
+        self._throttle.succeeded(guessed)
         return name
 
     def sign_in(self, name: str, password: str, address: str, now_s: float, lifetime_s: float) -> str:
         """A new session's token. Only its hash is stored."""
         name = self.check_password(name, password, address, now_s)
         token = secrets.token_urlsafe(32)
-        session = {"token_hash": _digest(token), "name": name, "expires_s": now_s + lifetime_s}
+        session = {"token_hash": digest(token), "name": name, "expires_s": now_s + lifetime_s}
         with self._database.writing() as connection:
             connection.execute(sessions.delete().where(sessions.c.expires_s <= now_s))
             connection.execute(sessions.insert(), session)
@@ -124,14 +134,14 @@ class Accounts:
         query = (
             select(accounts.c.name, accounts.c.role)
             .join(sessions, sessions.c.name == accounts.c.name)
-            .where(sessions.c.token_hash == _digest(token), sessions.c.expires_s > now_s, accounts.c.enabled)
+            .where(sessions.c.token_hash == digest(token), sessions.c.expires_s > now_s, accounts.c.enabled)
         )
         with self._database.reading() as connection:
             row = connection.execute(query).first()
         return Account(row.name, Role(row.role)) if row else None
 
     def sign_out(self, token: str, now_s: float) -> None:
-        ending = sessions.delete().where(sessions.c.token_hash == _digest(token)).returning(sessions.c.name)
+        ending = sessions.delete().where(sessions.c.token_hash == digest(token)).returning(sessions.c.name)
         with self._database.writing() as connection:
             if name := connection.scalar(ending):
                 record(connection, name, "signed out", "", now_s)
@@ -158,6 +168,12 @@ def _canonical(name: str) -> str:
     return " ".join(_composed(name).lower().split())
 
 
+def checked_name(name: str) -> str:
+    if not _NAME.fullmatch(name := _canonical(name)):
+        raise FloorError("a name is 1 to 64 letters, digits, spaces or . @ ' - _; choose another")
+    return name
+
+
 def _hash(password: str) -> str:
     password = _composed(password)
     if not MIN_PASSWORD_LENGTH <= len(password) <= MAX_SECRET_LENGTH:
@@ -167,5 +183,5 @@ def _hash(password: str) -> str:
     return hash_secret(password)
 
 
-def _digest(token: str) -> str:
+def digest(token: str) -> str:
     return hashlib.sha256(token.encode("utf-8", "replace")).hexdigest()

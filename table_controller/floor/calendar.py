@@ -75,6 +75,13 @@ class Calendar:
             raise FloorError(f"{text[:40]!r} is not a time; write it as 2026-03-14 21:30")
         return moment.replace(tzinfo=moment.tzinfo or self.zone).timestamp()
 
+    def read_period(self, since: str, until: str) -> tuple[float | None, float | None]:
+        return self.read_time(since), self.read_time(until)
+
+    def days_s(self, first: date, last: date) -> tuple[float, float]:
+        """From the start of one gaming day to the end of another."""
+        return self.day_start_s(first), self.day_start_s(last + timedelta(1))
+
     def _moment(self, day: date, at: time) -> float:
         return datetime.combine(day, at, self.zone).timestamp()
 

@@ -48,6 +48,7 @@ class Ledger:
 
     connection: Connection
     unsaved: list[dict[str, Any]] = field(default_factory=list)
+    results: list[dict[str, Any]] = field(default_factory=list)  # for the feed, which is written last
     saved: int = 0
 
     def save(self) -> None:
@@ -203,6 +204,11 @@ class Follower:
                     Alarm.BAD_MESSAGE,
                     f"Journal entry {stored.seq} is archived, but cannot be understood. "
                     "Check that the floor's version is not older than the table's.",
+                )
+            elif entry.kind == Kind.RESULT:
+                about = {"table_id": self.table, "archived_ms": int(self.now_s * 1000)}
+                self.ledger.results.append(
+                    {"chain": chain.id, "seq": entry.seq, "round": entry.round, **about}
                 )
         return chain
 

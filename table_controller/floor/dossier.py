@@ -37,6 +37,7 @@ class Dossier:
     notation: list[str]
     incidents: Sequence[RowMapping]
     pictures: Sequence[RowMapping]
+    remedies: dict[int, list[Json]]  # by flag; none once anything has been played since they were offered
     proof: list[Json]  # journal entries: seq, body and, unless the entry is sealed, previous_hash and hash
 
     def track_of(self, flag: Json) -> int | None:
@@ -114,8 +115,23 @@ def open_dossier(connection: Connection, chain: int, number: int) -> Dossier:
         public_notation(notation) if sealed else notation,
         incidents_of(connection, chain, number),
         connection.execute(listed.order_by(pictures.c.at_s, pictures.c.id)).mappings().all(),
+        _open_remedies(connection, chain, [entry for _, entry in read]),
         [proof for row, entry in read if (proof := _proof(row, entry, source.shuffled_seq))],
     )
+
+
+def _open_remedies(connection: Connection, chain: int, recorded: list[Entry]) -> dict[int, list[Json]]:
+    last_event = select(entries.c.seq).where(
+        entries.c.chain == chain, entries.c.body.contains(f'"kind":"{Kind.EVENT}"')
+    )
+    played_seq = connection.scalar(last_event.order_by(entries.c.seq.desc()).limit(1)) or 0
+    flags = []
+    for entry in (entry for entry in recorded if entry.seq > played_seq):
+        if entry.kind == Kind.RESULT:
+            flags += entry.data.get("result", {}).get("flags", [])
+        elif entry.kind == Kind.FLAG:
+            flags.append(entry.data)
+    return {flag["id"]: flag["remedies"] for flag in flags if "id" in flag and "remedies" in flag}
 
 
 def _proof(row: Any, entry: Entry, shuffled_seq: int) -> Json | None:

@@ -1,7 +1,7 @@
-"""The seal on an exported incident, and the checks of `incident verify`.
+"""The signature and seal on an exported incident, and the checks of `incident verify`.
 
-The file is one HTML page. Its seal is the SHA-256 of all that comes before it, and is written in the
-archive's access log. Anyone can work out a new seal, so only the archive can show that a file is genuine.
+The file is one HTML page. The floor signs all that comes before the signature's line. The seal is the
+SHA-256 of all before its own line, and is written in the access log. Version 1 has only the seal.
 """
 
 import base64
@@ -16,14 +16,19 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 from sqlalchemy import Connection, select
 
+from firmware_interface.textfile import decode
+from table_controller.bus.signing import PUBLIC_KEY, is_signed_by
 from table_controller.floor.errors import FloorError
 from table_controller.floor.index import read_entry
 from table_controller.floor.schema import access_log, entries
+from table_controller.floor.signer import Signer
 from table_controller.journal.entry import Kind, link
 
 MAX_FILE_BYTES = 512 * 2**20
 EXPORTED = "exported incident"
 _SEAL = '<p class="seal">SHA-256 of this file, up to this line: <code>{}</code></p>\n</body>\n</html>\n'
+_SIGNED = '<p class="seal">Ed25519 signature: <code>{}</code> by the key <code>{}</code></p>\n'
+_SIGNATURE = re.compile(_SIGNED.format("([A-Za-z0-9+/=]{88})", f"({PUBLIC_KEY})").encode() + rb"\Z")
 _RECORD = re.compile(rb'<script type="application/json" id="record">(.*?)</script>', re.DOTALL)
 _PICTURE = re.compile(rb'src="data:image/jpeg;base64,([A-Za-z0-9+/=]*)"')
 
@@ -42,7 +47,7 @@ class RecordedEntry(BaseModel):
 class Record(BaseModel):
     """The part of the file that is for programs."""
 
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
     incident: int
     table: str
     chain: int | None
@@ -60,6 +65,12 @@ class Verified:
     record: Record
     seal: str
     pictures: int
+    key: str | None  # the public key that signed it
+
+
+def sign(page: str, signer: Signer) -> str:
+    page += "\n"
+    return page + _SIGNED.format(signer.sign(page.encode("utf-8", "replace")), signer.public_key)
 
 
 def seal(page: str) -> tuple[bytes, str]:
@@ -75,7 +86,7 @@ def log_line(incident: int, digest: str) -> str:
 
 def verify(path: Path) -> Verified:
     """Raises Altered, or FloorError if the file is no exported incident at all."""
-    content = _read(path)
+    content = _read(path, MAX_FILE_BYTES, "an exported incident")
     record = _record(path, content)
     body = content[: -len(_SEAL.format("0" * 64))]
     digest = hashlib.sha256(body).hexdigest()
@@ -97,7 +108,29 @@ def verify(path: Path) -> Verified:
     for position, encoded in enumerate(shown, 1):
         if len(encoded) % 4 or hashlib.sha256(base64.b64decode(encoded)).hexdigest() not in evidence:
             raise Altered(f"picture {position} is not one that the journal describes")
-    return Verified(record, digest, len(shown))
+    return Verified(record, digest, len(shown), _signing_key(body) if record.version > 1 else None)
+
+
+def _signing_key(body: bytes) -> str:
+    found = _SIGNATURE.search(body, max(0, len(body) - 1000))
+    if not (found and is_signed_by(found[2].decode(), body[: found.start()], found[1].decode())):
+        raise Altered("it does not match its signature. It was changed and sealed again")
+    return found[2].decode()
+
+
+def verify_key(verified: Verified, key: str) -> None:
+    """`key` is the floor's public key, or the name of a file that holds it."""
+    text = key if re.fullmatch(PUBLIC_KEY, key) else decode(_read(Path(key), 2**16, "the floor's public key"))
+    if (found := re.search(PUBLIC_KEY, text)) is None:
+        raise FloorError(
+            f"{key} holds no public key of a floor; `table-controller floor public-key` prints it"
+        )
+    if verified.key is None:
+        raise Altered(
+            "it has no signature. If it is from version 0.1.0, check it with --data or export it again"
+        )
+    if verified.key != found[0]:
+        raise Altered("another key signed it. It is a forgery, or another floor's")
 
 
 def verify_against_archive(connection: Connection, verified: Verified) -> tuple[str, float]:
@@ -121,15 +154,13 @@ def verify_against_archive(connection: Connection, verified: Verified) -> tuple[
     return export.who, export.at_s
 
 
-def _read(path: Path) -> bytes:
+def _read(path: Path, max_bytes: int, what: str) -> bytes:
     try:
-        if path.is_file() and path.stat().st_size <= MAX_FILE_BYTES:
+        if path.is_file() and path.stat().st_size <= max_bytes:
             return path.read_bytes()
     except OSError as error:
         raise FloorError(f"cannot read {path} ({error.strerror}); check its permissions") from None
-    raise FloorError(
-        f"{path} is not a file of at most {MAX_FILE_BYTES // 2**20} MB; give an exported incident"
-    )
+    raise FloorError(f"{path} is not a file of at most {max_bytes:,} bytes; give {what}")
 
 
 def _record(path: Path, content: bytes) -> Record:
@@ -141,6 +172,6 @@ def _record(path: Path, content: bytes) -> Record:
     try:
         return Record.model_validate(json.loads(found[1]))
     except (ValidationError, ValueError, RecursionError):
-        if re.match(rb'{"version": (?!1,)[0-9]+,', found[1]):
+        if re.match(rb'{"version": (?![12],)[0-9]+,', found[1]):
             raise FloorError(f"{path} was exported by a newer version; upgrade table-controller") from None
         raise Altered("its record cannot be read") from None

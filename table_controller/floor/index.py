@@ -8,14 +8,14 @@ from enum import StrEnum
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, bindparam, case, func, select
 
 from table_controller.bus.payloads import FlagNotice, Payout, Round, RulingNotice, TableInfo
 from table_controller.floor import schema
 from table_controller.floor.alarms import open_incident
 from table_controller.floor.database import insert_new
 from table_controller.floor.limits import MAX_NUMBER
-from table_controller.floor.schema import Copy, incidents, keeps, pictures, rounds
+from table_controller.floor.schema import Copy, Status, incidents, keeps, pictures, rounds
 from table_controller.game.events import DealerChange
 from table_controller.game.notation import parse_line
 from table_controller.journal.entry import Entry, Json, Kind
@@ -24,7 +24,10 @@ BREAK_S = 600  # A longer wait between rounds is a break in play, and no part of
 _LATEST_S = 32e9  # the year 2984
 _MAX_MONEY = Decimal("9e14")
 _MAX_SMALL_NUMBER = 2**31
-_DEALER_CORRECTIONS = ("undo", "reassign", "before")
+# Counted by command, since fusion also revises a round, and that is no slip of the dealer's.
+_CORRECTIONS = (
+    "undo", "face", "reassign", "before", "take_back", "add_card", "drop_card", "not_burn", "next_round",
+)  # fmt: skip
 
 _THE_ROUND = (rounds.c.chain == bindparam("of_chain"), rounds.c.number == bindparam("of_number"))
 _SAVE_RESULT = (
@@ -32,6 +35,7 @@ _SAVE_RESULT = (
     .where(*_THE_ROUND, rounds.c.revision <= bindparam("revision_now"))
     .values(ended_s=func.coalesce(rounds.c.ended_s, bindparam("result_s")))
 )
+_FIRST_CARD = rounds.update().where(*_THE_ROUND, ~rounds.c.dealt)
 
 
 class Happening(StrEnum):
@@ -154,12 +158,15 @@ class _Filing:
 
     def event(self) -> None:
         line = self.entry.data["line"]
-        verb = line.partition(" ")[0]
-        if verb == "deal" and self.entry.round != self.chain.dealt_round:
+        verb = line.removeprefix("mend ").partition(" ")[0]
+        if verb == "deal" and self.entry.round > self.chain.dealt_round:
             self._begin_round()
         elif verb == "dealer" and isinstance(change := parse_line(line), DealerChange):
             self.chain.dealer = change.dealer
-        elif verb in _DEALER_CORRECTIONS:
+
+    def command(self) -> None:
+        data = self.entry.data
+        if data["reply"]["ok"] and (data["command"]["do"] in _CORRECTIONS or data["command"].get("in_time")):
             self._happened(Happening.CORRECTION)
 
     def result(self) -> None:
@@ -179,6 +186,9 @@ class _Filing:
             "result_seq": self.entry.seq,
             "totals": [[0, result.dealer.total, None], *([h.box, h.total, h.outcome] for h in result.hands)],
         }
+        # Corrections alone can give a round all its cards.
+        if self.entry.round > self.chain.dealt_round and any(hand.cards for hand in result.hands):
+            self._begin_round()
         if not self.connection.execute(_SAVE_RESULT, row).rowcount:
             self._add_round()
             self.connection.execute(_SAVE_RESULT, row)
@@ -195,8 +205,10 @@ class _Filing:
             return self._ruling(RulingNotice.model_validate(fields))
         flag = FlagNotice.model_validate(fields)
         if flag.type == "withdrawn":
+            # A review that someone has begun stays theirs to close.
+            status = case((incidents.c.status == Status.OPEN, Status.NOTED.value), else_=incidents.c.status)
             for incident, _ in self._flagged(flag.id):
-                self._amend(incident, {"withdrawn": True})
+                self._amend(incident, {"withdrawn": True, "status": status})
             return None
         track = fields.get("track")
         self._add_round()
@@ -273,13 +285,20 @@ class _Filing:
     def _begin_round(self) -> None:
         since_last_s = self.entry.wall_s - self.chain.dealt_s
         row = {
+            "dealt": True,
+            "shoe": self.entry.shoe,
+            "dealer": self.chain.dealer,
             "started_s": self.entry.wall_s,
             "since_last_s": since_last_s if 0 < since_last_s < BREAK_S else None,
         }
-        self._add_round(row)
+        if not self._add_round(row):
+            self.connection.execute(
+                _FIRST_CARD, {"of_chain": self.chain.id, "of_number": self.entry.round, **row}
+            )
         self.chain.dealt_round, self.chain.dealt_s = self.entry.round, self.entry.wall_s
 
-    def _add_round(self, timing: Json | None = None) -> None:
+    def _add_round(self, timing: Json | None = None) -> bool:
+        """Whether it is new."""
         chain, entry = self.chain, self.entry
         row = {
             "chain": chain.id,
@@ -289,11 +308,14 @@ class _Filing:
             "first_seq": entry.seq,
             "dealer": chain.dealer,
             "currency": chain.about.get("currency", ""),
+            "shadow": chain.about.get("shadow", False),
+            "dealt": False,
             "started_s": entry.wall_s,
             "revision": 0,
             "status": "open",
         }
-        self.connection.execute(insert_new(self.connection, rounds), row | (timing or {}))
+        add = insert_new(self.connection, rounds).returning(rounds.c.number)
+        return self.connection.scalar(add, row | (timing or {})) is not None
 
     def _ruling(self, notice: RulingNotice) -> None:
         ruling = notice.ruling
@@ -311,7 +333,7 @@ class _Filing:
 
     def _amend(self, incident: int, values: Json) -> None:
         change = incidents.update().where(incidents.c.id == incident)
-        self.connection.execute(change, {**values, "changed_s": self.now_s})
+        self.connection.execute(change.values(**values, changed_s=self.now_s))
 
     def _happened(self, kind: Happening, dealer: str | None = None, supervisor: str = "") -> None:
         chain, entry = self.chain, self.entry
@@ -329,6 +351,7 @@ def _only_box(flag: FlagNotice) -> int | None:
 _FILERS: dict[str, Callable[[_Filing], None]] = {
     Kind.START: _Filing.start,
     Kind.EVENT: _Filing.event,
+    Kind.COMMAND: _Filing.command,
     Kind.RESULT: _Filing.result,
     Kind.FLAG: _Filing.flag,
     Kind.SHUFFLE: _Filing.shuffle,

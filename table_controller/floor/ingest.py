@@ -17,6 +17,7 @@ from sqlalchemy.exc import IntegrityError
 from table_controller.bus.client import Message
 from table_controller.bus.replication import Entries, Head, Picture, Request
 from table_controller.bus.topics import DEFAULT_PREFIX, Topics, table_and_leaf
+from table_controller.floor import feed
 from table_controller.floor.alarms import Alarm, raise_alarm
 from table_controller.floor.chain import Follower, Ledger, Progress
 from table_controller.floor.database import UNAVAILABLE, Database
@@ -160,6 +161,8 @@ class Ingest:
         if moved:
             connection.execute(_SAVE_CHAIN, [{"chain": chain.id, **chain.position()} for chain in moved])
         ledger.save()
+        if ledger.results:
+            feed.append(connection, ledger.results)
         return ledger.saved
 
     def _take(self, follower: Follower, payload: Entries | Head | Picture, now_s: float) -> None:

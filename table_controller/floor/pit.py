@@ -7,12 +7,12 @@ from decimal import Decimal
 from typing import Annotated
 
 from pydantic import Field, RootModel
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, bindparam, func, select
 
-from table_controller.bus.payloads import FlagNotice, RulingNotice, State, Status
+from table_controller.bus.payloads import FlagNotice, LimitRange, RulingNotice, State, Status, TableInfo
 from table_controller.floor.errors import FloorError
 from table_controller.floor.limits import MAX_TABLES, parse
-from table_controller.floor.schema import rounds
+from table_controller.floor.schema import chains, incidents, rounds
 from table_controller.journal.entry import Json
 
 SILENT_AFTER_S = 5.0  # Tables beat every second.
@@ -29,6 +29,17 @@ class Takings:
     win: Decimal | None = None
 
 
+@dataclass(frozen=True)
+class Hold:
+    """An error that has held a round, as the archive has it."""
+
+    round: int
+    flag: int
+    message: str
+    wall_s: float
+    is_open: bool
+
+
 @dataclass
 class _Table:
     heard_s: float
@@ -40,6 +51,8 @@ class _Table:
     called_since_s: float | None = None
     errors: dict[tuple[int, int], str] = field(default_factory=dict)  # that hold a round, by round and flag
     takings: Takings = Takings()
+    archived: TableInfo | None = None  # for a table that has been off since the floor started
+    dated_by_guess: set[int] = field(default_factory=set)  # holds that began before the floor did
     shown: tuple[str, float] | None = None
 
 
@@ -78,8 +91,10 @@ class Pit:
             raise FloorError(f"{name} is past the limit of {MAX_TABLES} tables for one floor")
         table = self._tables.get(name) or self._tables.setdefault(name, _Table(now_s))
         if isinstance(heard, State):
-            # A floor that has just started counts a hold from the table's last change.
+            # Until the archive says better, a floor that has just started counts from the last change.
             since_s = now_s - (0 if table.state else max(0.0, wall_s - heard.wall_s))
+            if not table.state:
+                table.dated_by_guess = set(heard.held)
             table.held_since_s = {number: table.held_since_s.get(number, since_s) for number in heard.held}
             table.errors = {
                 key: text
@@ -93,6 +108,35 @@ class Pit:
             if heard.online and beat:
                 table.beat = beat
         return heard
+
+    @property
+    def held(self) -> dict[str, list[int]]:
+        return {name: list(table.held_since_s) for name, table in self._tables.items() if table.held_since_s}
+
+    @property
+    def nameless(self) -> list[str]:
+        return [name for name, table in self._tables.items() if not (table.status or table.archived)]
+
+    def set_holds(self, name: str, holds: list[Hold], now_s: float, wall_s: float) -> None:
+        """Flags are not retained, so the archive supplies those that the pit did not hear."""
+        if (table := self._tables.get(name)) is None:
+            return
+        before = dict(table.errors)
+        for hold in (hold for hold in holds if hold.round in table.held_since_s):
+            if hold.is_open:
+                table.errors[hold.round, hold.flag] = hold.message[:400]
+            else:
+                table.errors.pop((hold.round, hold.flag), None)
+            if hold.round in table.dated_by_guess:
+                table.dated_by_guess.remove(hold.round)
+                table.held_since_s[hold.round] = now_s - max(0.0, wall_s - hold.wall_s)
+        if table.errors != before:
+            self._changed.add(name)
+
+    def set_archived(self, name: str, about: TableInfo) -> None:
+        if table := self._tables.get(name):
+            table.archived = about
+            self._changed.add(name)
 
     def set_takings(self, name: str, takings: Takings) -> None:
         if (table := self._tables.get(name)) and table.takings != takings:
@@ -149,6 +193,34 @@ def read_takings(connection: Connection, tables: Collection[str], since_s: float
     return {name: found.get(name, Takings()) for name in tables}
 
 
+def read_holds(connection: Connection, held: dict[str, list[int]]) -> dict[str, list[Hold]]:
+    """Oldest first."""
+    if not held:
+        return {}
+    newest = select(chains.c.table_id, func.max(chains.c.id)).where(chains.c.table_id.in_(held))
+    chain_of = dict(connection.execute(newest.group_by(chains.c.table_id)).all())
+    query = select(*(incidents.c[name] for name in ("table_id", "round", "flag_id", "message", "at_s")))
+    query = query.add_columns(incidents.c.ruling.is_(None) & ~incidents.c.withdrawn).where(
+        incidents.c.chain == bindparam("of_chain"),
+        incidents.c.round.in_(bindparam("numbers", expanding=True)),
+        incidents.c.flag["holds"].as_boolean(),
+    )
+    return {
+        name: [Hold(*row[1:]) for row in sorted(rows, key=lambda row: row.at_s)]
+        for name, chain in chain_of.items()
+        if (rows := connection.execute(query, {"of_chain": chain, "numbers": held[name]}).all())
+    }
+
+
+def read_about(connection: Connection, tables: Collection[str]) -> dict[str, TableInfo]:
+    """What each said of itself when it last started, less its limits, which may have changed since."""
+    query = (
+        select(chains.c.table_id, chains.c.about).where(chains.c.table_id.in_(tables)).order_by(chains.c.id)
+    )
+    rows = connection.execute(query) if tables else ()
+    return {name: TableInfo(**about | {"limits": LimitRange()}) for name, about in rows if about}
+
+
 def _attention(table: _Table, now_s: float) -> tuple[str, float] | None:
     """Why the table needs someone, and since when."""
     closed = table.state is not None and table.state.mode == "closed"
@@ -163,14 +235,17 @@ def _attention(table: _Table, now_s: float) -> tuple[str, float] | None:
 
 def _tile(name: str, table: _Table, now_s: float) -> Json:
     state, status = table.state, table.status or Status(online=False)
+    about = status.table or table.archived
     return {
         "id": name,
         "attention": table.shown and table.shown[0],
         "waited_s": table.shown and now_s - table.shown[1],
-        "error": next(
-            (text for (number, _), text in table.errors.items() if number in table.held_since_s), None
-        ),
-        "table": status.table and status.table.model_dump(exclude={"rules", "chips", "pairs_limits"}),
+        "errors": [
+            {"round": number, "message": text}
+            for (number, _), text in sorted(table.errors.items())
+            if number in table.held_since_s
+        ],
+        "table": about and about.model_dump(exclude={"rules", "chips", "pairs_limits"}),
         "dealer": status.dealer and status.dealer.name,
         "devices": {"shoe": status.shoe, "camera": status.camera, "journal": status.journal},
         "round": state
@@ -199,7 +274,7 @@ def _tile(name: str, table: _Table, now_s: float) -> Json:
                 if h.cards
             ],
         },
-        "boxes": status.table and status.table.rules.get("boxes"),
+        "boxes": about and about.rules.get("boxes"),
         "rounds_an_hour": table.takings.rounds_an_hour,
         "win": None if table.takings.win is None else str(table.takings.win),
     }

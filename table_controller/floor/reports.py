@@ -154,7 +154,7 @@ def _rounds(connection: Connection, by: By, from_s: float, to_s: float) -> Seque
     group = {"dealer": rounds.c.dealer, "table": rounds.c.table_id + "", "shift": quarter}[by].label("part")
     query = select(group, func.count(), func.count(rounds.c.since_last_s), func.sum(rounds.c.since_last_s))
     return connection.execute(
-        query.where(rounds.c.started_s >= from_s, rounds.c.started_s < to_s).group_by("part")
+        query.where(rounds.c.dealt, rounds.c.started_s >= from_s, rounds.c.started_s < to_s).group_by("part")
     ).all()
 
 

@@ -14,6 +14,7 @@ from table_controller.floor.schema import (
     incidents,
     keeps,
     pictures,
+    results,
     rounds,
     trail,
 )
@@ -77,8 +78,9 @@ def _remove_rounds(connection: Connection, before_s: float) -> int:
     found = connection.execute(old.order_by(rounds.c.started_s).limit(BATCH)).all()
     for chain in {chain for chain, _ in found}:
         numbers = [number for of_chain, number in found if of_chain == chain]
-        for table, column in ((entries, "round"), (pictures, "round"), (keeps, "round"), (rounds, "number")):
-            connection.execute(table.delete().where(table.c.chain == chain, table.c[column].in_(numbers)))
+        for table in (entries, pictures, keeps, results):
+            connection.execute(table.delete().where(table.c.chain == chain, table.c.round.in_(numbers)))
+        connection.execute(rounds.delete().where(rounds.c.chain == chain, rounds.c.number.in_(numbers)))
     if len(found) < BATCH:
         connection.execute(happenings.delete().where(happenings.c.at_s < before_s))
     return len(found)

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from operator import itemgetter
 from typing import Any
 
 from sqlalchemy import Connection, RowMapping, select
@@ -82,15 +83,20 @@ def review(connection: Connection, incident: int, step: Step, now_s: float) -> N
     """Take one step. A note always lands; any other needs the operator to have seen the whole trail."""
     text = checked_text(step.text, step.action in _NEEDS_TEXT)
     row = find_incident(connection, incident, lock=True)
+    recipient = step.recipient if step.action == Action.HAND_ON else None
+    unseen = [line for line in read_trail(connection, incident) if line["version"] > step.version]
+    # A double click, or a browser sending the form again.
+    if (step.who, step.action, text, recipient) in map(
+        itemgetter("who", "action", "text", "recipient"), unseen
+    ):
+        return
     if step.action != Action.NOTE and step.version != row["version"]:
-        steps = read_trail(connection, incident)
-        who = steps[-1]["who"] if steps else "someone"
+        who = next((line["who"] for line in unseen if line["who"] != step.who), "you")
         raise Conflict(f"{who} added to this review meanwhile; read the trail, then decide again")
     version = row["version"] + 1
     changes = {**_changes(connection, row, step), "version": version, "changed_s": now_s}
     connection.execute(incidents.update().where(incidents.c.id == incident), changes)
     line = {"incident": incident, "version": version, "at_s": now_s, "who": step.who, "text": text}
-    recipient = step.recipient if step.action == Action.HAND_ON else None
     connection.execute(trail.insert(), {**line, "action": step.action, "recipient": recipient})
 
 

@@ -59,7 +59,7 @@ class Status(StrEnum):
     TAKEN = "taken"
     CONFIRMED = "confirmed"
     DISMISSED = "dismissed"
-    NOTED = "noted"  # a notice, which waits for nobody
+    NOTED = "noted"  # a notice or a withdrawn error, which waits for nobody
 
 
 WAITING = (Status.OPEN, Status.TAKEN)
@@ -128,7 +128,9 @@ rounds = Table(
     _required("first_seq", BigInteger),
     _required("dealer", Words),
     _required("currency", Words),
-    _required("started_s", Double),
+    _required("shadow", Boolean),
+    _required("dealt", Boolean),  # if not, there is only a flag about its stakes, and it counts nowhere
+    _required("started_s", Double),  # its first card
     Column("ended_s", Double),
     Column("since_last_s", Double),  # from the start of the round before; null after a break in play
     _required("revision", Integer),
@@ -138,6 +140,21 @@ rounds = Table(
     Column("totals", JSON(none_as_null=True)),  # for lists: box, total and outcome, the dealer's first
     Index("rounds_by_time", "started_s"),
     Index("rounds_by_table", "table_id", "started_s"),
+)
+
+# Every revision of every result. The ids rise in the order of commit, for the API's cursor.
+results = Table(
+    "results",
+    metadata,
+    _serial(),
+    _required("chain", BigInteger),
+    _required("seq", BigInteger),
+    _required("round", BigInteger),
+    _required("table_id", Words),
+    _required("archived_ms", BigInteger),
+    Index("results_by_round", "chain", "round"),
+    Index("results_by_table", "table_id", "id"),
+    sqlite_autoincrement=True,
 )
 
 # Only the shoes that have ended.
@@ -267,6 +284,16 @@ sessions = Table(
     _required("name", Words),
     _required("expires_s", Double),
 )
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("name", Words, primary_key=True),
+    _required("token_hash", Words),
+    _required("made_s", Double),
+)
+
+keys = Table("keys", metadata, Column("name", Words, primary_key=True), _required("secret", LargeBinary))
 
 access_log = Table(
     "access_log",

@@ -7,9 +7,13 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, RowMapping, Select, func, select
 
 from table_controller.floor.alarms import Severity
+from table_controller.floor.index import BREAK_S
 from table_controller.floor.schema import WAITING, Status, chains, dealers, incidents, rounds
 
 ANY_WAITING = "waiting"
+WITHDRAWN = "withdrawn"
+LATER_ROUNDS = 3  # few, so that the wanted round is on the first screen
+PAYING_S = 60  # A round's cards and chips stay down a while after its result.
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,9 @@ class Filter:
             is_common = self.severity in (Severity.ERROR, Severity.NOTICE)
             yield (incidents.c.severity + "" if is_common else incidents.c.severity) == self.severity
         yield from (incidents.c[column] == value for column, value in exact.items() if value)
-        if self.status:
+        if self.status == WITHDRAWN:
+            yield incidents.c.withdrawn
+        elif self.status:
             yield incidents.c.status.in_(WAITING if self.status == ANY_WAITING else [self.status])
         if self.from_s is not None:
             yield incidents.c.at_s >= self.from_s
@@ -41,7 +47,10 @@ class Filter:
 
 def find_incidents(connection: Connection, wanted: Filter, limit: int, skip: int = 0) -> Sequence[RowMapping]:
     """Newest first."""
-    query = select(*(column for column in incidents.c if column.name != "flag")).where(*wanted.conditions())
+    silent = incidents.c.flag["silent"].as_boolean().label("silent")
+    query = select(*(column for column in incidents.c if column.name != "flag"), silent).where(
+        *wanted.conditions()
+    )
     query = query.order_by(incidents.c.at_s.desc(), incidents.c.id.desc())
     return connection.execute(query.limit(limit).offset(skip)).mappings().all()
 
@@ -69,15 +78,39 @@ def incidents_of(connection: Connection, chain: int, number: int) -> Sequence[Ro
     return connection.execute(query.order_by(incidents.c.id)).mappings().all()
 
 
+def holding_flags(connection: Connection, chain: int, number: int) -> list[RowMapping]:
+    """The errors that held a round. The table's own console showed them, so the pit may see them."""
+    return [incident for incident in incidents_of(connection, chain, number) if incident["flag"].get("holds")]
+
+
 def find_rounds(connection: Connection, table: str, around_s: float | None, limit: int) -> list[RowMapping]:
     """The rounds on either side of a moment, or else the latest. Newest first."""
     query = _rounds(table)
     if around_s is None:
         return list(connection.execute(query.order_by(rounds.c.started_s.desc()).limit(limit)).mappings())
-    after = query.where(rounds.c.started_s > around_s).order_by(rounds.c.started_s).limit(limit // 2)
+    after = (
+        query.where(rounds.c.started_s > around_s)
+        .order_by(rounds.c.started_s)
+        .limit(min(LATER_ROUNDS, limit // 2))
+    )
     later = connection.execute(after).mappings().all()
     before = query.where(rounds.c.started_s <= around_s).order_by(rounds.c.started_s.desc())
     return [*reversed(later), *connection.execute(before.limit(limit - len(later))).mappings()]
+
+
+def was_in_play(dealt: RowMapping, at_s: float) -> bool:
+    """For a table's last round to begin by `at_s`."""
+    until_s = dealt["started_s"] + BREAK_S if dealt["ended_s"] is None else dealt["ended_s"] + PAYING_S
+    return bool(dealt["started_s"] <= at_s <= until_s)
+
+
+def rounds_between(
+    connection: Connection, table: str, from_s: float | None, to_s: float | None, limit: int
+) -> Sequence[RowMapping]:
+    """Oldest first."""
+    query = _rounds(table).where(rounds.c.started_s >= (from_s or 0))
+    query = query if to_s is None else query.where(rounds.c.started_s < to_s)
+    return connection.execute(query.order_by(rounds.c.started_s).limit(limit)).mappings().all()
 
 
 def known_tables(connection: Connection, among: Collection[str] | None = None) -> dict[str, dict[str, Any]]:
@@ -97,4 +130,5 @@ def dealer_names(connection: Connection) -> dict[str, str]:
 
 
 def _rounds(table: str) -> Select[Any]:
-    return select(rounds).where(rounds.c.table_id == table) if table else select(rounds)
+    dealt = select(rounds).where(rounds.c.dealt)
+    return dealt.where(rounds.c.table_id == table) if table else dealt

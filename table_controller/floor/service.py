@@ -17,7 +17,7 @@ from table_controller.floor.errors import FloorError
 from table_controller.floor.ingest import Ingest
 from table_controller.floor.limits import MAX_TABLES, check_size
 from table_controller.floor.metrics import Metrics
-from table_controller.floor.pit import Pit, read_takings
+from table_controller.floor.pit import Pit, read_about, read_holds, read_takings
 from table_controller.floor.schema import dealers
 from table_controller.floor.search import latest_change
 from table_controller.floor.settings import FloorSettings
@@ -63,6 +63,7 @@ class FloorService:
         self._stepped_s = time.monotonic()
         self._chores_at_s = self._retention_at_s = self._failed_s = 0.0
         self._takings_turn = 0
+        self._held: set[str] = set()
         self._saved_names: dict[str, str] = {}
         self._latest_change: object = None
         self.metrics = Metrics()
@@ -203,11 +204,19 @@ class FloorService:
         with self._lock:
             first = self._takings_turn if self._takings_turn < len(self._pit.tables) else 0
             tables = list(islice(self._pit.tables, first, first + TAKINGS_AT_ONCE))
+            held, nameless = self._pit.held, self._pit.nameless
             new_names = dict(self._pit.dealer_names.items() - self._saved_names.items())
         self._takings_turn = first + TAKINGS_AT_ONCE
         with self._database.reading() as connection:
             takings = read_takings(connection, tables, self._settings.calendar.shift(time.time())[1])
+            unexplained = {name: held[name] for name in held if name in tables or name not in self._held}
+            holds, about = read_holds(connection, unexplained), read_about(connection, nameless)
+        self._held = set(held)
         with self._lock:
+            for table, described in about.items():
+                self._pit.set_archived(table, described)
+            for table, found in holds.items():
+                self._pit.set_holds(table, found, time.monotonic(), time.time())
             for table, taken in takings.items():
                 self._pit.set_takings(table, taken)
         if new_names:

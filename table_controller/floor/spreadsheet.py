@@ -6,8 +6,11 @@ import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
+_FORMULA = r"""[\s"\ufeff\u200b]*[=+\-@＝＋－＠]"""
+_BEGINS_A_FORMULA = re.compile(_FORMULA)
 # A spreadsheet set to another separator starts a new cell after a semicolon, a tab or a line break.
-_FORMULA = re.compile(r"""(^|[;\t\r\n])(?=[\s"\ufeff\u200b]*[=+\-@＝＋－＠])""")
+# A signed amount among plain words, as in "paid 50; -100 was due", can call nothing.
+_BREAK_BEFORE_A_FORMULA = re.compile(rf"[;\t\r\n](?! [+-][0-9][\w .,]*\Z)(?={_FORMULA})")
 
 
 def to_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
@@ -24,4 +27,5 @@ def _cell(value: object) -> str:
         return f"{value.normalize():f}"
     if isinstance(value, int | float):
         return str(value)
-    return _FORMULA.sub(r"\1'", str(value))
+    text = _BREAK_BEFORE_A_FORMULA.sub(lambda found: "," if found[0] == ";" else " ", str(value))
+    return f"'{text}" if _BEGINS_A_FORMULA.match(text) else text

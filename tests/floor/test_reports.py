@@ -15,7 +15,7 @@ from table_controller.floor.review import Action, Step, review
 from table_controller.floor.search import Filter, find_incidents, find_rounds
 from table_controller.floor.spreadsheet import to_csv
 from table_controller.vision.sightings import CameraHealth
-from tests.floor.rig import OVERDRAW, PLAYER_WINS, START_S
+from tests.floor.rig import OVERDRAW, PLAYER_WINS, START_S, SUPERVISOR
 
 # The dealer's 17 beats 16, and the extra card would bust it.
 FAVOURS_BOX_3 = "bet:3:50 TS 9H 6S stand:3 8C KD clear"
@@ -58,6 +58,22 @@ def test_reports_by_dealer_table_and_shift(evening):
         ("", "D2"): {"correction": 1, "camera_outage": 1},
     }
     assert [(kind.name, kind.errors) for kind in figures.kinds] == [("dealer_overdraw", 4)]
+
+
+def test_a_bet_flagged_before_the_first_card_changes_no_time_or_count(rig):
+    table = rig.table()
+    table.key(SUPERVISOR, do="limits", maximum="500")
+    for wait_s in (10, 110, 10):
+        table.play("bet:1:900" if wait_s > 10 else "bet:1:100")
+        rig.now_s += wait_s
+        table.play("TS 9H QS stand:1 8C clear")
+    table.play("bet:1:900")
+    rig.run(1)
+    with rig.database.reading() as connection:
+        total = report(connection, Calendar.parse("UTC"), "table", 0, 2 * START_S).total
+        found = find_rounds(connection, "T1", None, 9)
+    assert (total.rounds, total.errors, total.rounds_an_hour) == (3, 2, 2 * 3600 / (117 + 17))
+    assert [row["started_s"] - found[-1]["started_s"] for row in found] == [134, 117, 0]
 
 
 def test_the_queue_filters_and_a_round_is_found_by_time(evening):
@@ -107,3 +123,16 @@ def test_numbers_stay_numbers_in_a_spreadsheet():
     assert (
         to_csv(["net"], [[Decimal("-12.5000"), -3, None, "Zoë"]]) == "\ufeffnet\r\n-12.5,-3,,Zoë\r\n".encode()
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "cell"),
+    [
+        ("Paid 50; -100 was due.",) * 2,
+        ("Seen:\n- twice", "Seen: - twice"),
+        ("a; -1+cmd|x", "a, -1+cmd|x"),
+        ("=1", "'=1"),
+    ],
+)
+def test_an_apostrophe_stands_only_at_the_start_of_a_cell(text, cell):
+    assert list(csv.reader(io.StringIO(to_csv([text], []).decode("utf-8-sig")))) == [[cell]]

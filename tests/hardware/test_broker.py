@@ -20,7 +20,7 @@ from table_controller.table.doctor.broker import check_broker
 
 SHIPPED = Path(__file__).parents[2] / "hardware/mosquitto"
 TABLES = ["table-1", "table-2"]
-USERS = ["floor", *(f"{role}.{table}" for role in ("table", "display", "chips") for table in TABLES)]
+USERS = ["floor", "feed", *(f"{role}.{table}" for role in ("table", "display", "chips") for table in TABLES)]
 # Added to the shipped list, to write and see everything.
 WITNESS = "witness"
 TOPICS = [
@@ -101,6 +101,7 @@ JOURNAL = "entries head picture"
         ("display.table-1", named(ONE, "state status results")),
         ("chips.table-1", named(ONE, "state status results reply")),
         ("table.table-1", named(ONE, "command") | named(ONE, "request", "journal")),
+        ("feed", named(ANY, "status results")),
         ("floor", named(ANY, "state status results flags") | named(ANY, JOURNAL, "journal")),
     ],
 )
@@ -113,6 +114,7 @@ def test_what_each_user_can_read(sign_in, user, allowed):
     ("user", "allowed"),
     [
         ("display.table-1", set()),
+        ("feed", set()),
         ("chips.table-1", named(ONE, "command")),
         ("table.table-1", named(ONE, "state status results flags reply") | named(ONE, JOURNAL, "journal")),
         ("floor", named(ANY, "request", "journal")),

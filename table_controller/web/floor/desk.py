@@ -19,9 +19,10 @@ from table_controller.floor.calendar import Calendar
 from table_controller.floor.database import Database
 from table_controller.floor.errors import FloorError
 from table_controller.floor.limits import MAX_NUMBER
-from table_controller.floor.search import dealer_names
+from table_controller.floor.search import dealer_names, known_tables
 from table_controller.floor.service import FloorService
 from table_controller.floor.settings import FloorSettings
+from table_controller.floor.signer import Signer
 from table_controller.floor.spreadsheet import to_csv
 from table_controller.web.floor.live import COOKIE, Feeds
 
@@ -48,8 +49,17 @@ class Desk:
     feeds: Feeds
     service: FloorService
     templates: Jinja2Templates
+    signer: Signer
     demo_passwords: dict[str, str]
     viewed_s: dict[tuple[str, str], float] = field(default_factory=dict)
+
+    def log_view(self, who: str, what: str) -> None:
+        """Nothing is shown unless this could be logged."""
+        key, now_s = (who, what), time.monotonic()
+        if now_s - self.viewed_s.get(key, now_s - SAME_VIEW_S) >= SAME_VIEW_S:
+            with self.database.writing() as connection:
+                record(connection, who, "viewed", what, time.time())
+            self.viewed_s = {k: s for k, s in self.viewed_s.items() if now_s - s < SAME_VIEW_S} | {key: now_s}
 
 
 def desk_of(connection: HTTPConnection) -> Desk:
@@ -82,11 +92,11 @@ class Visit:
             record(connection, self.account.name, action, what, time.time())
 
     def viewed(self, what: str) -> None:
-        """Nothing is shown unless this could be logged."""
-        desk, key, now_s = self.desk, (self.account.name, what), time.monotonic()
-        if now_s - desk.viewed_s.get(key, now_s - SAME_VIEW_S) >= SAME_VIEW_S:
-            self.log("viewed", what)
-            desk.viewed_s = {k: s for k, s in desk.viewed_s.items() if now_s - s < SAME_VIEW_S} | {key: now_s}
+        self.desk.log_view(self.account.name, what)
+
+    def names(self) -> "Names":
+        with self.reading() as connection:
+            return Names(dealer_names(connection), known_tables(connection))
 
     def csv(self, name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> Response:
         listed = list(rows)
@@ -98,6 +108,20 @@ class Visit:
     def local(self, at_s: float | None) -> str | None:
         """A time as a spreadsheet should get it."""
         return None if at_s is None else self.calendar.local(at_s).isoformat(" ", "seconds")
+
+
+@dataclass(frozen=True)
+class Names:
+    """For a CSV, which gives each id and then the name that the screens show."""
+
+    people: dict[str, str]
+    tables: dict[str, dict[str, Any]]
+
+    def person(self, staff_id: str | None) -> tuple[str | None, str | None]:
+        return staff_id, self.people.get(staff_id or "", staff_id)
+
+    def table(self, table_id: str) -> tuple[str, str]:
+        return table_id, self.tables.get(table_id, {}).get("name", table_id)
 
 
 def download(content: bytes, name: str, media_type: str) -> Response:
@@ -118,6 +142,8 @@ def _visit_by(*roles: Role) -> Callable[[Request], Visit]:
             raise NotSignedIn
         request.state.account = account
         if account.role not in roles:
+            if desk.demo_passwords and request.method == "GET":
+                raise NotSignedIn
             raise NotAllowed(f"this is not open to the {account.role} role; sign in with another account")
         return Visit(request, desk, account)
 

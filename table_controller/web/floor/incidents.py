@@ -46,7 +46,7 @@ def take_step(
     except FloorError as error:
         # What was typed comes back in the form.
         return _page(visit, incident, 409 if isinstance(error, Conflict) else 400, error, text)
-    return go_to(f"/surveillance/incidents/{incident}")
+    return go_to(f"/surveillance/incidents/{incident}?saved=1")
 
 
 @router.get("/{incident}/export")
@@ -71,7 +71,7 @@ def export(visit: Reviewer, incident: Number) -> Response:
     page = visit.desk.templates.get_template("export.html").render(
         **values, pictures=pictures, record=record, names=names, account=visit.account, now_s=time.time()
     )
-    content, digest = incident_file.seal(page)
+    content, digest = incident_file.seal(incident_file.sign(page, visit.desk.signer))
     visit.log(incident_file.EXPORTED, incident_file.log_line(incident, digest))
     return download(content, f"incident-{incident}.html", "text/html; charset=utf-8")
 

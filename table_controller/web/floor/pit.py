@@ -1,4 +1,4 @@
-"""The pit's screen, and what needs no sign-in: each table's display, health and metrics."""
+"""The pit's screen, and what needs no sign-in: each table's display, the public key, health and metrics."""
 
 from urllib.parse import quote
 
@@ -41,6 +41,11 @@ async def display_feed(websocket: WebSocket, table: str) -> None:
         return await feed.serve(websocket)
     await websocket.accept()
     return await websocket.close(TRY_LATER)
+
+
+@router.get("/public-key.pem")
+def public_key(request: Request) -> Response:
+    return Response(desk_of(request).signer.pem, media_type="text/plain")
 
 
 @router.get("/health")

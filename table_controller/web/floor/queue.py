@@ -10,6 +10,7 @@ from table_controller.floor import search
 from table_controller.floor.accounts import REVIEWERS
 from table_controller.floor.alarms import Severity
 from table_controller.floor.schema import Status
+from table_controller.floor.words import title
 from table_controller.web.floor.desk import MAX_CSV_ROWS, PAGE_ROWS, Reviewer, Visit, desk_of
 from table_controller.web.floor.live import serve_to
 
@@ -27,7 +28,7 @@ class Wanted(BaseModel):
     page: int = Field(1, ge=1, le=100_000)
 
     def filter(self, visit: Visit) -> search.Filter:
-        period = visit.calendar.read_time(self.since), visit.calendar.read_time(self.until)
+        period = visit.calendar.read_period(self.since, self.until)
         return search.Filter(self.table, self.dealer, self.kind, self.severity, self.status, *period)
 
 
@@ -57,22 +58,31 @@ async def feed(websocket: WebSocket) -> None:
 def queue_csv(visit: Reviewer, wanted: Filtered) -> Response:
     with visit.reading() as connection:
         found = search.find_incidents(connection, wanted.filter(visit), MAX_CSV_ROWS + 1)
-    plain = (
-        "round",
-        "dealer",
-        "code",
-        "severity",
-        "message",
-        "box",
-        "house_gain",
-        "currency",
-        "status",
-        "assignee",
+    names = visit.names()
+    plain = ("severity", "message", "box", "house_gain", "currency", "status", "assignee")
+    header = (
+        *(
+            "incident",
+            "time",
+            "table",
+            "table_name",
+            "round",
+            "dealer",
+            "dealer_name",
+            "code",
+            "kind",
+            *plain,
+        ),
+        *("withdrawn", "silent", "ruling", "ruled_by", "ruled_by_name"),
     )
-    header = ("incident", "time", "table", *plain, "ruling", "ruled_by")
     listed = (
-        [row["id"], visit.local(row["at_s"]), row["table_id"], *(row[name] for name in plain)]
-        + [(row["ruling"] or {}).get(name) for name in ("action", "by")]
+        [
+            *(row["id"], visit.local(row["at_s"]), *names.table(row["table_id"]), row["round"]),
+            *(*names.person(row["dealer"]), row["code"], title(row["code"]), *(row[name] for name in plain)),
+            *("yes" if row[name] else "no" for name in ("withdrawn", "silent")),
+            (row["ruling"] or {}).get("action"),
+            *names.person((row["ruling"] or {}).get("by")),
+        ]
         for row in found
     )
     return visit.csv("incidents", header, listed)

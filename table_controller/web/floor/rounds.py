@@ -2,51 +2,90 @@
 
 import time
 from typing import Annotated, Any
+from urllib.parse import urlencode
 
 from fastapi import APIRouter, Form
+from sqlalchemy import RowMapping
 from starlette.responses import PlainTextResponse, Response
 
 from table_controller.floor import dossier, search
 from table_controller.floor.accounts import record
 from table_controller.floor.review import flag_round
-from table_controller.web.floor.desk import PAGE_ROWS, AnyStaff, Number, Reviewer, Visit, go_to
+from table_controller.web.floor.desk import MAX_CSV_ROWS, AnyStaff, Number, Reviewer, Visit, go_to
 
 router = APIRouter()
+ROUNDS_SHOWN = 50
 
 
 @router.get("/rounds")
 def find(visit: AnyStaff, table: str = "", at: str = "") -> Response:
     around_s = visit.calendar.read_time(at)
     with visit.reading() as connection:
-        found = search.find_rounds(connection, table, around_s, PAGE_ROWS // 2)
-        tables = search.known_tables(connection)
-    in_play = next((row for row in found if table and around_s and row["started_s"] <= around_s), None)
+        found = search.find_rounds(connection, table, around_s, ROUNDS_SHOWN + 1)
+        shown, tables = found[:ROUNDS_SHOWN], search.known_tables(connection)
+        later = (
+            search.rounds_between(connection, table, shown[0]["started_s"], None, ROUNDS_SHOWN - 2)
+            if shown
+            else []
+        )
+    begun = {row["table_id"]: row for row in reversed(shown) if around_s and row["started_s"] <= around_s}
     visit.viewed(f"the rounds of {table[:64] or 'all tables'} {at[:40]}".strip())
-    return visit.page("rounds.html", rounds=found, tables=tables, table=table, at=at, in_play=in_play)
+
+    def link_to(row: RowMapping) -> str:
+        return urlencode({"table": table, "at": visit.calendar.local(row["started_s"] + 0.001).isoformat()})
+
+    return visit.page(
+        "rounds.html",
+        rounds=shown,
+        tables=tables,
+        table=table,
+        at="" if around_s is None else f"{visit.calendar.local(around_s):%Y-%m-%dT%H:%M:%S}",
+        in_play=[row for row in begun.values() if around_s and search.was_in_play(row, around_s)],
+        earlier=link_to(found[-1]) if len(found) > len(shown) else None,
+        later=link_to(later[-1]) if len(later) > 1 else None,
+    )
 
 
 @router.get("/rounds.csv")
-def rounds_csv(visit: AnyStaff, table: str = "", at: str = "") -> Response:
+def rounds_csv(visit: AnyStaff, table: str = "", at: str = "", since: str = "", until: str = "") -> Response:
+    """All the rounds of a period, or of the gaming day of `at`."""
+    calendar, names = visit.calendar, visit.names()
+    period = calendar.read_period(since, until)
+    if (around_s := calendar.read_time(at)) is not None:
+        period = calendar.days_s(calendar.gaming_day(around_s), calendar.gaming_day(around_s))
     with visit.reading() as connection:
-        found = search.find_rounds(connection, table, visit.calendar.read_time(at), PAGE_ROWS // 2)
-        tables = search.known_tables(connection)
-    plain = ("shoe", "dealer", "status", "revision", "house_net", "currency")
+        found = search.rounds_between(connection, table, *period, MAX_CSV_ROWS + 1)
+    plain = ("status", "revision", "house_net", "currency")
     listed = (
         [
-            row["table_id"],
-            tables[row["table_id"]].get("cctv"),
-            row["number"],
-            visit.local(row["started_s"]),
-            visit.local(row["ended_s"]),
+            *(*names.table(row["table_id"]), names.tables[row["table_id"]]["cctv"], row["number"]),
+            *(
+                visit.local(row["started_s"]),
+                visit.local(row["ended_s"]),
+                row["shoe"],
+                *names.person(row["dealer"]),
+            ),
             *(row[name] for name in plain),
         ]
-        for row in found
+        for row in reversed(found)
     )
-    return visit.csv("rounds", ("table", "cctv", "round", "started", "ended", *plain), listed)
+    header = (
+        "table",
+        "table_name",
+        "cctv",
+        "round",
+        "started",
+        "ended",
+        "shoe",
+        "dealer",
+        "dealer_name",
+        *plain,
+    )
+    return visit.csv("rounds", header, listed)
 
 
 @router.get("/rounds/{chain}/{number}")
-def one_round(visit: AnyStaff, chain: Number, number: Number, flagged: bool = False) -> Response:
+def one_round(visit: AnyStaff, chain: Number, number: Number) -> Response:
     if visit.account.reviews:
         values = evidence(visit, chain, number)
     else:
@@ -55,8 +94,10 @@ def one_round(visit: AnyStaff, chain: Number, number: Number, flagged: bool = Fa
                 "round": dossier.find_round(connection, chain, number),
                 "table": dossier.table_of(connection, chain),
             }
+    with visit.reading() as connection:
+        values["holds"] = search.holding_flags(connection, chain, number)
     visit.viewed(f"round {number} of table {values['round']['table_id']}")
-    return visit.page("round.html", flagged=flagged, **values)
+    return visit.page("round.html", **values)
 
 
 @router.post("/rounds/{chain}/{number}/flag")
@@ -66,7 +107,7 @@ def flag(visit: AnyStaff, chain: Number, number: Number, why: Annotated[str, For
         dealt = dossier.find_round(connection, chain, number)
         flag_round(connection, dealt, who, why, now_s)
         record(connection, who, "flagged", f"round {number} of table {dealt['table_id']}", now_s)
-    return go_to(f"/rounds/{chain}/{number}?flagged=1")
+    return go_to(f"/rounds/{chain}/{number}?saved=flag")
 
 
 @router.get("/surveillance/rounds/{chain}/{number}/stamp")

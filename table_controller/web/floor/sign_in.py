@@ -8,7 +8,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request
 from starlette.responses import Response
 
-from table_controller.floor.accounts import Throttled
+from table_controller.floor.accounts import REVIEWERS, Role, Throttled
 from table_controller.floor.errors import FloorError
 from table_controller.web.floor.desk import AnyStaff, desk_of, go_to
 from table_controller.web.floor.live import COOKIE
@@ -24,6 +24,13 @@ _WAIT_FOR_TURN_S = 5
 @router.get("/")
 def home(visit: AnyStaff) -> Response:
     return go_to("/surveillance" if visit.account.reviews else "/pit")
+
+
+@router.get("/session")
+def session(request: Request) -> Response:
+    """Open pages ask, and leave when the sign-in has ended."""
+    account = desk_of(request).accounts.signed_in(request.cookies.get(COOKIE, ""), time.time())
+    return Response(status_code=204 if account else 401)
 
 
 @router.get("/sign-in")
@@ -73,7 +80,7 @@ def change_password(visit: AnyStaff, old: Field = "", new: Field = "", again: Fi
         accounts.set_password(name, new, name, time.time())
     except FloorError as error:
         return visit.page("password.html", 400, refusal=error)
-    return go_to("/sign-in")
+    return go_to("/sign-in?why=password")
 
 
 def _address(request: Request) -> str:
@@ -82,5 +89,10 @@ def _address(request: Request) -> str:
 
 def _form(request: Request, to: str, refusal: str | None = None, status: int = 200) -> Response:
     desk = desk_of(request)
-    values = {"to": to, "refusal": refusal, "demo": desk.demo_passwords, "first": not desk.accounts.all()}
+    # The demonstration offers only the roles that can open the page that is wanted.
+    needed = (
+        REVIEWERS if to.startswith("/surveillance") else (Role.ADMIN,) if to.startswith("/admin") else Role
+    )
+    demo = {name: password for name, password in desk.demo_passwords.items() if name in set(needed)}
+    values = {"to": to, "refusal": refusal, "demo": demo, "first": not desk.accounts.all()}
     return desk.templates.TemplateResponse(request, "sign_in.html", values, status)

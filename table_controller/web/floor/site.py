@@ -1,6 +1,7 @@
 """A whole floor: its archive, its link to the broker and its screens."""
 
 import contextlib
+import re
 import secrets
 import time
 from pathlib import Path
@@ -19,7 +20,8 @@ from table_controller.floor.database import Database
 from table_controller.floor.errors import Conflict, FloorError, NotFound
 from table_controller.floor.service import FloorService
 from table_controller.floor.settings import FloorSettings
-from table_controller.web.floor import admin, incidents, pit, queue, reports, rounds, sign_in
+from table_controller.floor.signer import Signer
+from table_controller.web.floor import admin, api, incidents, pit, queue, reports, rounds, sign_in
 from table_controller.web.floor.desk import Desk, NotAllowed, NotSignedIn, desk_of, go_to
 from table_controller.web.floor.filters import floor_templates
 from table_controller.web.floor.live import Feeds
@@ -38,7 +40,14 @@ class FloorSite:
         service = FloorService(settings, database, feeds)
         passwords = _demo_accounts(accounts) if demo else {}
         self.desk = Desk(
-            settings, database, accounts, feeds, service, floor_templates(settings.calendar), passwords
+            settings,
+            database,
+            accounts,
+            feeds,
+            service,
+            floor_templates(settings.calendar),
+            Signer(database),
+            passwords,
         )
         self.app = _create_app(self.desk)
         self._server = WebServer(
@@ -85,6 +94,7 @@ def _create_app(desk: Desk) -> FastAPI:
     app = new_app(desk.settings.host_names)
     app.state.desk = desk
     app.mount("/floor-static", StaticFiles(directory=Path(__file__).parent / "static"))
+    app.mount(api.PATH, api.create_api(desk))
     for router in ROUTERS:
         app.include_router(router)
     app.add_exception_handler(NotSignedIn, _ask_to_sign_in)
@@ -94,8 +104,16 @@ def _create_app(desk: Desk) -> FastAPI:
 
 
 def _ask_to_sign_in(request: Request, _: Exception) -> Response:
-    wanted = request.url.path + (f"?{request.url.query}" if request.url.query else "")
-    return go_to(f"/sign-in?{urlencode({'to': wanted})}" if request.method == "GET" else "/sign-in")
+    if request.method == "GET":
+        return go_to(f"/sign-in?{urlencode({'to': _own_part(str(request.url))})}")
+    # Back to the form's page, which has kept what was typed.
+    return go_to(
+        f"/sign-in?{urlencode({'to': _own_part(request.headers.get('referer', '/')), 'why': 'ended'})}"
+    )
+
+
+def _own_part(address: str) -> str:
+    return re.sub(r"^https?://[^/]*", "", address)
 
 
 def _explain(request: Request, error: Exception) -> Response:
@@ -112,5 +130,5 @@ def _explain(request: Request, error: Exception) -> Response:
             status, message = error.status_code, "there is no such page; check the address"
         case _:
             status, message = 503, "the archive is not answering; try again, then call the technician"
-    values = {"account": getattr(request.state, "account", None), "message": message}
+    values = {"account": getattr(request.state, "account", None), "message": message, "status": status}
     return desk_of(request).templates.TemplateResponse(request, "refusal.html", values, status)

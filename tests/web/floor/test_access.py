@@ -20,7 +20,9 @@ OPEN_TO = {
     "GET /metrics": EVERYONE,
     "GET /tables/{table}/display": EVERYONE,
     "STREAM /tables/{table}/display/feed": EVERYONE,
+    "GET /public-key.pem": EVERYONE,
     "GET /": STAFF,
+    "GET /session": STAFF,
     "GET /password": STAFF,
     "POST /password": STAFF,
     "GET /pit": STAFF,
@@ -45,6 +47,7 @@ OPEN_TO = {
     "GET /admin/accounts": {"admin"},
     "GET /admin/accounts.csv": {"admin"},
     "POST /admin/accounts": {"admin"},
+    "POST /admin/tokens": {"admin"},
     "GET /admin/log": {"admin"},
     "GET /admin/log.csv": {"admin"},
     "POST /sign-out": EVERYONE,
@@ -76,7 +79,7 @@ def ask(client, route, places):
             return None
     answer = client.request(method, path, data=FORM if method == "POST" else None)
     sent_to_sign_in = answer.headers.get("location", "").startswith("/sign-in") and path != "/sign-out"
-    if answer.status_code == 403 or sent_to_sign_in:
+    if answer.status_code == 403 or (path, answer.status_code) == ("/session", 401) or sent_to_sign_in:
         return None
     assert answer.status_code < 400 or method == "POST" or path == "/health", route
     return answer.text
@@ -102,7 +105,7 @@ def test_each_role_gets_only_its_own_and_nobody_gets_a_hidden_card(visitor, plac
         for evidence in (
             "A private note",
             "/pictures/" if role not in REVIEWERS else "data:image",
-            "before any bet",
+            "Read 4♦",
         ):
             assert (evidence in everything) == (role in REVIEWERS), (role, evidence)
         assert ask(client, "GET /pit", places) is None, "the walk ends by signing out"

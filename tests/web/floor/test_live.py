@@ -6,6 +6,7 @@ import socket
 import ssl
 import subprocess
 import sys
+import time
 
 import httpx
 import pytest
@@ -89,6 +90,31 @@ def test_the_pit_puts_held_and_silent_tables_first_and_flags_a_round(
     page.get_by_role("button", name="Flag it").click()
     expect(page.get_by_role("status")).to_contain_text("Flagged")
     expect(open_as(None, "/tables/T1/display").locator('[data-card="QS"]')).to_be_visible()
+
+
+def test_a_note_outlasts_new_evidence_and_the_end_of_a_sign_in(running, mosquitto, floor, open_as, tmp_path):
+    table = LiveTable(running, tmp_path, mosquitto, "T1")
+    table.play(OVERDRAW)
+    page = open_as("surveillance", "/surveillance")
+    page.set_viewport_size({"width": 820, "height": 1100})
+    expect(page.locator("tr.open")).to_be_visible()
+    assert page.locator(".list").evaluate("list => list.scrollWidth <= list.clientWidth")
+    page.locator("tr.open a").click()
+    note = page.get_by_label("Note or reason")
+    note.fill("Half a thought")
+    table.film(1)
+    page.get_by_role("link", name="Show it").click()
+    expect(page.locator("#scrub")).to_be_visible()
+    expect(note).to_have_value("Half a thought")
+
+    for enabled in (False, True):
+        floor.desk.accounts.set_enabled("surveillance", enabled, "test", time.time())
+    expect(page.get_by_text("Your sign-in has ended")).to_be_visible()
+    page.get_by_role("button", name="Enter as surveillance").click()
+    expect(note).to_have_value("Half a thought")
+    page.get_by_role("button", name="Add note").dblclick()
+    expect(page.locator(".trail .note")).to_have_count(1)
+    expect(note).to_have_value("")
 
 
 def test_a_floor_process_outlasts_postgresql_mosquitto_and_its_own_death(

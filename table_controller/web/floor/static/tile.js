@@ -8,6 +8,7 @@ const ATTENTION = { held: "Held", silent: "Silent", called: "Supervisor called" 
 const MODES = { closed: "Closed", inspecting: "Inspecting cards", shuffling: "Shuffling", paused: "Paused" };
 const OUTCOMES = { blackjack: "▲", win: "▲", push: "=", lose: "▼", bust: "▼", surrender: "½" };
 const DEVICES = { shoe: "Shoe", camera: "Camera", journal: "Journal" };
+const MOST_REASONS = 3;
 const madeFormats = new Map();
 
 export const tableName = (tile) => tile.table?.name || tile.id;
@@ -45,11 +46,17 @@ function device([name, health]) {
   return el("span.device", { class: health.ok ? "good" : "fault", title: health.message }, `${health.ok ? "●" : "✕"} ${DEVICES[name]}`, fault);
 }
 
-function reason(tile) {
-  if (tile.attention === "silent") return "No heartbeat. The totals are out of date.";
-  if (tile.attention !== "held") return null;
-  const held = tile.round.held;
-  return `${held.length > 1 ? "Rounds" : "Round"} ${held.slice(0, 4).join(", ")}${held.length > 4 ? "…" : ""}: ${tile.error ?? "a ruling is awaited."}`;
+function reasons(tile) {
+  if (tile.attention === "silent") return ["No heartbeat. The totals are out of date."];
+  if (tile.attention !== "held") return [];
+  const { held } = tile.round;
+  const messagesOf = (round) => tile.errors.filter((error) => error.round === round).map((error) => error.message);
+  const lines = held.slice(0, MOST_REASONS).map((round) => {
+    const [first = "a ruling is awaited.", ...others] = messagesOf(round);
+    return `Round ${round}: ${first}${others.length ? ` And ${others.length} more.` : ""}`;
+  });
+  const rest = held.slice(MOST_REASONS);
+  return rest.length ? [...lines, `Also held: ${rest.slice(0, 6).join(", ")}${rest.length > 6 ? "…" : ""}`] : lines;
 }
 
 export function tileContent(tile) {
@@ -64,7 +71,7 @@ export function tileContent(tile) {
       faults(tile).length > 0 && el("span.fault-mark", { title: "A device has a fault" }, "✕"),
       el("span.limits", {}, limits.join(" – "))),
     felt(tile),
-    reason(tile) && el("p.reason", {}, reason(tile)),
+    reasons(tile).map((text) => el("p.reason", {}, text)),
     el("footer", {},
       el("span.dealer-name", {}, tile.dealer ?? el("span.muted", {}, "No dealer signed in")),
       el("span.takings", { class: tile.win?.startsWith("-") ? "bad" : "good", title: "The house's win this shift, where stakes are known" },
