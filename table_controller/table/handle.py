@@ -7,6 +7,7 @@ from typing import Any, Protocol
 from table_controller.access.staff import Person
 from table_controller.bus.command import Command
 from table_controller.bus.payloads import Reply
+from table_controller.table.calibrating import Calibrating
 from table_controller.table.config import TableConfig
 from table_controller.vision.link import CameraLink
 
@@ -16,6 +17,7 @@ Json = dict[str, Any]
 class TableHandle(Protocol):
     config: TableConfig
     camera: CameraLink | None
+    calibrating: Calibrating
 
     def subscribe(self, listener: Callable[[str, Any], object]) -> None:
         """Hear `state` and `status`, the MQTT payloads, and `console` (see `views.console_view`).

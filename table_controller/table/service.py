@@ -28,6 +28,7 @@ from table_controller.journal.evidence import EvidenceStore
 from table_controller.journal.reserve import Reserve, describe_loss
 from table_controller.journal.writer import CommitError, Journal, Now
 from table_controller.table import gate
+from table_controller.table.calibrating import Calibrating
 from table_controller.table.config import TableConfig
 from table_controller.table.controller import Controller
 from table_controller.table.inbox import Inbox
@@ -52,6 +53,12 @@ _BUSY = "The table has too many commands waiting. Send this one again in a momen
 
 def system_clock() -> Now:
     return Now(time.monotonic(), time.time())
+
+
+def _mode_and_is_between_rounds(controller: Controller) -> tuple[str, bool]:
+    referee = controller.referee
+    # A finished round counts until it is swept: the dealer may still be paying it.
+    return referee.mode, not referee.has_begun
 
 
 class TableService:
@@ -82,6 +89,11 @@ class TableService:
                 Controller(self._setup, journal, clock()), self._inbox, uplink, self._keeper, clock
             )
             self._running.push(undo.pop_all())
+        self.calibrating = Calibrating(
+            config.data,
+            lambda: self.ask(_mode_and_is_between_rounds, WAIT_S),
+            lambda command: self._carry_out(Order(command, source="calibration")),
+        )
         self._reserve = Reserve(config.data)
         self._loop.listeners.append(self._each_heartbeat)
 
@@ -134,6 +146,7 @@ class TableService:
         self._client.start()
         self._keeper.start()
         threading.Thread(target=self._check_proofs, name="proofs", daemon=True).start()
+        threading.Thread(target=self._end_calibrations, name="calibrating", daemon=True).start()
         # These run last to first: the sources fall silent, the loop drains, and the broker hears goodbye.
         on_stop(self._client.stop, self._offline)
         on_stop(loop.join)
@@ -185,8 +198,11 @@ class TableService:
         return self._setup.staff.check(staff_id, pin, time.monotonic(), source)
 
     def submit(self, command: Command, person: Person) -> Reply:
+        return self._carry_out(gate.prove(command, self._setup.staff, time.monotonic(), person, "console"))
+
+    def _carry_out(self, order: Order) -> Reply:
         waiter: Future[Reply] = Future()
-        order = gate.prove(command, self._setup.staff, time.monotonic(), person, "console")
+        command = order.command
         if not self._inbox.offer(replace(order, waiter=waiter)):
             return Reply(id=command.id, ok=False, error=_BUSY)
         try:
@@ -292,6 +308,10 @@ class TableService:
                 self._proofs.put_nowait(command)
             except queue.Full:
                 self._turn_away(command.id, _BUSY)
+
+    def _end_calibrations(self) -> None:
+        while not self.stopped.wait(1):
+            self.calibrating.resume_if_due()
 
     def _check_proofs(self) -> None:
         while command := self._proofs.get():

@@ -16,7 +16,7 @@ from table_controller.vision.overlay import drawn_on
 from table_controller.vision.quality import check_picture
 from table_controller.vision.reader import CardReader
 from table_controller.vision.recorder import FRAME_EVERY_S, Recorder
-from table_controller.vision.sightings import CameraHealth, Sighting
+from table_controller.vision.sightings import Sighting
 from table_controller.vision.tracking.aim import Aim
 from table_controller.vision.watcher import Watcher
 
@@ -64,8 +64,7 @@ class Eye:
 
     def calibrate(self, layout: Layout) -> None:
         """Also takes the camera's present aim as the right one."""
-        if self._frame is not None:
-            self._untold = [CameraHealth(self._seen_s, "knocked", 0.0, "The camera is being calibrated.")]
+        self._untold += self._watcher.take_back(self._seen_s)
         with contextlib.suppress(OSError):
             self._aim_path.unlink()
         self._watcher = self._new_watcher(layout, self._watcher.next_track, None)

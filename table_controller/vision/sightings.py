@@ -62,7 +62,10 @@ class CardMoved:
 
 @dataclass(frozen=True, slots=True)
 class CardGone:
-    """The felt is bare where a card lay. An arm, a chip or another card on top never causes this."""
+    """The felt is bare where a card lay. An arm, a chip or another card on top never causes this.
+
+    A new calibration does, and cards that are still there are then sighted afresh.
+    """
 
     at_s: float
     track: int

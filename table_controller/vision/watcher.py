@@ -121,6 +121,14 @@ class Watcher:
             sightings += self._watch(plane, frame, plane.steady(shrunk), at_s)
         return sightings
 
+    def take_back(self, at_s: float) -> list[Sighting]:
+        """End every track and every stake seen, for a watcher that is replaced though the camera is sound."""
+        circles = self._felt.circles if self._felt else []
+        return [
+            *(CardGone(at_s, track) for track in self.cards),
+            *(ChipsChanged(at_s, circle.box, False) for circle in circles if circle.has_chips),
+        ]
+
     def to_frame(self, points: list[complex]) -> list[Point]:
         """Where points of the felt are in the latest frame, in pixels."""
         return [self._plane.to_frame(point) for point in points] if self._plane else []

@@ -40,5 +40,7 @@ def technician_router(table: TableHandle) -> APIRouter:
     if table.camera:
         from table_controller.web import calibration
 
-        router.include_router(calibration.router(table.camera, table.config.layout_file, authorise))
+        router.include_router(
+            calibration.router(table.camera, table.calibrating, table.config.layout_file, authorise)
+        )
     return router

@@ -19,7 +19,7 @@ from table_controller.vision.buffer import buffer_folder, list_shots
 from table_controller.vision.frames import to_jpeg
 from table_controller.vision.layout import Cards
 from table_controller.vision.link import CameraLink
-from table_controller.vision.sightings import CameraHealth, CardRested
+from table_controller.vision.sightings import CameraHealth, CardGone, CardRested
 from tests.vision.felt_stage import LAYOUT, Stage, at, only
 
 
@@ -77,8 +77,9 @@ def test_it_sights_records_shows_and_takes_a_new_layout(rig, tmp_path):
 
     since = len(rig.seen)
     rig.link.set_layout(LAYOUT.model_copy(update={"boxes": LAYOUT.boxes[:2], "cards": Cards(index_mm=15)}))
-    assert rig.fault(since)
     wait_for(lambda: [card for card in only(CardRested, rig.seen) if card.zone is None])
+    assert [gone.track for gone in only(CardGone, rig.seen[since:])] == [rig.first.track]
+    assert {health.state for health in only(CameraHealth, rig.seen[since:])} == {"ok"}
 
 
 def test_an_unplugged_camera_is_said_and_taken_back(rig):

@@ -7,6 +7,7 @@ import httpx
 import pytest
 from fastapi import HTTPException, Request
 
+from table_controller.table.calibrating import Calibrating
 from table_controller.vision.eye import Eye
 from table_controller.vision.layout import default_layout
 from table_controller.vision.layout_file import load_layout
@@ -55,7 +56,8 @@ def authorise(request: Request):
 @pytest.fixture
 def served(tmp_path):
     app, camera = site.new_app(), StagedCamera(tmp_path)
-    app.include_router(calibration.router(camera, tmp_path / "layout.toml", authorise))
+    closed_table = Calibrating(tmp_path, lambda: ("closed", True), None)
+    app.include_router(calibration.router(camera, closed_table, tmp_path / "layout.toml", authorise))
     with WebServer(app, "127.0.0.1", 0) as server:
         yield server.url, camera
 

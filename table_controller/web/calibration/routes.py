@@ -9,6 +9,8 @@ from typing import Annotated, Any, Protocol
 from fastapi import APIRouter, Body, Depends, HTTPException, Query, Request, Response
 from fastapi.responses import FileResponse
 
+from table_controller.game.errors import Refused
+from table_controller.table.calibrating import Calibrating
 from table_controller.vision.layout import MAX_BOXES, Layout, default_layout
 from table_controller.vision.layout_file import LayoutError, parse_layout, save_layout
 from table_controller.vision.sightings import CameraHealth
@@ -29,7 +31,9 @@ class Link(Protocol):
     def inspect(self) -> dict[str, Any] | None: ...
 
 
-def router(link: Link, layout_path: Path, authorise: Callable[..., object]) -> APIRouter:
+def router(
+    link: Link, calibrating: Calibrating, layout_path: Path, authorise: Callable[..., object]
+) -> APIRouter:
     """`authorise` is a FastAPI dependency that raises unless the caller may calibrate."""
     routes = APIRouter(prefix="/calibrate", dependencies=[Depends(authorise)])
     templates = site.templates(_FOLDER / "templates")
@@ -55,7 +59,17 @@ def router(link: Link, layout_path: Path, authorise: Callable[..., object]) -> A
     def report() -> dict[str, Any]:
         health = link.health
         seen = link.inspect() or {"cards": [], "findings": [], "size": None}
-        return {**seen, "health": asdict(health) if health else None}
+        return {**seen, "health": asdict(health) if health else None, "is_stopped": calibrating.renew()}
+
+    @routes.post("/stop-play")
+    def stop_play() -> dict[str, str]:
+        try:
+            calibrating.begin()
+        except Refused as refusal:
+            raise HTTPException(409, str(refusal)) from None
+        return {}
+
+    routes.post("/resume-play")(calibrating.end)
 
     @routes.get("/layout")
     def layout() -> Layout:
@@ -73,8 +87,11 @@ def router(link: Link, layout_path: Path, authorise: Callable[..., object]) -> A
             raise HTTPException(422, f"Not saved: {error}.") from error
         try:
             with saving:
+                calibrating.begin(is_saving=True)
                 save_layout(fitted, layout_path)
                 link.set_layout(fitted)
+        except Refused as refusal:
+            raise HTTPException(409, f"Not saved. {refusal}") from None
         except LayoutError as error:
             raise HTTPException(500, str(error)) from error
         return {"file": str(layout_path)}

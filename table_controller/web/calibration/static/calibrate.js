@@ -93,6 +93,8 @@ function showReport(fault) {
   $("health").textContent = fault ? "No answer" : health ? `Camera ${health.state}${rate}` : "Camera starting";
   $("health").className = `badge push ${isOk ? "good" : "bad"}`;
   Object.assign($("fault"), { textContent: fault || health?.message, hidden: !(fault || health?.message) });
+  $("stopped").hidden = !report.is_stopped;
+  $("in-play").hidden = report.is_stopped !== false;
   redraw($("findings"), [findings, isUnsaved()], () => [
     isUnsaved() && el("li.muted", {}, "These are for the layout last saved."),
     findings.map(({ ok, message }) => el(ok ? "li.good" : "li.warn", {}, ok ? "✓ " : "⚠ ", message)),
@@ -189,9 +191,13 @@ $("save").onclick = async () => {
   }
   show();
 };
+const stopPlay = () => ask("stop-play", { method: "POST" }).then(() => say(""), (error) => say(error.message, "bad"));
+$("stop-play").onclick = stopPlay;
+addEventListener("pagehide", () => navigator.sendBeacon("/calibrate/resume-play"));
 addEventListener("hashchange", show);
 addEventListener("beforeunload", (event) => isUnsaved() && event.preventDefault());
 
 show();
+await stopPlay();
 repeat(PICTURE_EVERY_MS, fetchPicture);
 repeat(REPORT_EVERY_MS, fetchReport);
