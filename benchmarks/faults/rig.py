@@ -99,26 +99,24 @@ class Rig:
             if self.network.up:
                 self._take(Request.model_validate_json(request.payload))
 
-    def draw(self, data: bytes) -> str | None:
-        """Send a card down the line. Returns what became of it, if it did not arrive whole."""
+    def draw(self, data: bytes) -> bool:
+        """Send a card down the line. Returns whether it arrived whole."""
         rng, active = self._rng, self.active
-        if self.loop is None or "unplugged" in active:
-            return "absent"
-        if "line_loss" in active:
-            return "vanished" if self._decoder.understood else "absent"  # No number to skip from.
-        fate = None
+        if self.loop is None or active & {"unplugged", "line_loss"}:
+            return False
         if "line_damage" in active:
             place = rng.randrange(len(data))
             data = data[:place] + bytes([data[place] ^ 1 << rng.randrange(8)]) + data[place + 1 :]
-            fate = "damaged"
+        if "line_doubling" in active and rng.random() < 0.3:
+            data *= 2
         if "line_noise" in active:
             data = rng.randbytes(rng.randint(1, 12)) + data
         head = self._journal.head.seq
         for event in self._decoder.feed(data, self.now_s):
             self._take(event)
         if self.loop is None and not any(e.kind == "shoe" and e.data.get("card") for e in self._since(head)):
-            return "absent"
-        return fate
+            return False
+        return "line_damage" not in active
 
     def key(self, command: Command, person: Person) -> Reply | None:
         """None if no reply came."""

@@ -25,7 +25,7 @@ from table_controller.table.setup import Setup
 from table_controller.vision.layout import default_layout
 
 ROUNDS = 2
-FORMATS = ("bee-text", "bee-star", "angel-eye")
+FORMATS = ("bee-text", "bee-star", "angel-eye", "barcode")
 
 
 class Archive:
@@ -51,8 +51,6 @@ class Report:
     trials: list[Trial]
     violations: list[str] = field(default_factory=list)
     held: int = 0
-    # Wrong payouts that nothing could have prevented: the card was lost whole, and no camera was following.
-    unseen_losses: int = 0
 
     def story(self) -> str:
         lines = [
@@ -95,7 +93,7 @@ def run(seed: int, archive: Archive) -> Report:
         shutil.rmtree(folder)
     if rig.bugs:
         report.violations.append("bug: the loop caught an exception")
-    _judge_payouts(report, dealer, shoe_format)
+    _judge_payouts(report, dealer)
     return report
 
 
@@ -109,22 +107,9 @@ def _recover(rig: Rig, dealer: Dealer, plan: Plan) -> None:
     dealer.file()
 
 
-def _judge_payouts(report: Report, dealer: Dealer, shoe_format: str) -> None:
+def _judge_payouts(report: Report, dealer: Dealer) -> None:
     for trial in dealer.trials:
         results = [entry.data["result"] for entry in trial.entries if entry.kind == "result"]
         report.held += not any(result["status"] == "settled" for result in results[-1:])
-        if not trial.score().wrong_payouts:
-            continue
-        if trial in dealer.unwatched and any(
-            _leaves_no_trace(fate, shoe_format) for fate in dealer.losses[trial]
-        ):
-            report.unseen_losses += 1
-        else:
+        if trial.score().wrong_payouts:
             report.violations.append(f"payout: round {trial.show.script.number} was paid wrongly")
-
-
-def _leaves_no_trace(fate: str, shoe_format: str) -> bool:
-    """Only Angel Eye numbers its messages, and only `bee-text` has no checksum."""
-    return {"absent": True, "vanished": shoe_format != "angel-eye", "damaged": shoe_format == "bee-text"}[
-        fate
-    ]

@@ -1,4 +1,4 @@
-"""A dealer who deals on through faults, does what the console asks, and answers it truthfully."""
+"""A dealer who deals on through faults, answers the console truthfully, and checks before confirming."""
 
 import heapq
 from collections.abc import Iterable
@@ -8,12 +8,14 @@ from random import Random
 from benchmarks.faults.rig import Rig
 from table_controller.access.staff import Person, Role
 from table_controller.bus.command import Command
-from table_controller.game.errors import Refused
+from table_controller.game.referee import Referee
 from table_controller.simulator.answers import true_answer
+from table_controller.simulator.checking import screen_is_right
 from table_controller.simulator.motion import Performance
 from table_controller.simulator.score import Trial
 from table_controller.simulator.script import Step
 from table_controller.simulator.wire import Wire
+from table_controller.table.views import recalled
 from table_controller.vision.sightings import Sighting
 
 DEALER = Person(id="D1", name="Dealer 1", role=Role.DEALER)
@@ -23,9 +25,6 @@ LOOKS_EVERY_S = 0.5
 class Dealer:
     def __init__(self, rig: Rig, shoe_format: str, rng: Random) -> None:
         self.trials: list[Trial] = []
-        # For each trial, what became of the cards that did not reach the table whole.
-        self.losses: dict[Trial, list[str]] = {}
-        self.unwatched: set[Trial] = set()
         self.burns: set[str] = set()
         self.first_dealt_s: dict[str, float] = {}
         self._rig, self._rng = rig, rng
@@ -41,7 +40,6 @@ class Dealer:
     def deal(self, show: Performance, sightings: Iterable[Sighting]) -> None:
         trial = Trial(show)
         self.trials.append(trial)
-        self.losses[trial] = []
         looks = int((show.end_s + 3 - show.start_s) / LOOKS_EVERY_S)
         moments: Iterable[tuple[float, Step | Sighting | None]] = heapq.merge(
             show.cues,
@@ -62,16 +60,25 @@ class Dealer:
     def look(self) -> None:
         self.file()
         loop = self._rig.loop
-        if loop is None or (question := loop.controller.fusion.question) is None:
+        if loop is None:
+            return
+        if (question := loop.controller.fusion.question) is None:
+            self._confirm(loop.controller.referee)
             return
         trial = self._by_round.get(question.round, self.trials[-1])
-        if question.kind == "result":
-            choice = "yes" if self._screen_is_right(question.round, trial) else "no"
-        elif question.kind == "extra_card":
+        if question.kind == "extra_card":
             choice = "yes" if (trial, question.box) in self._lost_at else "no"
         else:
             choice = true_answer(question, trial)
         self._key(self._wire.command(do="answer", question=question.id, choice=choice))
+
+    def _confirm(self, referee: Referee) -> None:
+        """A round whose screen is wrong is left unpaid."""
+        for shown in [recalled(referee, number) for number in referee.unconfirmed]:
+            if screen_is_right(shown, self._by_round.get(shown["round"], self.trials[-1]).show.script):
+                self._key(
+                    self._wire.command(do="confirm", round=shown["round"], shown=shown["record"]["shown"])
+                )
 
     def file(self) -> None:
         for entry in self._rig.durable[self._filed :]:
@@ -79,26 +86,6 @@ class Dealer:
                 self._by_round.setdefault(entry.round, self.trials[-1])
             self._by_round.get(entry.round, self.trials[-1]).entries.append(entry)
         self._filed = len(self._rig.durable)
-
-    def _screen_is_right(self, round_number: int, trial: Trial) -> bool:
-        """The dealer sees the hands, which of them are doubled or surrendered, and who has a stake."""
-        try:
-            result = self._rig.loop.controller.referee.result(round_number) if self._rig.loop else None
-        except Refused:
-            return False
-        if result is None:
-            return False
-        steps = trial.show.script.steps
-        shown = {(hand.box, hand.hand): hand.cards for hand in (*result.hands, result.dealer)}
-        doubled = sorted(hand.box for hand in result.hands if hand.doubled)
-        surrendered = [hand.box for hand in result.hands if hand.outcome == "surrender"]
-        stakes = sum(step.verb in ("bet", "pairs", "insure") for step in steps)
-        return (
-            shown == trial.show.script.hands
-            and doubled == sorted(step.box for step in steps if step.verb == "double")
-            and surrendered == sorted(step.box for step in steps if step.verb == "surrender")
-            and (len(result.stakes) == stakes or not trial.show.script.stakes_keyed)
-        )
 
     def _act(self, trial: Trial, step: Step) -> None:
         script, loop = trial.show.script, self._rig.loop
@@ -108,14 +95,11 @@ class Dealer:
         if step.verb == "burn":
             self.burns.add(step.card)
         elif step.verb == "deal":
-            if is_blind and step is trial.show.dealt[0][0]:
-                self.unwatched.add(trial)
             self.first_dealt_s.setdefault(step.card, self._rig.now_s)
         for signal in watched:
             if isinstance(signal, bytes):
                 self._release()
-                if (fate := self._rig.draw(signal)) and step.verb != "cut":
-                    self.losses[trial].append(fate)
+                if not self._rig.draw(signal) and step.verb != "cut":
                     self._lost_at.add((trial, step.box))
         for signal in blind if is_blind or not self._rig.setup.layout else watched:
             if isinstance(signal, Command) and signal.do != "face":
@@ -127,7 +111,7 @@ class Dealer:
         if held is None and command.do == "bet" and "commands_reordered" in rig.active:
             self._held_back = command
             return
-        if held and (command.do != "bet" or command.box == held.box):
+        if held and (command.do != "bet" or command.recorded()["box"] == held.recorded()["box"]):
             self._release()
         self._key(command)
         self._release()

@@ -8,13 +8,12 @@ from benchmarks.figures import Figure
 
 def measure(runs: int = 10_000, first_seed: int = 0) -> list[Figure]:
     failed: dict[int, str] = {}
-    faults = held = unseen = 0
+    faults = held = 0
     with Archive() as archive:
         for seed in track(range(first_seed, first_seed + runs), "Fault simulation", transient=True):
             report = run(seed, archive)
             faults += len(report.plan.faults)
             held += report.held
-            unseen += report.unseen_losses
             if report.violations:
                 failed[seed] = report.violations[0]
     examples = "".join(f"; seed {seed}: {why}" for seed, why in list(failed.items())[:20])
@@ -26,5 +25,4 @@ def measure(runs: int = 10_000, first_seed: int = 0) -> list[Figure]:
             not failed,
         ),
         Figure(f"Rounds held or left unpaid, of {runs * ROUNDS}", str(held)),
-        Figure("Wrong payouts from a loss that no sensor could show", str(unseen)),
     ]

@@ -4,13 +4,13 @@
 """
 
 import json
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
 from table_controller.bus import payloads, replication
-from table_controller.bus.command import Command
+from table_controller.bus.command import AnyCommand
 from table_controller.bus.topics import Topics
 
 
@@ -30,7 +30,9 @@ CHANNELS = {
     "flags": Channel(
         _TOPICS.of("flags"), (payloads.FlagNotice, payloads.RulingNotice), "Not for players' displays."
     ),
-    "command": Channel(_TOPICS.of("command"), (Command,), "From a console or chip system.", from_table=False),
+    "command": Channel(
+        _TOPICS.of("command"), get_args(AnyCommand), "From a console or chip system.", from_table=False
+    ),
     "reply": Channel(_TOPICS.of("reply"), (payloads.Reply,), "The answer to each command."),
     "entries": Channel(_TOPICS.journal("entries"), (replication.Entries,), "For the floor alone."),
     "head": Channel(_TOPICS.journal("head"), (replication.Head,), "For the floor alone."),

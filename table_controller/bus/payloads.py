@@ -85,6 +85,7 @@ class Round(Payload):
     dealer_id: str | None
     rules: str
     marks: list[str] = Field(description="Of needs_confirmation, confirmed, single_source and corrected.")
+    gaps: list[str] = Field(default=[], description="Why shoe and camera cannot both vouch for the round.")
     seq: int = Field(description="The journal entry that it stands on. It only ever rises.")
     wall_s: float = Field(description="When that was written, in seconds since 1970.")
 
@@ -112,10 +113,22 @@ class PastRound(BaseModel):
     outcomes: list[tuple[int, Outcome | None]] = Field(description="Box and outcome, a hand at a time.")
 
 
+class DueRound(BaseModel):
+    """A round that was decided after its cards were swept."""
+
+    round: int
+    revision: int
+    status: RoundStatus
+    payouts: list[Payout]
+    earlier: list[Payout] | None = Field(description="The payouts that these replace, if any were shown.")
+
+
 class State(Round):
     """The round on the table. A finished one stays until the next starts."""
 
     held: list[int] = Field(description="The rounds that await a ruling.")
+    unconfirmed: list[int] = Field(default=[], description="The finished rounds that await `confirm`.")
+    due: list[DueRound] = Field(default=[], description="Each stays until the dealer acknowledges it.")
     mode: Mode
     recent: list[PastRound] = Field(description="The last rounds that ended, oldest first.")
     shadow: bool = Field(description="The table is on trial: show players nothing.")

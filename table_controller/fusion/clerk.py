@@ -6,6 +6,7 @@ from typing import Literal
 
 from table_controller.fusion.questions import YES_NO, Choice, Doubt, Kind, Question
 from table_controller.fusion.settings import FusionSettings
+from table_controller.fusion.witnesses import Witnesses
 from table_controller.game.errors import Refused
 from table_controller.game.events import DEALER, Confirm, Event, Mark, Target
 from table_controller.game.referee import Referee
@@ -34,6 +35,7 @@ class Clerk:
         self.now_s = 0.0
         self.doubts: list[Doubt] = []
         self.refusal = ""
+        self.witnesses = Witnesses(referee, self.write, settings)
         self._serials = count(1)
         # The referee replays a round to answer either, and is asked the same many times between two events.
         self._results: dict[int, RoundResult | None] = {}
@@ -63,6 +65,11 @@ class Clerk:
 
     def warn_of(self, refusal: Refused) -> None:
         self.refusal = f"Not recorded: {refusal}"
+
+    def key_failed(self, refusal: Refused) -> None:
+        """A key that was accepted while it waited for a card has turned out not to fit."""
+        self.warn_of(refusal)
+        self.witnesses.key_refused()
 
     def errors(self, event: Event) -> set[str]:
         """The errors that the event would raise."""
@@ -97,11 +104,6 @@ class Clerk:
     def has_amounts(self) -> bool:
         """Whether any stake of this round was keyed with its amount."""
         return any(stake.amount is not None for stake in self.main_stakes())
-
-    @property
-    def has_error(self) -> bool:
-        result = self.result()
-        return result is not None and any(flag.severity == "error" for flag in result.flags)
 
     @property
     def stage(self) -> Stage:
@@ -146,7 +148,7 @@ class Clerk:
                 settle(likeliest)
             return None
         round_number = round_number or self.referee.round
-        if holds_payouts and not self._awaits_confirmation(round_number):
+        if holds_payouts and not self.holding(round_number):
             self.write(Mark("needs_confirmation", round_number))
         box, hand = about or (None, None)
         # The time keeps an answer that was sent before a restart from fitting a question asked after it.
@@ -184,12 +186,14 @@ class Clerk:
         self.close(doubt)
 
     def close(self, doubt: Doubt | None) -> None:
-        """The doubt is settled. With the round's last one, its payouts go out."""
+        """The doubt is settled. With the round's last one its payouts go out, unless it lacks a witness."""
         if doubt is None or doubt not in self.doubts:
             return
         self.doubts.remove(doubt)
         round_number = doubt.question.round
-        if doubt.holds_payouts and not self.holding(round_number) and self._awaits_confirmation(round_number):
+        result = self.result(round_number)
+        only_awaited_answers = result and "needs_confirmation" in result.marks and not result.gaps
+        if doubt.holds_payouts and not self.holding(round_number) and only_awaited_answers:
             self.write(Confirm(round_number))
 
     def holding(self, round_number: int) -> list[Doubt]:
@@ -203,10 +207,6 @@ class Clerk:
             result = self.result(doubt.question.round)
             if result is None or result.status == "void":
                 self.doubts.remove(doubt)
-
-    def _awaits_confirmation(self, round_number: int) -> bool:
-        result = self.result(round_number)
-        return result is not None and "needs_confirmation" in result.marks
 
 
 def name(target: Target, is_split: bool = False) -> str:

@@ -9,7 +9,8 @@ from table_controller.fusion.clerk import Clerk, name
 from table_controller.fusion.felt import Place
 from table_controller.fusion.questions import Choice, Doubt
 from table_controller.game.cards import UNREAD
-from table_controller.game.events import Deal, Double, Insert, Sensed, Split, Target
+from table_controller.game.events import Deal, Double, Insert, Split, Target
+from table_controller.game.mending import retraction
 from table_controller.game.results import Change
 
 # How far apart two cards lie, across the box and in card widths, to be two hands.
@@ -41,7 +42,6 @@ class Decisions:
     def __init__(self, clerk: Clerk, board: Board) -> None:
         self._clerk, self._board, self._settings = clerk, board, clerk.settings
         self._made: list[Made] = []
-        self._doubted_boxes: set[int] = set()
 
     # Keyed
 
@@ -70,6 +70,14 @@ class Decisions:
             return None
         alike = (made for made in self._made if made.pile is pile and type(made.decision) is type(decision))
         return next((made for made in alike if not made.is_keyed), None)
+
+    def forget_retracted(self) -> None:
+        """The dealer has corrected the round, and may have taken back what the felt seemed to show."""
+        round_ = self._clerk.referee.kept(self._board.round)
+        for made in [made for made in self._made if retraction(round_, made.decision) is None]:
+            self._made.remove(made)
+            made.pile.is_double_asked = True
+            self._clerk.close(made.doubt)
 
     def _note(self, made: Made) -> None:
         self._made.append(made)
@@ -101,26 +109,6 @@ class Decisions:
                     if target.box == box and is_open and shows_split(pile, place, at_s):
                         self._split(target, pile, at_s, place)
         self._order_split_cards(at_s)
-
-    def doubt_unseen_pairs(self) -> None:
-        """A pair that has drawn may have been split after all, if the camera never saw one of its cards."""
-        for target, pile in self._board.piles():
-            pair = Pile(pile.box, pile.cards[:2])
-            is_unseen = pair.is_pair and not all(card.track for card in pair.cards)
-            if is_unseen and len(pile.cards) > 2 and target.box not in {0, *self._doubted_boxes}:
-                self._doubted_boxes.add(target.box)
-                self._ask_about_pair(target)
-
-    def _ask_about_pair(self, target: Target) -> None:
-        round_number = self._board.round
-
-        def settle(choice: str) -> None:
-            if choice == "no":
-                detail = f"The dealer says that the record of box {target.box} does not match the felt."
-                self._clerk.record(Sensed("card_moved", target, detail=detail, round=round_number))
-
-        text = f"The camera missed a card of the pair on box {target.box}. Are its hands on the screen right?"
-        self._clerk.ask("result", text, settle, likeliest="yes", about=target, round_number=round_number)
 
     def _apart(self, pile: Pile, at_s: float) -> float:
         """How far across two cards lie, if the dealer has drawn them apart; otherwise 0."""

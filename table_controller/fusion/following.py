@@ -25,7 +25,7 @@ SILENT_SHOE_CARDS = 2
 BEYOND_DOUBT = 0.97
 IDLE_STEP_S = 0.35
 
-_CORRECTIONS = (events.Ruling, events.Reassign, events.Insert, events.Undo, events.Face)
+_CORRECTIONS = (events.Ruling, events.Reassign, events.Insert, events.Undo, events.Face, events.Mend)
 _BREAKS = (events.Clear, events.Shuffle, events.BurnNext, events.SetMode)
 
 
@@ -87,9 +87,6 @@ class Follower:
         clerk = self._clerk
         if isinstance(event, Key):
             return self.keys.key(event)
-        if isinstance(event, events.Undo) and self.keys.waiting:
-            self.keys.waiting.pop()
-            return Change()
         is_bet = isinstance(event, events.Bet | events.Pairs) and not (event.in_time or event.late)
         is_swept = self.board.dealer_is_swept(clerk.now_s) or (
             clerk.stage == "dealer" and self.sweeps.begun_s(clerk.now_s) is not None
@@ -102,9 +99,13 @@ class Follower:
             self._end(clerk.now_s)
         change = clerk.record(event)
         if isinstance(event, _CORRECTIONS) and getattr(event, "round", None) in (None, self.board.round):
-            self._laying.follow_record()
-            self.board.is_ruled_on |= isinstance(event, events.Ruling)
+            self.follow_record(is_by_hand=isinstance(event, events.Ruling | events.Mend))
         return change
+
+    def follow_record(self, is_by_hand: bool) -> None:
+        self._decisions.forget_retracted()
+        self._laying.follow_record()
+        self.board.is_ruled_on |= is_by_hand
 
     # What comes next
 
@@ -113,6 +114,7 @@ class Follower:
         if not draws and not self.board.cards:
             self._felt.dismiss(before_s=self._felt.found_until_s)
         strays = self._strays()
+        self._match_late_messages(strays)
         if draws and draws[0].is_called_burn:
             return Match(draws[0], None)
         if draws:
@@ -125,6 +127,16 @@ class Follower:
         if self._sensors.has_shoe:
             return self._matcher.next(draws, strays, now_s)
         return self._matcher.next_by_camera(strays, now_s)
+
+    def _match_late_messages(self, strays: list[Track]) -> None:
+        """A card that was dealt on the camera's word alone is not dealt again when the shoe reports it."""
+        draws, since_s = self._shoe.draws, self._clerk.now_s - self._settings.unseen_s
+        for card in self.board.cards:
+            is_waiting = card.draw is None and card.face is not None and card.laid_s > since_s
+            if is_waiting and draws and draws[0].face == card.face and not draws[0].is_burn:
+                is_overtaken = any(other.draw and other.number > card.number for other in self.board.cards)
+                if not is_overtaken and all(track.face != card.face for track in strays):
+                    card.draw, self._undrawn = draws.popleft(), 0
 
     def _may_have_bust(self, at_s: float) -> bool:
         """Whether a card that was drawn well before a hand was swept has yet to be accounted for."""
@@ -213,7 +225,7 @@ class Follower:
         if clerk.is_complete and self.sweeps.begun_s(clerk.now_s) is not None:
             return True  # It was gathered in the sweep.
         if board.is_ruled_on and clerk.referee.cards_dealt > len(board.cards):
-            return True  # The supervisor has entered it.
+            return True  # It has been entered by hand.
         twin, repeated = board.twin(track), self._shoe.repeated
         if repeated and repeated.face == track.face:
             return False
@@ -304,7 +316,7 @@ class Follower:
             self._flush(self.sweeps.begun_s(at_s) or at_s, is_swept=True)
         self.keys.release(everything=True)
         self.sweeps.finish(at_s)
-        self._clerk.write(events.Clear())
+        self._clerk.write(events.Clear(inferred=True))
 
 
 def _is_opening_deal(strays: list[Track], before_s: float) -> bool:

@@ -4,17 +4,16 @@ A round is followed by camera only if the camera has seen all of it. Otherwise e
 in turn. Nothing here reads a clock: every call says what time it is.
 """
 
-import math
 from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any, Literal
 
-from firmware_interface.events import PossibleGap, ShoeEvent, is_draw
+from firmware_interface.events import ShoeEvent, is_draw
 from table_controller.fusion.clerk import Clerk
 from table_controller.fusion.deck import UNSEEN, DeckReadings
 from table_controller.fusion.felt import Felt
 from table_controller.fusion.following import Follower
-from table_controller.fusion.questions import Doubt, Question
+from table_controller.fusion.questions import Question
 from table_controller.fusion.sensors import Sensors
 from table_controller.fusion.settings import FusionSettings
 from table_controller.fusion.shoe import Shoe
@@ -29,11 +28,6 @@ from table_controller.vision.sightings import CameraHealth, ChipsChanged, FeltEm
 
 Mode = Literal["both", "shoe_only", "camera_only", "neither"]
 
-# No dealer draws two cards this quickly, so it was the second message that showed the first to be lost.
-_SAME_MOMENT_S = 0.25
-# Bets for a round that begins this soon after the camera is lost may have been left for it to see.
-_BETTING_S = 20.0
-
 
 class Fusion:
     """`record` applies an event to `referee` and journals it. Only `keyed` and `answer` raise Refused."""
@@ -46,9 +40,6 @@ class Fusion:
         self._is_camera_ok = False
         self._follower: Follower | None = None
         self._round = referee.round
-        self._blind_round: Doubt | None = None
-        self._is_decided_since_draw = False
-        self._lost_after_decision_s = self._camera_lost_s = -math.inf
 
     # Inputs
 
@@ -56,9 +47,6 @@ class Fusion:
         self._clerk.now_s = now_s
         if is_draw(event):
             self._shoe.is_ok, self._sensors.is_shoe_silent = True, False
-        self._check_order(event)
-        if is_draw(event):
-            self._check_boxes()
         self._shoe.hear(event)
         self._advance()
 
@@ -92,21 +80,43 @@ class Fusion:
         clerk.look_afresh()
         if isinstance(event, events.Confirm):
             self._refuse_early_confirmation(event)
+        if isinstance(event, events.Mend):
+            clerk.witnesses.before_mend(event)
+        early_burns = self._shoe.take_early_burns() if event == events.Shuffle() else []
         try:
             if self._follower is None:
                 self._shoe.deal_by_turn(hurry=True)
                 change = clerk.record(event)
             else:
                 change = self._follower.key(event)
-            self._is_decided_since_draw |= isinstance(event, events.Decision | events.Clear)
             self._keep_in_step(event)
+            for draw in early_burns:
+                self._shoe.burn(draw)
         finally:
             self._advance()
         return change
 
+    def withdraw_waiting_key(self) -> bool:
+        """Undo a key that still waits for the card ahead of it. False if there is none."""
+        return bool(self._follower and self._follower.keys.waiting and self._follower.keys.waiting.pop())
+
+    def key_refused(self, now_s: float, is_for_next_round: bool) -> None:
+        """The game may have gone on as if the table had taken the key."""
+        self._clerk.now_s = now_s
+        witnesses = self._clerk.witnesses
+        witnesses.trouble("refused_key") if is_for_next_round else witnesses.key_refused()
+
+    def failed(self) -> None:
+        self._clerk.witnesses.trouble("fault")
+
     def answer(self, question_id: str, choice: str, now_s: float) -> None:
         self._clerk.now_s = now_s
+        was_about_burn = any(
+            d.question.id == question_id and d.question.kind == "burn" for d in self._clerk.doubts
+        )
         self._clerk.answer(question_id, choice)
+        if was_about_burn and self._follower:
+            self._follower.follow_record(is_by_hand=True)
         self._advance()
 
     def tick(self, now_s: float) -> None:
@@ -115,21 +125,20 @@ class Fusion:
             self._advance()
 
     def resumed(self, now_s: float) -> None:
-        """The referee has been restored after a restart. Its lost questions are put again."""
+        """The referee has been restored after a restart. A round that lost a question is to be confirmed."""
         clerk, referee = self._clerk, self._referee
         clerk.now_s = now_s
         self._shoe.restarted()
-        self._shoe.notice_gap("The table restarted, so cards drawn meanwhile may have been missed.")
+        self._shoe.notice_gap(
+            "restart", "The table restarted, so cards drawn meanwhile may have been missed."
+        )
         for number in sorted({*referee.recent, *referee.held, referee.round}):
             result = clerk.result(number)
-            if result is None or result.status == "void":
+            if result is None or result.status == "void" or referee.kept(number).revision_leap:
                 continue
             self._shoe.ask_faces(result)
-            is_blind = (
-                self._layout and number == referee.round and referee.cards_dealt and not clerk.is_complete
-            )
-            if is_blind or "needs_confirmation" in result.marks:
-                self._ask_for_confirmation("The table restarted", number)
+            if "needs_confirmation" in result.marks and not result.gaps:
+                clerk.witnesses.lacking("restart", number)
         self._advance()
 
     def set_layout(self, layout: Layout) -> None:
@@ -197,11 +206,7 @@ class Fusion:
                 self._shoe.deal_by_turn()
             if self._round == self._referee.round:
                 break
-        clerk = self._clerk
-        self._sensors.felt.drop_departed(clerk.now_s - self._settings.unseen_s)
-        blind = self._blind_round
-        if blind and (blind.question.round != self._round or clerk.is_complete):
-            blind.ask_at_s, self._blind_round = clerk.now_s, None
+        self._sensors.felt.drop_departed(self._clerk.now_s - self._settings.unseen_s)
 
     def _follow_round(self) -> None:
         """Start afresh when a round has ended, and take the camera back between rounds."""
@@ -219,6 +224,7 @@ class Fusion:
             felt.strays.clear()
         if self._follower is None and self._layout and self._is_camera_ok and not referee.cards_dealt:
             self._follower = Follower(self._clerk, self._layout, self._sensors)
+            self._clerk.witnesses.camera_is_back()
 
     def _learn_deck(self, follower: Follower) -> None:
         for card in follower.board.cards:
@@ -227,22 +233,30 @@ class Fusion:
 
     def _keep_in_step(self, event: Event) -> None:
         clerk = self._clerk
-        if event == events.Mark("needs_confirmation") and not clerk.find("result"):
-            self._ask_for_confirmation("Something may not have been recorded", self._referee.round)
+        if event == events.Shuffle():
+            self._burn_strays()
         if isinstance(event, events.Shuffle):
             self._sensors.deck.shuffled()
         if isinstance(event, events.Shuffle | events.Refill):
             self._shoe.shuffled()
-        if isinstance(event, events.Face | events.Ruling | events.Confirm):
+        if isinstance(event, events.Face | events.Ruling | events.Confirm | events.Mend):
             for doubt in list(clerk.doubts):
                 if self._is_moot(doubt.question):
                     clerk.close(doubt)
             clerk.drop_idle_doubts()
 
+    def _burn_strays(self) -> None:
+        """Cards that went to no bet just before the shuffle key were its burns, if they are as many."""
+        round_ = self._referee.kept(self._referee.round)
+        strays = [entry.card_number for entry in round_.script if entry.card_number]
+        if not round_.play.felt.boxes and not round_.rulings and len(strays) == self._referee.burns_due:
+            for number in reversed(strays):
+                self._clerk.write(events.Mend(events.Drop(number, "burn"), round_.number))
+
     def _is_moot(self, question: Question) -> bool:
         result = self._clerk.result(question.round)
-        if question.kind == "result":
-            return result is None or "needs_confirmation" not in result.marks
+        if question.kind == "burn":
+            return result is None or "confirmed" in result.marks or "corrected" in result.marks
         if question.kind == "face" and question.card_number:
             return self._shoe.recorded_face(question.round, question.card_number) != UNREAD
         return False
@@ -250,7 +264,7 @@ class Fusion:
     def _refuse_early_confirmation(self, confirm: events.Confirm) -> None:
         for doubt in self._clerk.doubts:
             question = doubt.question
-            if doubt.holds_payouts and question.kind != "result" and confirm.round in (None, question.round):
+            if doubt.holds_payouts and confirm.round in (None, question.round):
                 raise Refused(f"Answer this first: {question.text}")
 
     # Without the camera
@@ -258,36 +272,16 @@ class Fusion:
     def _lose_camera(self) -> None:
         clerk, referee, follower = self._clerk, self._referee, self._follower
         if follower:
-            self._camera_lost_s = clerk.now_s
             follower.advance(hurry=True)
             if not clerk.is_complete and (referee.cards_dealt or self._shoe.draws):
                 self._bet_on_chips(follower)
-                self._ask_for_confirmation("The camera was lost", referee.round)
+            clerk.witnesses.trouble("camera_lost")
             for key, at_s in follower.keys.waiting:
                 self._shoe.deal_by_turn(hurry=True, drawn_by_s=at_s)
                 clerk.write(key)
         self._follower = None
         self._sensors.felt.forget()
         self._sensors.chips.clear()
-
-    def _check_boxes(self) -> None:
-        """Where no amounts are keyed, a box that the camera would have found may not have been opened."""
-        clerk, referee = self._clerk, self._referee
-        is_soon = clerk.now_s - self._camera_lost_s < _BETTING_S
-        is_first_card = not (referee.cards_dealt or referee.burns_due) and referee.mode == "playing"
-        if is_soon and is_first_card and not (self._follower or clerk.has_amounts or clerk.find("result")):
-            self._ask_for_confirmation("The camera was lost", referee.round)
-
-    def _check_order(self, event: ShoeEvent) -> None:
-        """A card that is missed only when the next arrives may predate a decision or sweep keyed since."""
-        clerk = self._clerk
-        if isinstance(event, PossibleGap) and event.card_lost and self._is_decided_since_draw:
-            self._lost_after_decision_s = clerk.now_s
-        elif is_draw(event):
-            is_in_doubt = clerk.now_s - self._lost_after_decision_s < _SAME_MOMENT_S
-            self._is_decided_since_draw, self._lost_after_decision_s = False, -math.inf
-            if is_in_doubt and self._follower is None and not clerk.find("result"):
-                self._ask_for_confirmation("A card's message was lost", self._referee.round)
 
     def _bet_on_chips(self, follower: Follower) -> None:
         """The opening deal can no longer confirm the boxes, so the chips must do."""
@@ -296,28 +290,10 @@ class Fusion:
                 if box > max(follower.board.boxes, default=0):
                     self._clerk.write(events.Bet(box, inferred=True))
 
-    def _ask_for_confirmation(self, cause: str, round_number: int) -> None:
-        def settle(choice: str) -> None:
-            if choice == "no":
-                detail = f"{cause}, and the dealer says that the record does not match the felt."
-                self._clerk.record(events.Sensed("card_moved", detail=detail, round=round_number))
-
-        is_current = round_number == self._referee.round
-        doubt = self._clerk.ask(
-            "result",
-            f"{cause} in round {round_number}. Are the hands and stakes on the screen right?",
-            settle,
-            likeliest="yes",
-            delay_s=math.inf if is_current else 0,
-            round_number=round_number,
-        )
-        if is_current:
-            self._blind_round = doubt
-
     def _see_empty_felt(self) -> None:
         """A camera that is back in mid-round follows no cards, but it can still tell the sweep."""
         referee = self._referee
         is_in_the_air = self._clerk.now_s < self._shoe.last_drawn_s + self._settings.round_start_s
         is_swept = self._clerk.is_complete or not is_in_the_air
         if self._follower is None and self._layout and referee.cards_dealt and is_swept:
-            self._clerk.write(events.Clear())
+            self._clerk.write(events.Clear(inferred=True))

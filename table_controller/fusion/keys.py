@@ -92,7 +92,7 @@ class Keys:
         try:
             self._record(self.waiting.popleft().key)
         except Refused as refusal:
-            self._clerk.warn_of(refusal)
+            self._clerk.key_failed(refusal)
 
     def _record(self, key: Key) -> Change:
         match key:

@@ -34,6 +34,8 @@ class Laying:
         face = (draw and draw.face) or self._sure_face(track)
         if draw and draw.is_lost:
             self.mark_single_source()
+        if draw and not (draw.face or draw.is_owed):
+            clerk.witnesses.lacking("unheard_card")
         number = clerk.referee.cards_dealt + 1
         self._ask_about_insurance(target)
         if placing.rivals:
@@ -64,12 +66,13 @@ class Laying:
         if board.last_pile and board.last_pile is not pile:
             self._decisions.leaving(board.last_pile, at_s)
         may_be_double = self._decisions.before_card(target, place, is_drawn=draw is not None)
+        if track is None:
+            clerk.witnesses.lacking("unseen_card")
         number = self._shoe.deal(face, target, draw)
         if number is None:
             return None
         card = Laid(number, face, draw, track, at_s)
         board.lay(card, target)
-        self._decisions.doubt_unseen_pairs()
         if may_be_double and pile and track:
             self._decisions.ask_double(target, pile, number)
         return card
@@ -155,6 +158,9 @@ class Laying:
     def lay_unseen(self, draw: Draw, where: Whereabouts) -> None:
         """Deal a card that the camera never saw. Until its place is certain, its face is withheld."""
         clerk = self._clerk
+        if draw.is_repeat:
+            clerk.witnesses.trouble("repeat")  # The camera saw one card where the shoe gave two messages.
+            return
         if not where.hands:
             if not draw.is_lost:
                 clerk.write(Sensed("card_not_placed", shoe=draw.face))
@@ -211,6 +217,7 @@ class Laying:
     ) -> Laid:
         """Put a card that was left out in its place. It gets the next free number. Raises Refused."""
         board = self._board
+        self._clerk.witnesses.lacking("unseen_card" if draw else "unheard_card", board.round)
         self._clerk.record(Insert(before, Deal(face or UNREAD, target), board.round))
         result = self._clerk.result(board.round)
         numbers = (
@@ -272,4 +279,3 @@ class Laying:
     def follow_record(self) -> None:
         if result := self._clerk.result(self._board.round):
             self._board.follow(result)
-            self._decisions.doubt_unseen_pairs()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Kind = Literal[
-    "surrender", "double", "followers", "place", "extra_card", "face", "insurance", "shuffle", "result"
+    "surrender", "double", "followers", "place", "extra_card", "face", "insurance", "shuffle", "burn"
 ]
 
 

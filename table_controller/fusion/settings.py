@@ -14,6 +14,8 @@ class FusionSettings:
     has_shoe: bool = True
     shadow: bool = False
     """Ask nothing, warn of nothing, and keep no payout waiting."""
+    confirm_every_round: bool = True
+    """False: a round with one sensor and no sign of trouble is paid without the dealer's confirmation."""
     sideways_is_double: bool = True
     ask_back_bettors: bool = True
     """False: by the house's procedure, back bettors follow a split or double unless it is keyed otherwise."""
@@ -22,7 +24,7 @@ class FusionSettings:
 
     accuse_confidence: float = 0.9
     """A steady reading at least this confident may be held against the shoe, or stand in for it."""
-    shoe_lag_s: float = 1.5
+    shoe_lag_s: float = 2.0
     """How long after the camera sees a card the shoe may still report it."""
     camera_lag_s: float = 2.0
     """How long the camera may take over a card, once a later one is down or the card has been lifted."""

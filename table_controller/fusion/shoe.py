@@ -9,12 +9,14 @@ from firmware_interface import events as wire
 from table_controller.fusion.clerk import Clerk, name
 from table_controller.fusion.questions import Choice
 from table_controller.game.cards import DECK, UNREAD, Card, show_card
-from table_controller.game.events import Burn, CutCard, Deal, Face, Sensed, Shuffle, Target
+from table_controller.game.events import Burn, CutCard, Deal, Face, Gap, Mend, Sensed, Shuffle, Target, Unburn
 from table_controller.game.results import RoundResult
 
 MAX_OWED_FACES = 64
 # No house shuffles sooner, so until then a surplus copy is no sign of a shuffle.
 EARLIEST_SHUFFLE_SHARE = 0.2
+# No dealer draws two cards much faster than this, so the second of two equal faces may be an echo.
+REPEAT_S = 0.5
 _FACE_CHOICES = tuple(Choice(card, show_card(card)) for card in DECK)
 
 
@@ -31,6 +33,9 @@ class Draw:
     is_foreign: bool = False
     is_burn: bool = False  # the house's rules or the dealer's key make it one
     is_called_burn: bool = False  # the shoe says so
+    is_repeat: bool = False  # it may only be the last card's message again
+    repeats_burn: bool = False
+    is_paused: bool = False  # it was drawn while play was paused, so it may or may not have been dealt
     round: int | None = None
     number: int | None = None
 
@@ -49,6 +54,7 @@ class Shoe:
         self._tags_span_rounds = False
         self._drawn = 0
         self._had_time_to_shuffle = False
+        self._heard_outside_play = deque[Draw](maxlen=MAX_OWED_FACES)
         self._gap_noticed_at: tuple[int, int] | None = None
 
     @property
@@ -74,18 +80,29 @@ class Shoe:
                 self._clerk.write(CutCard())
             case wire.DeviceError(_, message, cleared):
                 self.alarm = "" if cleared else f"The shoe reports: {message}"
+            case wire.Restart() | wire.PossibleGap() | wire.RepeatDropped() | wire.Noise():
+                self._hear_of_trouble(event)
+
+    def _hear_of_trouble(self, event: wire.ShoeEvent) -> None:
+        now_s = self._clerk.now_s
+        match event:
             case wire.Restart():
                 for draw in self._owed.values():
                     draw.is_owed = False
                 self._owed.clear()
-                self.notice_gap("The shoe restarted.")
+                self.notice_gap("shoe_gap", "The shoe restarted.")
             case wire.PossibleGap(reason, card_lost):
-                self.notice_gap(reason, is_certain=card_lost)
+                self.notice_gap("shoe_gap", reason, is_certain=card_lost)
                 if card_lost:
                     unnoticed_s = min(now_s - self.last_drawn_s, self._clerk.settings.unseen_s)
                     self._draw(Draw(now_s, is_lost=True, unnoticed_s=unnoticed_s))
             case wire.RepeatDropped():
                 self.repeated = self._latest
+                # A tag names one card, but an equal barcode may have been another.
+                if not (self._latest and self._latest.tag):
+                    self._clerk.witnesses.trouble("repeat")
+            case wire.Noise():
+                self._clerk.witnesses.trouble("noise")
 
     def _draw(self, draw: Draw, key: str | None = None) -> None:
         self.alarm = ""
@@ -93,10 +110,17 @@ class Shoe:
             self._owed.pop(key, None)
         burns_due = self._referee.burns_due - sum(waiting.is_burn for waiting in self.draws)
         draw.is_burn = burns_due > 0 or draw.is_called_burn
+        last, draw.is_repeat = self._latest, self._is_echo(draw)
+        draw.repeats_burn = draw.is_repeat and bool(last and (last.is_burn or last.repeats_burn))
         mode = self._referee.mode
         if mode != "playing" and not (draw.is_burn and mode in ("shuffling", "paused")):
-            self.notice_gap(f"A card was drawn while the table was {mode}.")
-            return
+            self.notice_gap("outside_play", f"A card was drawn while the table was {mode}.")
+            if not (mode == "paused" and self._clerk.main_stakes() and not self._clerk.is_complete):
+                self._heard_outside_play.append(draw)
+                return
+            draw.is_burn = draw.is_called_burn = draw.is_paused = True
+        else:
+            self._heard_outside_play.clear()
         if key is not None:
             self._owed[key] = draw
             if len(self._owed) > MAX_OWED_FACES:
@@ -104,6 +128,13 @@ class Shoe:
         self._time_pause(draw)
         self._latest = draw
         self.draws.append(draw)
+
+    def _is_echo(self, draw: Draw) -> bool:
+        last = self._latest
+        is_alike = (
+            last is not None and draw.face is not None and (last.face, last.tag) == (draw.face, draw.tag)
+        )
+        return is_alike and draw.at_s - self.last_drawn_s < REPEAT_S
 
     def _name(self, key: str, face: Card) -> None:
         draw = self._owed.pop(key, None)
@@ -113,9 +144,10 @@ class Shoe:
         if draw.round and draw.number:
             self.name_card(draw.round, draw.number, face)
 
-    def notice_gap(self, detail: str, is_certain: bool = False) -> None:
-        """Say once that cards may have been missed here, if a round is under way."""
+    def notice_gap(self, gap: Gap, detail: str, is_certain: bool = False) -> None:
+        """Cards may have been missed here. If a round is under way, its notice says so once."""
         referee = self._referee
+        self._clerk.witnesses.trouble(gap)
         self.gap_at_s = self._clerk.now_s
         result = self._clerk.result()
         under_way = result is not None and bool(referee.cards_dealt or result.stakes)
@@ -130,7 +162,26 @@ class Shoe:
         self._drawn += 1
         if draw.tag:
             self._tags[draw.tag] = self._referee.round
-        self._clerk.write(Burn(draw.face))
+        if draw.is_repeat:
+            self._clerk.witnesses.trouble("repeat")
+        if self._clerk.write(Burn(draw.face)) and draw.is_paused:
+            self._ask_if_dealt()
+
+    def _ask_if_dealt(self) -> None:
+        """Until the dealer says so it counts as a burn, since it may not be face up."""
+        clerk, number = self._clerk, self._referee.round
+
+        def burns() -> list[int]:
+            script = self._referee.kept(number).script
+            return [entry.number for entry in script if isinstance(entry.event, Burn)]
+
+        def settle(choice: str) -> None:
+            if choice == "yes" and burnt in burns():
+                clerk.record(Mend(Unburn(burns().index(burnt) + 1), number))
+
+        burnt = burns()[-1]
+        text = "A card was drawn while the table was paused. Was it dealt?"
+        clerk.ask("burn", text, settle, likeliest="yes", holds_payouts=False)
 
     def deal(self, face: Card | None, to: Target, draw: Draw | None, by_turn: bool = False) -> int | None:
         """Record a card, and give its number."""
@@ -141,6 +192,9 @@ class Shoe:
             self._ask_about_shuffle(to)
             is_repeat = False
         round_number, number = referee.round, referee.cards_dealt + 1
+        if by_turn and draw and draw.is_repeat:
+            clerk.witnesses.trouble("repeat")
+        clerk.witnesses.before_card(is_heard=draw is not None, is_watched=not by_turn)
         if not clerk.write(deal):
             return None
         self._drawn += 1
@@ -165,6 +219,9 @@ class Shoe:
             self.draws.popleft()
             if draw.is_burn:
                 self.burn(draw)
+                continue
+            if draw.repeats_burn:
+                clerk.witnesses.trouble("repeat")  # Dealing it would show the burn card.
                 continue
             number = self.deal(draw.face, step.target, draw, by_turn=True)
             if number is None or draw.face is not None:
@@ -211,7 +268,7 @@ class Shoe:
                     self.ask_face(number, Target(hand.box, hand.hand), 0, result.round)
 
     def _enter_face(self, round_number: int, number: int, face: Card) -> None:
-        self._clerk.record(Face(number, face, round_number))
+        self._clerk.record(Mend(Face(number, face), round_number))
 
     def name_card(self, round_number: int, number: int, face: Card) -> None:
         """Name a card that was dealt unread, unless it has been named since, or may not be face up."""
@@ -231,6 +288,16 @@ class Shoe:
         return None
 
     # Shuffles
+
+    def take_early_burns(self) -> list[Draw]:
+        """A shuffle is being keyed. If just its burns have been drawn and not dealt, the dealer was ahead."""
+        early = [*self._heard_outside_play, *(() if self._referee.cards_dealt else self.draws)]
+        self._heard_outside_play.clear()
+        if len(early) != self._referee.rules.burn_cards or any(draw.is_burn for draw in early):
+            return []
+        for draw in set(early) & set(self.draws):
+            self.draws.remove(draw)
+        return early
 
     def shuffled(self) -> None:
         self._tags.clear()

@@ -10,6 +10,7 @@ from table_controller.fusion.board import Board, Laid, Pile, playing_order
 from table_controller.fusion.clerk import Clerk, name
 from table_controller.fusion.felt import Place
 from table_controller.game.events import Event, Insert, Sensed, Surrender, Target
+from table_controller.game.mending import retraction
 from table_controller.game.results import Change
 
 # In card widths.
@@ -18,6 +19,10 @@ ON_TOP = 0.75
 BESIDE = 1.0
 # Fewer cards than this, all gone at once, may only have been lifted.
 PLAIN_SWEEP_CARDS = 3
+_ABOUT_CHIPS = {
+    *("late_bet", "late_change", "too_many_bettors", "bet_outside_limits", "wrong_payout"),
+    *("insurance_not_allowed", "pairs_not_allowed"),
+}
 
 
 class Sweeps:
@@ -138,16 +143,32 @@ class Sweeps:
         return gone_s if gone_s is not None and gone_s <= at_s else card.track.place_at(at_s).since_s
 
     def _report(self, target: Target, pile: Pile, missing: list[Laid], at_s: float) -> None:
-        clerk, board = self._clerk, self._board
+        clerk = self._clerk
         for card in missing:
             card.is_reported = True
         # A card that was placed by guess may have bust this hand, or have gone with its true one.
         numbers = [None] if pile.is_swept_at(at_s) else [card.number for card in missing]
         is_guessed = any(clerk.find("place", card_number=number) for number in numbers)
         is_buried = all(self._was_pushed_along(card, pile, at_s) for card in missing)
-        # A mistake is put right by moving cards.
-        if not (clerk.has_error or board.is_ruled_on or is_guessed or is_buried):
+        if not (self._is_being_put_right(target, missing) or is_guessed or is_buried):
             clerk.write(Sensed("card_moved", target, missing[0].number))
+
+    def _is_being_put_right(self, target: Target, cards: list[Laid]) -> bool:
+        """A mistake is put right by moving cards: those that it is about, and no others."""
+        result, hand = self._clerk.result(self._board.round), self._clerk.hand(target)
+        if result is None or result.status == "void" or hand is None or hand.void:
+            return True
+        mistakes = [
+            flag
+            for flag in result.flags
+            if flag.severity == "error" and not (flag.ruling and flag.ruling.action == "dismiss")
+        ]
+        # The hand on the felt is not the referee's, so the dealer may rightly have swept it.
+        if any(flag.box == target.box and flag.code not in _ABOUT_CHIPS for flag in mistakes):
+            return True
+        ruled = {ruling.card_number for ruling in result.rulings} | {flag.card_number for flag in mistakes}
+        is_unstaked = target.box and all(stake.box != target.box for stake in result.stakes)
+        return bool(is_unstaked) or all(card.number in ruled for card in cards)
 
     def _was_pushed_along(self, card: Laid, pile: Pile, at_s: float) -> bool:
         """A split hand that makes room for another takes the cards hidden under its top one with it."""
@@ -194,7 +215,7 @@ class Sweeps:
             placed = earlier
         is_recorded = not clerk.find("place") and not clerk.errors(placed) and clerk.write(placed)
         pile.is_surrendered = is_recorded
-        if not is_recorded and (clerk.has_error or board.is_ruled_on):
+        if not is_recorded and self._is_being_put_right(target, pile.cards):
             return
         clerk.ask(
             "surrender",
@@ -207,6 +228,8 @@ class Sweeps:
 
     def _settle_surrender(self, unrecorded: Event | None, target: Target, number: int, choice: str) -> None:
         if choice == "no":
+            if mistaken := retraction(self._clerk.referee.kept(self._board.round), Surrender(*target)):
+                self._clerk.record(mistaken)
             detail = "The hand was swept, and the dealer says that it did not surrender."
             self._clerk.record(Sensed("card_moved", target, number, detail=detail, round=self._board.round))
         elif unrecorded:
@@ -218,7 +241,9 @@ class Sweeps:
         doubt = clerk.find("surrender", card_number=pile.cards[0].number) if pile and pile.cards else None
         if doubt:
             clerk.answer(doubt.question.id, "yes")
-        change = Change() if doubt else clerk.record(surrender)
+        hand = clerk.hand(Target(surrender.box, surrender.hand))
+        is_recorded = doubt or (hand and hand.inferred and hand.outcome == "surrender")
+        change = Change() if is_recorded else clerk.record(surrender)
         if pile:
             pile.is_surrendered = not surrender.without
         return change

@@ -67,10 +67,13 @@ class Audit:
         yield from self._remaining()
 
     def _remaining(self) -> Iterator[RoundResult]:
+        referee = self._referee
         while self._unreported:
-            yield self._referee.result(self._unreported.popleft())
-        if self._referee.open_round is not None:
-            yield self._referee.result(self._referee.open_round)
+            yield referee.result(self._unreported.popleft())
+        if (number := referee.open_round) is not None:
+            if referee.kept(number).cautions():
+                referee.record(Clear())  # No more chips will come to put those stakes right.
+            yield referee.result(number)
 
     def _events(self, lines: Iterable[str]) -> Iterator[tuple[int, Event]]:
         """The file's events with their line numbers.

@@ -177,7 +177,10 @@ class Betting:
             return
         message = f"{_who(box.number, bettor)} bet {format_amount(amount)}, {what}"
         fits = cap > 0 and minimum <= cap <= room
-        self._offend("bet_outside_limits", box.number, bettor, wager, message, cap if fits else None)
+        cap_if_it_fits = cap if fits else None
+        self._offend(
+            "bet_outside_limits", box.number, bettor, wager, message, cap_if_it_fits, amount < minimum
+        )
 
     def _check_pairs_offered(self, number: int, bettor: int, wager: Wager) -> None:
         box = self._felt.boxes.get(number)
@@ -188,7 +191,9 @@ class Betting:
         else:
             return
         message = f"{_who(number, bettor)} bet{_sum(wager.amount)} on Bonus Pairs, but {why}"
-        self._offend("pairs_not_allowed", number, bettor, wager, message)
+        self._offend(
+            "pairs_not_allowed", number, bettor, wager, message, may_be_unfinished=self._table.rules.pairs
+        )
 
     def _check_pairs_limits(self, number: int, bettor: int, wager: Wager) -> None:
         limits, amount = self._table.pairs_limits, wager.amount
@@ -198,7 +203,7 @@ class Betting:
         if cap != amount:
             limit = f"{'minimum' if cap > amount else 'maximum'} is {format_amount(cap)}"
             message = f"{_who(number, bettor)} bet{_sum(amount)} on Bonus Pairs, where the {limit}"
-            self._offend("bet_outside_limits", number, bettor, wager, message, cap)
+            self._offend("bet_outside_limits", number, bettor, wager, message, cap, cap > amount)
 
     def _offend(
         self,
@@ -208,11 +213,22 @@ class Betting:
         wager: Wager,
         message: str,
         cap: Decimal | None = None,
+        may_be_unfinished: bool = False,
         counts: bool = True,
     ) -> bool:
         wager.offends = True
         entry, at = wager.entry, Target(box)
-        return self._findings.offence(code, entry, message, None, counts, at=at, bettor=bettor, cap=cap)
+        return self._findings.offence(
+            code,
+            entry,
+            message,
+            None,
+            counts,
+            at=at,
+            bettor=bettor,
+            cap=cap,
+            waits_for_deal=may_be_unfinished,
+        )
 
 
 def _who(box: int, bettor: int) -> str:

@@ -8,6 +8,8 @@ from table_controller.game.round import Round
 
 MAX_EVENTS = 1000
 """In one round: seven boxes of four long hands, with every side bet and payment, come to under 500."""
+MAX_MENDS = 25
+"""Once cards are down. Two slips in one round take a handful."""
 
 
 def check_key(event: Event, round_: Round) -> None:
@@ -34,13 +36,32 @@ def check(event: Event, round_: Round) -> None:
             raise _not_playing(round_)
         _check_decision(event, round_)
     elif isinstance(event, events.Insert):
-        if isinstance(event.decision, Staking):
-            _check_stake(event.decision, round_)
-        elif not isinstance(event.decision, Deal):
-            _check_hand(event.decision, round_)
-            _check_bettors(event.decision, round_)
+        _check_insertion(event, round_)
+    elif isinstance(event, events.Mend):
+        _check_mend(event, round_)
     elif not isinstance(event, events.Clear):
         _check_timing(event, round_)
+
+
+def _check_insertion(insert: events.Insert, round_: Round) -> None:
+    if isinstance(insert.decision, Staking):
+        _check_stake(insert.decision, round_)
+    elif not isinstance(insert.decision, Deal):
+        _check_hand(insert.decision, round_)
+        _check_bettors(insert.decision, round_)
+
+
+def _check_mend(mend: events.Mend, round_: Round) -> None:
+    if round_.play.felt.void:
+        raise Refused(f"Round {round_.number} is void, so there is nothing to correct.")
+    if isinstance(mend.correction, Staking):
+        _check_stake(mend.correction, round_)
+    if mend.joined:
+        return
+    if round_.mends.made_in_play >= MAX_MENDS:
+        raise Refused(f"Round {round_.number} has had {MAX_MENDS} corrections. A supervisor must rule on it.")
+    if isinstance(mend.correction, events.Insert):
+        _check_insertion(mend.correction, round_)
 
 
 def _check_room(event: Event, round_: Round) -> None:
@@ -122,9 +143,9 @@ def _check_timing(event: Event, round_: Round) -> None:
             raise Refused("That can change only between rounds. Finish or clear this round first.")
         case events.SetMode(mode) if mode not in ("playing", "paused") and play.felt.dealing:
             raise Refused("A round is being dealt. Finish or clear it first, or pause the table.")
-        case events.Confirm() if "needs_confirmation" not in play.marks:
+        case events.Confirm() if not round_.awaits_confirmation:
             raise Refused(f"Round {round_.number} is not waiting for confirmation.")
-        case events.Paid() | events.Ruling() if not (round_.has_begun or round_.open_flags()):
+        case events.Paid() | events.Ruling() if not (round_.has_begun or play.findings.all):
             raise Refused(f"Round {round_.number} has not begun.")
         case events.Ruling(by=by) if not by.strip():
             raise Refused("A ruling must say who made it.")

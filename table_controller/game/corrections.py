@@ -1,6 +1,7 @@
 """The dealer's corrections, as edits of a round's script. They need no supervisor, and stay in the log."""
 
 from dataclasses import replace
+from itertools import takewhile
 
 from table_controller.game import events
 from table_controller.game.cards import UNREAD
@@ -27,7 +28,7 @@ def corrected(script: Script, entry: Entry, play: Play) -> Script | None:
             return _with_first_face(script, event)
         case events.Reassign(card_number, to):
             card, deal = find_card(script, card_number)
-            _refuse_if_ruled_on(card)
+            refuse_if_ruled_on(card)
             if to is None:
                 if deal.card != UNREAD and any(card in found.offenders for found in play.holding_errors()):
                     raise Refused("That card is flagged, so only a supervisor can take it out of play.")
@@ -35,6 +36,8 @@ def corrected(script: Script, entry: Entry, play: Play) -> Script | None:
             return treated(with_event(script, card.number, Deal(deal.card, to)), [card.number], "usual")
         case events.Insert():
             return _with_insertion(script, entry, event)
+        case events.Retract(card_number, decision):
+            return without(script, [_find_decision(script, card_number, decision).number])
         case events.Shuffle(late=True):
             return inserted(script, entry, lambda other: isinstance(other.event, Deal | events.Burn))
         case Bet() | Pairs() if any(other.card_number for other in script) and _was_in_time(event, play):
@@ -71,14 +74,14 @@ def last_keyed(script: Script) -> Entry:
     if not keyed:
         raise Refused("Nothing has been keyed in this round, so there is nothing to undo.")
     last = max(keyed, key=lambda entry: entry.number)
-    _refuse_if_ruled_on(last)
+    refuse_if_ruled_on(last)
     first_card = min((entry.number for entry in script if entry.card_number), default=0)
     if isinstance(last.event, Bet | Pairs) and last.number < first_card:
         raise Refused("Cards have been dealt to that bet. Key the right stake as one that was down in time.")
     return last
 
 
-def _refuse_if_ruled_on(entry: Entry) -> None:
+def refuse_if_ruled_on(entry: Entry) -> None:
     if entry.treatment in ("allowed", "returned", "burnt"):
         raise Refused("That has been ruled on or taken out of play, so only a supervisor can change it.")
 
@@ -92,19 +95,41 @@ def _with_first_face(script: Script, face: events.Face) -> Script:
     return with_event(script, card.number, replace(deal, card=face.card))
 
 
+def _find_decision(script: Script, card_number: int, wanted: Decision) -> Entry:
+    end = next((i for i, old in enumerate(script) if old.card_number == card_number), len(script))
+    for old in reversed(script[:end]):
+        if old.card_number:
+            break
+        if isinstance(old.event, Decision) and is_same_decision(old.event, wanted):
+            refuse_if_ruled_on(old)
+            return old
+    verb = type(wanted).__name__.lower()
+    raise Refused(f"No {verb} of box {wanted.box} is recorded there. Look at the round again.")
+
+
+def is_same_decision(one: Decision, other: Decision) -> bool:
+    return (type(one), one.box, one.hand) == (type(other), other.box, other.hand)
+
+
+def keys_ahead(script: Script, place: int) -> list[Entry]:
+    """The keys of play between a place in the script and the card before it, the latest first."""
+    since_card = takewhile(lambda entry: entry.card_number is None, reversed(script[:place]))
+    return [
+        entry for entry in since_card if isinstance(entry.event, Decision | Insure | events.InsuranceClosed)
+    ]
+
+
 def _with_insertion(script: Script, entry: Entry, insert: events.Insert) -> Script:
     new = replace(entry, event=insert.decision)
     script = inserted(script, new, lambda other: other.card_number == insert.card_number)
+    if insert.back and (keys := keys_ahead(script, script.index(new))[: insert.back]):
+        script = inserted(without(script, [new.number]), new, lambda other: other is keys[-1])
     if isinstance(late := insert.decision, Double | Split):
         for other in reversed(script[: script.index(new)]):
             if other.card_number:
                 break
             old = other.event
-            if isinstance(old, Double | Split) and (type(old), old.box, old.hand) == (
-                type(late),
-                late.box,
-                late.hand,
-            ):
-                _refuse_if_ruled_on(other)
+            if isinstance(old, Double | Split) and is_same_decision(old, late):
+                refuse_if_ruled_on(other)
                 return without(script, [other.number])
     return script

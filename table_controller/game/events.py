@@ -37,6 +37,23 @@ SensorCode: TypeAlias = Literal[
     "impossible_card",
     "possible_gap",
 ]
+Gap: TypeAlias = Literal[
+    "no_camera",  # none is fitted, or it was away for the whole round
+    "no_shoe",
+    "camera_lost",
+    "unseen_card",  # the camera missed a card that the shoe read
+    "unheard_card",  # the shoe missed a card that the camera saw, or could not read it
+    "restart",
+    "shoe_gap",  # its port was reopened, it restarted, or a message was lost
+    "noise",
+    "repeat",  # the same face came twice in a moment
+    "refused_key",
+    "outside_play",  # a card was drawn while the table was not playing
+    "corrected",  # the dealer has overruled the sensors
+    "fault",  # in this software
+]
+"""Why shoe and camera cannot both vouch for a round."""
+ROUTINE_GAPS: tuple[Gap, ...] = ("no_camera", "no_shoe")
 Action: TypeAlias = Literal[
     "burn",  # take the flagged card out of play
     "offer",  # give it to the next hand that wants a card: `to`
@@ -63,6 +80,7 @@ class Bet:
     `in_time`: keyed after the first card, but down before it. `inferred`: the camera saw the box being dealt
     to. That is never late, changes nothing on a box with a bet, and the next keyed bet there takes its place.
     `late`: put down once play was complete, so it does not start the next round.
+    `joined`: keyed in one action with the line before, and undone with it.
     """
 
     box: int
@@ -71,6 +89,7 @@ class Bet:
     in_time: bool = False
     inferred: bool = False
     late: bool = False
+    joined: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,6 +101,7 @@ class Pairs:
     bettor: int = 1
     in_time: bool = False
     late: bool = False
+    joined: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -166,7 +186,9 @@ Decision: TypeAlias = Stand | Double | Split | Surrender
 
 @dataclass(frozen=True, slots=True)
 class Clear:
-    """`clear`: the cards are swept, and the round ends."""
+    """`clear`: the cards are swept, and the round ends. `inferred`: the camera saw it."""
+
+    inferred: bool = False
 
 
 # The shoe and the table
@@ -300,10 +322,14 @@ class Paid:
 
 @dataclass(frozen=True, slots=True)
 class Mark:
-    """`mark needs_confirmation`: no payouts until `Confirm`. `mark single_source`: only recorded."""
+    """`mark needs_confirmation`: no payouts until `Confirm`. `mark single_source`: only recorded.
+
+    With a `gap` the round lacks a witness for good, and a confirmation lapses if the payouts then change.
+    """
 
     mark: Literal["needs_confirmation", "single_source"]
     round: int | None = None
+    gap: Gap | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -313,7 +339,8 @@ class Confirm:
     round: int | None = None
 
 
-# The dealer's corrections: until the round ends or, naming its `round`, while it awaits confirmation
+# Corrections. By themselves they are the word of a sensor or of a file, and are taken as true until the round
+# ends or, naming its `round`, while it awaits confirmation. The dealer's come wrapped in a `Mend`.
 
 
 @dataclass(frozen=True, slots=True)
@@ -344,11 +371,60 @@ class Insert:
     """`before 7 double 1`: this came before card 7 (last, if there is no such card yet).
 
     A double or a split replaces one already recorded there for the same hand, so `without` can be corrected.
+    `back=2`: it also came before the last two keys ahead of that card.
     """
 
     card_number: int
     decision: Decision | Bet | Insure | Deal
     round: int | None = None
+    back: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Drop:
+    """`mend drop 7`: card 7 is not this round's. It `really` came twice, was a burn, or is the next's."""
+
+    card_number: int
+    really: Literal["twice", "burn", "next_round"] = "twice"
+
+
+@dataclass(frozen=True, slots=True)
+class Unburn:
+    """`mend unburn 1`: the round's first burn was really dealt, to the hand then in turn."""
+
+    burn: int
+
+
+@dataclass(frozen=True, slots=True)
+class Retract:
+    """`retract 7 double 1`: that decision, recorded just before card 7, was never made."""
+
+    card_number: int
+    decision: Decision
+    round: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Reopen:
+    """`mend reopen`: `clear` was keyed by mistake, and nothing has happened since."""
+
+
+Correction: TypeAlias = Staking | Face | Undo | Reassign | Insert | Drop | Unburn | Retract | Reopen
+
+
+@dataclass(frozen=True, slots=True)
+class Mend:
+    """`mend before 7 double 1 by="D17"`: a dealer's correction, to any round that the table keeps.
+
+    It can be undone, and it is flagged if it comes late (see `late_changes`) or the table says `why`.
+    `joined`: made in one action with the line before, and undone with it.
+    """
+
+    correction: Correction
+    round: int | None = None
+    joined: bool = False
+    by: str = ""
+    why: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -396,5 +472,7 @@ Event: TypeAlias = (
     | Undo
     | Reassign
     | Insert
+    | Retract
+    | Mend
     | Ruling
 )

@@ -141,5 +141,20 @@ class Felt:
             return "the dealer"
         return f"box {hand.box} hand {self.target_of(hand).hand}" if hand.from_split else f"box {hand.box}"
 
+    def amounts(self) -> dict[tuple[int, int, BetKind], Decimal | None]:
+        """Every stake that lies on the table, by box, bettor and kind."""
+        wagers: dict[tuple[int, int, BetKind], Wager] = {
+            (n, bettor, "main"): wager for n, box in self.boxes.items() for bettor, wager in box.bets.items()
+        }
+        return {place: each.amount for place, each in (wagers | self.side_bets).items() if not each.returned}
+
+    def summary(self) -> object:
+        """All that a result's hands and payouts follow from."""
+        hands = [
+            (h.box, *h.cards, h.doubled, h.surrendered, h.void, h.not_staked_by, h.not_doubled_by)
+            for h in (*self.hands, self.dealer)
+        ]
+        return hands, self.amounts()
+
     def line_up(self) -> None:
         self.hands = [hand for number in sorted(self.boxes) for hand in self.boxes[number].hands]

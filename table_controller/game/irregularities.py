@@ -5,7 +5,7 @@ extra card on one hand, say) joins the first one's flag; and an error that `foll
 raised. Nothing is lost by that: after the ruling the round is refereed again, and what is still true shows.
 """
 
-from collections.abc import Callable, Collection, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, NamedTuple, TypeAlias
@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, TypeAlias
 from table_controller.game.cards import Card
 from table_controller.game.events import Action, Target
 from table_controller.game.script import Entry
+from table_controller.game.table_state import TableState
 
 
 class Irregularity(NamedTuple):
@@ -108,6 +109,14 @@ ERRORS = {
     "card_unread": Irregularity(
         "Card never read", "A round is settled only when every card in play is known.", ("face",)
     ),
+    "late_change": Irregularity(
+        "Late change",
+        "Stakes, decisions and cards are recorded before the cards that bear on them are seen.",
+        ("return_bet", "let_stand"),
+    ),
+    "round_expired": Irregularity(
+        "Round never decided", "Every round is confirmed or ruled on at its table."
+    ),
 }
 
 NOTICES = {
@@ -151,6 +160,8 @@ class Finding:
     silent: bool = False
     offenders: list[Entry] = field(default_factory=list)  # the cards, decisions or bets in question
     counted: bool = False  # they are in play, not set aside
+    waits_for_deal: bool = False  # more chips may yet put it right, so it is raised with the first card
+    dealer_id: str | None = None  # who was dealing at that moment
 
     @property
     def key(self) -> Key:
@@ -186,11 +197,11 @@ def follows_from(found: Finding, earlier: Finding) -> bool:
 
 
 class Findings:
-    def __init__(self, answered: Mapping[Key, Action], silent_codes: Callable[[], Collection[str]]) -> None:
+    def __init__(self, answered: Mapping[Key, Action], table: TableState) -> None:
         self.all: list[Finding] = []
         self.answered = answered
         self.changes = 0
-        self._silent_codes = silent_codes
+        self._table = table
         self._by_subject: dict[Hashable, Finding] = {}
 
     def open_errors(self) -> list[Finding]:
@@ -198,10 +209,9 @@ class Findings:
 
     def report(self, code: str, entry: Entry, message: str, **details: Any) -> Finding | None:
         """Record an irregularity, unless it only follows from an error that is still open."""
-        found = Finding(code, entry, message, **details)
+        found = Finding(code, entry, message, dealer_id=self._table.dealer, **details)
         if code in ERRORS:
-            silent = self._silent_codes()
-            found.silent = found.silent or code in silent or "all" in silent
+            found.silent = found.silent or self._table.is_silent(code)
             earlier = [other for other in self.open_errors() if found.silent or not other.silent]
             if len(earlier) >= MAX_OPEN_ERRORS or any(follows_from(found, other) for other in earlier):
                 return None

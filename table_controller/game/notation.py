@@ -28,6 +28,8 @@ MAX_TEXT = 1000
 _WORD = re.compile(r'\s*(?:(#.*)|((?:[^\s"#]|"(?:[^"\\]|\\.)*")+)|(\S))', re.DOTALL)
 _INVISIBLE = str.maketrans("\u200b\u2060\ufeff\x1a", "    ")
 _OPTION_NAMES = {"card_number": "card"}
+_STAKE_OPTIONS = ("in_time", "inferred", "late", "joined")
+_DECISION_VERBS = ("stand", "double", "split", "surrender")
 
 
 # Words
@@ -100,6 +102,9 @@ _OPTIONS: dict[str, Callable[[str], Any]] = {
     "by": _text,
     "why": _text,
     "detail": _text,
+    "back": _number,
+    "gap": _choice(get_args(ev.Gap)),
+    "really": _choice(("twice", "burn", "next_round")),
 }
 
 
@@ -136,7 +141,7 @@ def _options(event: Any, *written: str) -> list[str]:
 
 def _read_stake(kind: Any, words: list[str]) -> Any:
     box, bettor = _seat(words[0])
-    has_amount = len(words) > 1 and words[1].lower().replace("-", "_") not in ("in_time", "inferred", "late")
+    has_amount = len(words) > 1 and words[1].lower().replace("-", "_") not in _STAKE_OPTIONS
     amount = parse_amount(words[1]) if has_amount else None
     options = words[1 + has_amount :]
     if options and options[0][0].isdigit():
@@ -188,11 +193,23 @@ def _read_shoe(words: list[str]) -> Any:
 
 
 def _read_insert(words: list[str]) -> Any:
-    options = [word for word in words if word.lower().startswith("round=")]
+    options = [word for word in words if word.lower().startswith(("round=", "back="))]
     told = [word for word in words[1:] if word not in options]
-    if told[0].lower() not in ("stand", "double", "split", "surrender", "bet", "insure", "deal"):
+    if told[0].lower() not in (*_DECISION_VERBS, "bet", "insure", "deal"):
         raise ValueError("only a decision, a bet, insurance or a card can come before a card")
     return _build(ev.Insert, options, _number(words[0]), _READERS[told[0].lower()][0](told[1:]))
+
+
+def _read_mend(words: list[str]) -> Any:
+    options = [word for word in words if word.lower().startswith(("round=", "joined", "by=", "why="))]
+    verb, *rest = [word for word in words if word not in options] or [""]
+    return _build(ev.Mend, options, _CORRECTIONS[_choice(_CORRECTIONS)(verb)](rest))
+
+
+def _read_retract(words: list[str]) -> Any:
+    options = [word for word in words if word.lower().startswith("round=")]
+    verb, *rest = [word for word in words[1:] if word not in options] or [""]
+    return _build(ev.Retract, options, _number(words[0]), _READERS[_choice(_DECISION_VERBS)(verb)][0](rest))
 
 
 def _read_burn(words: list[str]) -> Any:
@@ -267,10 +284,19 @@ _READERS: dict[str, tuple[Callable[[list[str]], Event], str]] = {
         "reassign 7 2",
     ),
     "before": (_read_insert, "before 7 double 1"),
+    "retract": (_read_retract, "retract 7 double 1"),
+    "mend": (_read_mend, "mend before 7 double 1"),
     "ruling": (
         _simple(ev.Ruling, _choice(get_args(ev.Action))),
         'ruling burn by="Supervisor 1" why="Overdraw"',
     ),
+}
+_CORRECTIONS: dict[str, Callable[[list[str]], Any]] = {
+    **{verb: _READERS[verb][0] for verb in ("bet", "pairs", "insure", "face", "undo")},
+    **{verb: _READERS[verb][0] for verb in ("reassign", "before", "retract")},
+    "drop": _simple(ev.Drop, _number),
+    "unburn": _simple(ev.Unburn, _number),
+    "reopen": _simple(ev.Reopen),
 }
 
 
@@ -328,12 +354,12 @@ _VERBS: dict[type, str] = {
 }
 
 
-def format_event(event: Event) -> str:
+def format_event(event: Event | ev.Correction) -> str:
     """The event's line, which `parse_line` reads back as an equal event."""
     return " ".join(map(str, [_VERBS.get(type(event)) or type(event).__name__.lower(), *_words(event)]))
 
 
-def _words(event: Event) -> list[object]:
+def _words(event: Event | ev.Correction) -> list[object]:
     match event:
         case ev.Bet() | ev.Pairs() | ev.Insure() | ev.Paid():
             is_named = event.bettor is not None if isinstance(event, ev.Bet) else event.bettor != 1
@@ -356,8 +382,10 @@ def _words(event: Event) -> list[object]:
             return [_quoted(dealer)]
         case ev.Burn(card):
             return [card] if card else []
-        case ev.Insert(card_number, decision):
+        case ev.Insert(card_number, decision) | ev.Retract(card_number, decision):
             return [card_number, format_event(decision), *_options(event, "card_number", "decision")]
+        case ev.Mend(correction):
+            return [format_event(correction), *_options(event, "correction")]
     needed = [field.name for field in fields(event) if field.default is MISSING and field.name != "by"]
     values = (getattr(event, name) for name in needed)
     return [*("none" if value is None else value for value in values), *_options(event, *needed)]

@@ -11,7 +11,7 @@ from table_controller.game.dealing import Dealing
 from table_controller.game.events import DEALER, Action, Deal, Paid, Sensed, Target
 from table_controller.game.felt import Felt
 from table_controller.game.irregularities import IRREGULARITIES, Finding, Findings, Key
-from table_controller.game.results import Payout, Status
+from table_controller.game.results import Payout
 from table_controller.game.script import Entry
 from table_controller.game.settlement import MINOR_UNITS, settle
 from table_controller.game.table_state import TableState
@@ -21,11 +21,14 @@ class Play:
     def __init__(self, opening: TableState, script: Iterable[Entry], answered: Mapping[Key, Action]) -> None:
         table = self.table = opening.copy()
         self.felt = Felt()
-        self.findings = Findings(answered, lambda: table.silent)
+        self.findings = Findings(answered, table)
         self.betting = Betting(self.felt, table, self.findings)
         self.dealing = Dealing(self.felt, table, self.findings)
         self.dealer_id = table.dealer
+        self.relief_dealers: list[str] = []  # who took over once the first card was down
         self.marks: set[str] = set()
+        self.gaps: list[events.Gap] = []
+        self._is_in_doubt = False  # something that the dealer has yet to check may be missing
         self.placed: dict[int, Deal] = {}  # each card dealt by turn, with where it went, by entry number
         self.last_opening_card = 0  # its entry's number: insurance comes straight after it
         self._cards_out: dict[int | None, Card] = {}  # by card number
@@ -61,7 +64,10 @@ class Play:
     # What it comes to
 
     def holding_errors(self) -> list[Finding]:
-        return [found for found in self.findings.open_errors() if not found.silent]
+        return [found for found in self.findings.open_errors() if not found.silent and self.is_raised(found)]
+
+    def is_raised(self, found: Finding) -> bool:
+        return self.felt.dealing or self.felt.swept or not found.waits_for_deal
 
     def is_over(self) -> bool:
         return turn.is_over(self.felt, self.table.rules)
@@ -78,15 +84,6 @@ class Play:
     def payouts(self) -> tuple[Payout, ...] | None:
         """What the cards pay, whatever holds the round; None while they do not say."""
         return settle(self.felt, self.table.rules) if self.is_decided() else None
-
-    def status(self) -> Status:
-        if self.felt.void:
-            return "void"
-        if self.findings.all and self.holding_errors():
-            return "held"
-        if self.felt.swept and not self.felt.dealing:
-            return "void"
-        return "settled" if "needs_confirmation" not in self.marks and self.is_decided() else "open"
 
     # Cards
 
@@ -132,7 +129,7 @@ class Play:
         felt, dealer = self.felt, self.felt.dealer
         felt.swept = True
         # The dealer's answer may yet supply what seems to be missing, so the sweep is judged after it.
-        self._unjudged_sweep = entry if "needs_confirmation" in self.marks else None
+        self._unjudged_sweep = entry if self._is_in_doubt else None
         if felt.void or not felt.dealing or self._unjudged_sweep:
             return
         self.dealing.pass_hands(entry, dealer)
@@ -161,9 +158,14 @@ class Play:
                 self._sensed(entry, event)
             case Paid():
                 self._paid.append((entry, event))
+            case events.Mark("needs_confirmation", gap=gap):
+                self.marks = self.marks - {"confirmed"} | {"needs_confirmation"}
+                self.gaps += [gap] if gap and gap not in self.gaps else []
+                self._is_in_doubt |= gap not in events.ROUTINE_GAPS
             case events.Mark(mark):
-                self.marks = self.marks - {"confirmed" if mark == "needs_confirmation" else ""} | {mark}
+                self.marks.add(mark)
             case events.Confirm():
+                self._is_in_doubt = False
                 self.marks = self.marks - {"needs_confirmation"} | {"confirmed"}
                 if self._unjudged_sweep:
                     self._sweep(self._unjudged_sweep)
@@ -233,6 +235,8 @@ class Play:
             table.dealer = change.dealer
         if not (self.felt.dealing and self.dealer_id):
             self.dealer_id = table.dealer
+        elif change.dealer:
+            self.relief_dealers.append(change.dealer)
 
     def _sensed(self, entry: Entry, sensed: Sensed) -> None:
         is_found = sensed.code == "card_lost" and sensed.card_number and self._is_read(sensed.card_number)
@@ -270,12 +274,18 @@ class Play:
             return
         unit = MINOR_UNITS[self.table.rules.currency_decimals]
         for entry, paid in self._paid:
-            nets = [payout.net for payout in payouts if covers(paid, payout)]
-            due = sum((net for net in nets if net), Decimal(0)).quantize(unit)
-            if None not in nets and due != paid.amount:
+            rows = [payout for payout in payouts if covers(paid, payout)]
+            if any(row.net is None for row in rows):
+                # Whatever the stake was, a loser gains nothing and a winner loses nothing.
+                units = sum((row.odds * (1 + row.doubled) for row in rows), Decimal(0))
+                is_wrong, due = units.compare(0) != paid.amount.compare(0), f"{units:+} × the stake"
+            else:
+                net = sum((row.net for row in rows if row.net), Decimal(0)).quantize(unit)
+                is_wrong, due = net != paid.amount, f"{net:+}"
+            if is_wrong:
                 message = (
                     f"Bettor {paid.bettor} on box {paid.box} was paid {paid.amount:+.{-unit.adjusted()}f} "
-                    f"on the {paid.bet} bet; {due:+} was due"
+                    f"on the {paid.bet} bet; {due} was due"
                 )
                 at = Target(paid.box, paid.hand or 1)
                 self.findings.report("wrong_payout", entry, message, at=at, bettor=paid.bettor)

@@ -1,12 +1,14 @@
 """The referee of one table: events in, results and flags out. Live play, audits and replay all run this."""
 
+from collections import Counter
 from copy import copy
 from typing import get_args
 
 from table_controller.game import events, turn
+from table_controller.game.cards import Card
 from table_controller.game.checks import check, check_key
 from table_controller.game.errors import NotationError, Refused
-from table_controller.game.events import Bet, Clear, Deal, Event, Limits, Mode, Pairs, Ruling, Target
+from table_controller.game.events import Bet, Clear, Deal, Event, Limits, Mend, Mode, Pairs, Ruling, Target
 from table_controller.game.notation import format_event, parse_line
 from table_controller.game.remedies import plain_flag
 from table_controller.game.results import Change, Flag, Json, RoundResult, Step
@@ -17,15 +19,24 @@ from table_controller.game.table_state import TableState
 
 RECENT_ROUNDS = 10
 MAX_WAITING_ROUNDS = 100
-"""Held or unconfirmed rounds that are kept. Past this the oldest expires: it stays held in the journal."""
+"""Held or unconfirmed rounds that are kept. Past this the oldest expires, with a flag."""
 
 CHECKPOINT_VERSION = 1
 _IDLE_EVENTS = 200
 _PLAY = {Deal, *get_args(events.Decision)}
 _OPENING_BETS = {Bet, Pairs}
-_CORRECTIONS = (events.Insert, events.Reassign)
+_CORRECTIONS = (events.Insert, events.Reassign, events.Retract)
 _GOES_TO_FINISH = (events.Decision, Clear, events.Burn, events.BurnNext, events.Sensed, *_CORRECTIONS)
-_NAMES_ROUND = (Ruling, events.Paid, events.Confirm, events.Face, events.Sensed, events.Mark, *_CORRECTIONS)
+_NAMES_ROUND = (
+    Ruling,
+    events.Paid,
+    events.Confirm,
+    events.Face,
+    events.Sensed,
+    events.Mark,
+    Mend,
+    *_CORRECTIONS,
+)
 
 
 class Referee:
@@ -35,7 +46,7 @@ class Referee:
         self._last: Round | None = None
         self._sweep_due = False  # the last round ended without `clear`, which may yet come
         self._past_has_changed = True  # so one that was waiting may no longer be
-        self._expired: list[int] = []
+        self._expired: list[Flag] = []
 
     # Events
 
@@ -61,7 +72,7 @@ class Referee:
             if each.is_published and (each.revision != revision or not was_published):
                 results.append(each.result(self._can_draw(each)))
         rulings = (addressed.rulings[-1],) if isinstance(event, Ruling) else ()
-        return Change(tuple(flags), tuple(withdrawn), rulings, tuple(results), tuple(self._expired))
+        return Change((*flags, *self._expired), tuple(withdrawn), rulings, tuple(results))
 
     def preview(self, *happenings: Event) -> tuple[Flag, ...]:
         """The flags that events would raise, one after another. It changes nothing, but may raise Refused."""
@@ -87,10 +98,12 @@ class Referee:
         ):
             check(event, round_)
             round_.record(event, line)
+        elif isinstance(event, Mend) and isinstance(event.correction, events.Reopen):
+            self._reopen(event, line)
         elif (round_ := self._addressed(event)) is not self._current:
             self._record_in_past(round_, event, line)
         elif isinstance(event, Clear):
-            self._clear(line)
+            self._clear(event, line)
         elif round_.cards_dealt and _opens_next_round(event) and round_.play.is_over():
             following = Round(round_.number + 1, round_.play.table.for_next_round())
             following = self._record_in(following, event, line)
@@ -119,15 +132,23 @@ class Referee:
         round_.record(event, line)
         return round_
 
-    def _clear(self, line: int | None) -> None:
+    def _clear(self, clear: Clear, line: int | None) -> None:
         current = self._current
         is_late_sweep, self._sweep_due = self._sweep_due and not current.cards_dealt, False
         if current.has_begun and not is_late_sweep:
-            current.record(Clear(), line)
+            current.record(clear, line)
             self._move_on(Round(current.number + 1, current.play.table.for_next_round()))
 
+    def _reopen(self, mend: Mend, line: int | None) -> None:
+        if (last := self.reopenable) is None:
+            raise Refused("The next round has begun, so that sweep stays. Correct the round from its list.")
+        check(mend, last)
+        last.record(mend, line)
+        self._current = self._past.pop(last.number)
+        self._last = next(reversed(self._past.values()), None)
+
     def _record_in_past(self, round_: Round, event: Event, line: int | None) -> None:
-        if isinstance(event, _CORRECTIONS) and not (round_.is_being_finished or _is_unconfirmed(round_)):
+        if isinstance(event, _CORRECTIONS) and not (round_.is_being_finished or round_.awaits_confirmation):
             raise Refused(f"Round {round_.number} has ended, so only a supervisor can change it.")
         if isinstance(event, Ruling) and event.action == "finish" and not self._can_draw(round_):
             raise Refused(
@@ -135,8 +156,15 @@ class Referee:
             )
         check(event, round_)
         was_being_finished = round_.is_being_finished
+        drawn = _faces_drawn(round_)
         round_.record(event, line)
         self._past_has_changed = True
+        if isinstance(event, Mend):
+            drawn.subtract(_faces_drawn(round_))
+            # A card added to an older round may be another shoe's, and counting it could raise a false alarm.
+            for card, fewer in drawn.items():
+                if fewer > 0 or (fewer and round_ is self._last):
+                    self._current.count_earlier(card, -fewer)
         if was_being_finished and not round_.is_being_finished:
             self._sweep_due = not isinstance(event, Clear)
         # A face in an older round may be another shoe's.
@@ -149,13 +177,17 @@ class Referee:
         current, last = self._current, self._last
         if isinstance(event, _NAMES_ROUND):
             if event.round is not None:
-                return self._kept(event.round)
+                return self.kept(event.round)
             if isinstance(event, events.Confirm):
-                return self._kept(max(self.unconfirmed, default=current.number))
+                return self.kept(
+                    max((r.number for r in self._all() if r.awaits_confirmation), default=current.number)
+                )
             if isinstance(event, Ruling):
                 return self._on_show()
             if isinstance(event, events.Paid | events.Face) and last and not current.cards_dealt:
                 return last
+            if isinstance(event, Mend):
+                return self._in_play()
         if last is None or last.play.felt.swept:
             return current
         if isinstance(event, Deal):
@@ -172,30 +204,31 @@ class Referee:
         self._current = following
         older = list(self._past)[:-RECENT_ROUNDS]
         for number in older if self._past_has_changed else older[-1:]:
-            if not (_is_held(self._past[number]) or _is_unconfirmed(self._past[number])):
+            if not (_is_held(self._past[number]) or self._past[number].awaits_confirmation):
                 del self._past[number]
         self._past_has_changed = False
         while len(self._past) > RECENT_ROUNDS + MAX_WAITING_ROUNDS:
-            self._expired = [self._past.pop(next(iter(self._past))).number]
+            self._expired = [self._past.pop(next(iter(self._past))).expiry_flag()]
 
     def skip_to_round(self, number: int) -> None:
         """Number the next round `number` or higher. A round in progress ends as it lies.
 
-        The kept rounds may have been revised since the backup, so their revisions leap too.
+        The kept rounds may have been revised since the backup. So their next revisions leap too, while what
+        the backup knew of them keeps its revision, and loses to anything later.
         """
         if self._current.has_begun:
             self._sweep_due = False
-            self._clear(None)
+            self._clear(Clear(), None)
         leap = max(0, number - self._current.number)
         for kept in self._past.values():
-            kept.revision += leap
+            kept.revision_leap += leap
         self._current.number += leap
 
     # Questions
 
     def next_step(self) -> Step:
-        play = self._in_play().play
-        return turn.next_step(play.felt, play.table, "needs_confirmation" in play.marks)
+        in_play = self._in_play()
+        return turn.next_step(in_play.play.felt, in_play.play.table, in_play.awaits_confirmation)
 
     def allowed(self, target: Target) -> tuple[str, ...]:
         """What the rules let a hand do now, of hit, stand, double, split and surrender."""
@@ -205,12 +238,12 @@ class Referee:
 
     def result(self, round: int | None = None) -> RoundResult:
         """A round that is kept; by default the one on show, which is the last until the next begins."""
-        found = self._on_show() if round is None else self._kept(round)
+        found = self._on_show() if round is None else self.kept(round)
         return found.result(self._can_draw(found))
 
     def export(self, round: int | None = None) -> list[str]:
         """A round in the notation, which audits to the same result. It names the burn cards."""
-        return exported(self._on_show() if round is None else self._kept(round))
+        return exported(self._on_show() if round is None else self.kept(round))
 
     @property
     def round(self) -> int:
@@ -238,14 +271,12 @@ class Referee:
         return in_play.cards_dealt > 0 and in_play.play.is_over()
 
     @property
-    def undoable(self) -> str | None:
-        """What `Undo` would take back, as its line: `double 3`."""
-        event = self._current.undoable
-        return format_event(event) if event else None
-
-    @property
-    def undo_reaches_past_cards(self) -> bool:
-        return self._current.undo_reaches_past_cards
+    def reopenable(self) -> Round | None:
+        """The last round, if `clear` was keyed on it and nothing has happened since."""
+        last = self._last
+        if last is None or self._current.log or self._sweep_due or last.revision_leap:
+            return None
+        return last if last.log[-1] == Clear() and not last.play.felt.void else None
 
     @property
     def cards_dealt(self) -> int:
@@ -257,7 +288,8 @@ class Referee:
 
     @property
     def unconfirmed(self) -> tuple[int, ...]:
-        return tuple(each.number for each in self._all() if _is_unconfirmed(each))
+        """The rounds whose play is over, and that await the dealer's confirmation."""
+        return tuple(each.number for each in self._all() if each.awaits_confirmation and each.play.is_over())
 
     @property
     def recent(self) -> tuple[int, ...]:
@@ -303,9 +335,9 @@ class Referee:
 
     def _on_show(self) -> Round:
         in_play = self._in_play()
-        return in_play if in_play.has_begun or self._last is None else self._last
+        return in_play if in_play.has_begun or self._last is None or self._last.revision_leap else self._last
 
-    def _kept(self, number: int) -> Round:
+    def kept(self, number: int) -> Round:
         if number == self._current.number:
             return self._current
         if number not in self._past:
@@ -356,8 +388,9 @@ def _opens_next_round(event: Event) -> bool:
 
 
 def _is_held(round_: Round) -> bool:
-    return not round_.play.felt.void and bool(round_.play.holding_errors())
+    return not round_.play.felt.void and bool(round_.holding_errors())
 
 
-def _is_unconfirmed(round_: Round) -> bool:
-    return "needs_confirmation" in round_.play.marks
+def _faces_drawn(round_: Round) -> Counter[Card]:
+    drawn = (entry.event for entry in round_.script)
+    return Counter(event.card for event in drawn if isinstance(event, Deal | events.Burn) and event.card)

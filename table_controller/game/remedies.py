@@ -21,6 +21,8 @@ from table_controller.game.script import Script
 Trial: TypeAlias = Callable[[Ruling], Play]
 Payouts: TypeAlias = tuple[Payout, ...] | None
 
+_VOID_ROUND = Remedy("void_round", "Void the round", "Every stake is returned", ())
+
 
 def plain_flag(found: Finding, flag_id: int, round_number: int) -> Flag:
     at = found.at
@@ -39,7 +41,17 @@ def plain_flag(found: Finding, flag_id: int, round_number: int) -> Flag:
         found.card,
         found.card_number,
         found.silent,
+        dealer_id=found.dealer_id or None,
     )
+
+
+def late_change_flag(flag: Flag, with_it: Payouts, without_it: Payouts) -> Flag:
+    remedies = (
+        Remedy("return_bet", "Take the change back", describe_payouts(without_it), without_it),
+        Remedy("let_stand", "Let the change stand", describe_payouts(with_it), with_it),
+        _VOID_ROUND,
+    )
+    return replace(flag, remedies=remedies, as_dealt=with_it, as_due=without_it)
 
 
 class Advice:
@@ -100,7 +112,7 @@ class Advice:
         elif action == "place":
             yield from self._placing()
         elif action == "void_round":
-            yield Remedy(action, "Void the round", "Every stake is returned", ())
+            yield _VOID_ROUND
         elif action == "void_box":
             if self._box in self._play.felt.boxes:
                 yield Remedy(action, f"Void box {self._box}", "Its stakes are returned", (), box=self._box)

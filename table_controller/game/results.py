@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from table_controller.game.cards import Card
-from table_controller.game.events import Action, BetKind, Ruling, Target
+from table_controller.game.events import Action, BetKind, Gap, Ruling, Target
 
 Json: TypeAlias = dict[str, Any]
 Status: TypeAlias = Literal["open", "settled", "held", "void"]
@@ -184,6 +184,7 @@ class Flag:
     as_dealt: tuple[Payout, ...] | None = None  # on the boxes that it touches, if the mistake counts
     as_due: tuple[Payout, ...] | None = None  # the same without the mistake; None if the cards do not say
     ruling: Ruling | None = None
+    dealer_id: str | None = None  # who was dealing when it happened
 
     @property
     def holds(self) -> bool:
@@ -210,6 +211,7 @@ class Flag:
             "remedies": [remedy.to_json() for remedy in self.remedies],
             "cost": {"as_dealt": _payouts_json(self.as_dealt), "as_due": _payouts_json(self.as_due)},
             "ruling": self.ruling and ruling_json(self.ruling),
+            "dealer_id": self.dealer_id,
         }
 
 
@@ -230,6 +232,7 @@ class RoundResult:
     marks: tuple[str, ...]  # needs_confirmation, confirmed, single_source, corrected
     rulings: tuple[Ruling, ...]
     insurance_open: bool = False
+    gaps: tuple[Gap, ...] = ()
 
     def without_silent_flags(self) -> "RoundResult":
         """The result as the table's own console may show it."""
@@ -266,6 +269,7 @@ class RoundResult:
             "dealer_id": self.dealer_id,
             "rules": self.rules,
             "marks": list(self.marks),
+            "gaps": list(self.gaps),
             "rulings": [] if public else [ruling_json(ruling) for ruling in self.rulings],
         }
 
@@ -302,4 +306,3 @@ class Change:
     withdrawn: tuple[Flag, ...] = ()  # no longer true, after a correction
     rulings: tuple[Ruling, ...] = ()  # with `round` and `flag` filled in
     results: tuple[RoundResult, ...] = ()  # each new revision of a finished round
-    expired: tuple[int, ...] = ()  # held rounds that can no longer be ruled on here: too many were held

@@ -12,20 +12,21 @@ from dataclasses import replace
 from typing import get_args
 
 from table_controller.game import events, turn
-from table_controller.game.allowed import is_blackjack
-from table_controller.game.cards import Card
-from table_controller.game.corrections import corrected, last_keyed
+from table_controller.game.cards import UNREAD, Card
+from table_controller.game.corrections import corrected, refuse_if_ruled_on
 from table_controller.game.errors import Refused
-from table_controller.game.events import Action, Clear, Deal, Decision, Event, Ruling
-from table_controller.game.felt import Hand, Wager
+from table_controller.game.events import Action, Clear, Deal, Decision, Event, Mend, Ruling
 from table_controller.game.irregularities import ERRORS, Finding, Key
+from table_controller.game.late_changes import judge
+from table_controller.game.mends import Mended, Mends, mended
 from table_controller.game.notation import format_event
 from table_controller.game.play import Play
-from table_controller.game.remedies import Advice, plain_flag
-from table_controller.game.results import Flag, HandResult, Outcome, Payout, RoundResult, Stake, Status
+from table_controller.game.remedies import Advice, late_change_flag, plain_flag
+from table_controller.game.results import Flag, Payout, RoundResult, Status
 from table_controller.game.rulings import amended, answered_by
-from table_controller.game.script import Entry, Script, Treatment, treated
-from table_controller.game.settlement import MINOR_UNITS, outcome, settle
+from table_controller.game.script import Entry, Script, Treatment, find_card, treated, without
+from table_controller.game.settlement import settle
+from table_controller.game.showing import hand_results, stakes
 from table_controller.game.table_state import TableState
 
 MAX_ERRORS_WEIGHED = 6
@@ -36,9 +37,11 @@ _MAY_CORRECT = {
     events.Face,
     events.Reassign,
     events.Insert,
+    events.Retract,
     events.Shuffle,
     *get_args(events.Staking),
 }
+_ANSWERS_TO_A_CHANGE = ("let_stand", "dismiss", "return_bet")
 
 
 class Round:
@@ -49,20 +52,26 @@ class Round:
         self.cards_dealt = 0
         self.ended = False
         self.revision = 1
+        self.revision_leap = 0  # what its next revision must skip, since a backup was restored
         self.is_published = False
+        self.mends = Mends()
         self._lines: list[str] = []
-        self._script: Script = []
+        self.script: Script = []
         self._answered: dict[Key, Action] = {}
         self._ruled: dict[Key, Flag] = {}  # each flag as it stood when it was ruled on
         self._flag_ids: dict[Key, int] = {}
         self._is_corrected = False
+        self._last_ruled = 0  # the latest ruling's place in the log
         self._published: object = None
+        self._shown: tuple[Payout, ...] | None = None  # the payouts that it last showed
+        self._confirmed: object = None  # what the dealer vouched for, in a round that lacks a witness
         self.play = Play(opening, (), self._answered)
 
     def copy(self) -> "Round":
         twin = copy(self)
-        twin.log, twin.rulings, twin._script = [*self.log], [*self.rulings], [*self._script]
+        twin.log, twin.rulings, twin.script = [*self.log], [*self.rulings], [*self.script]
         twin._ruled, twin._flag_ids = {**self._ruled}, {**self._flag_ids}
+        twin.mends = self.mends.copy()
         twin.referee_again()
         return twin
 
@@ -74,7 +83,9 @@ class Round:
     @property
     def has_begun(self) -> bool:
         felt = self.play.felt
-        return bool(felt.boxes or self.cards_dealt or self.rulings or self.play.holding_errors())
+        return bool(
+            felt.boxes or felt.side_bets or self.cards_dealt or self.rulings or self.play.holding_errors()
+        )
 
     @property
     def is_being_finished(self) -> bool:
@@ -82,17 +93,37 @@ class Round:
         return self.ended and not self.play.felt.swept
 
     @property
-    def undoable(self) -> Event | None:
-        try:
-            return last_keyed(self._script).event
-        except Refused:
-            return None
+    def awaits_confirmation(self) -> bool:
+        """A confirmation lapses if what was confirmed has changed since."""
+        if "needs_confirmation" in self.play.marks:
+            return True
+        return bool(self._confirmed) and not self.play.felt.void and self._confirmed != self._to_confirm()
 
     @property
-    def undo_reaches_past_cards(self) -> bool:
-        """Cards have been dealt since the key that `undo` would take back."""
-        key_number = last_keyed(self._script).number if self.undoable else len(self.log)
-        return any(entry.card_number and entry.number > key_number for entry in self._script)
+    def dealer_ids(self) -> set[str | None]:
+        """Everyone who dealt a part of it, or corrected it."""
+        return {
+            self.play.dealer_id,
+            *self.play.relief_dealers,
+            *(m.mend.by for m in self.mends.made.values()),
+        }
+
+    @property
+    def has_shown_payouts(self) -> bool:
+        return self._shown is not None
+
+    def _to_confirm(self) -> object:
+        return ("pays", payouts) if (payouts := self.play.payouts()) is not None else self.play.felt.summary()
+
+    def status(self) -> Status:
+        felt = self.play.felt
+        if felt.void:
+            return "void"
+        if (self.play.findings.all or self.mends.made) and self.holding_errors():
+            return "held"
+        if felt.swept and not felt.dealing:
+            return "void"
+        return "settled" if not self.awaits_confirmation and self.play.is_decided() else "open"
 
     # Recording
 
@@ -106,8 +137,10 @@ class Round:
                 self._play_out_keyed_decision()
         if isinstance(event, Ruling):
             self._rule(entry, event)
+        elif isinstance(event, Mend):
+            self._mend(entry, event)
         elif type(event) not in _MAY_CORRECT or not self._correct(entry):
-            self._script.append(entry)
+            self.script.append(entry)
             self.play.apply(entry)
         self.log.append(event)
         is_rejudged = self.play is not play or play.findings.changes != changes
@@ -115,12 +148,14 @@ class Round:
             self._follow_the_dealer()
         felt = self.play.felt
         if self.ended and not felt.swept and self.play.is_over():
-            self._script.append(Entry(-entry.number, Clear(), line))  # It has been finished from the shoe.
+            self.script.append(Entry(-entry.number, Clear(), line))  # It has been finished from the shoe.
             self.referee_again()
             felt = self.play.felt
             self._follow_the_dealer()
         if felt.swept:
             self.ended = True
+        if isinstance(event, events.Confirm) or (self._confirmed and isinstance(event, Ruling)):
+            self._confirmed = self._to_confirm() if self.play.gaps else None
         if (
             is_rejudged
             or self.ended
@@ -130,13 +165,19 @@ class Round:
             self._revise(event)
 
     def referee_again(self) -> None:
-        self.play = Play(self.opening, self._script, self._answered)
+        self.play = self.referee_as_if(self.script)
 
-    def count_earlier(self, card: Card) -> None:
-        """Count a card that the round before drew, or named, after its end."""
+    def referee_as_if(self, script: Script) -> Play:
+        return Play(self.opening, script, self._answered)
+
+    def count_earlier(self, card: Card, copies: int = 1) -> None:
+        """Count a card that the round before drew, named or dropped after its end."""
         if self.opening.counted:
             self.opening = self.opening.copy()
-            self.opening.count(card)
+            for _ in range(copies):
+                self.opening.count(card)
+            if copies < 0 < self.opening.seen.get(card, 0):
+                self.opening.seen[card] = max(self.opening.seen[card] + copies, 0)
             self.referee_again()
             self._follow_the_dealer()
 
@@ -146,24 +187,63 @@ class Round:
             return False
         if isinstance(event, events.Insert) and isinstance(event.decision, Deal):
             entry.card_number = self.cards_dealt + 1
-        script = corrected(self._script, entry, self.play)
+        script = corrected(self.script, entry, self.play)
         if script is None:
             return False
         # Taking in what the camera or a reader says late is routine. A person's correction is marked.
-        told = event.decision if isinstance(event, events.Insert) else event
+        told = event.decision if isinstance(event, events.Insert | events.Retract) else event
         self._is_corrected |= not (isinstance(told, events.Face) or getattr(told, "inferred", False))
         self.cards_dealt = entry.card_number or self.cards_dealt
-        self._script = script
+        self.script = script
         self.referee_again()
         return True
 
+    def _mend(self, entry: Entry, mend: Mend) -> None:
+        correction, before, undone = mend.correction, self.play, None
+        if isinstance(correction, events.Unburn) or isinstance(getattr(correction, "decision", None), Deal):
+            entry.card_number = self.cards_dealt + 1
+        if isinstance(correction, events.Undo):
+            undone, script = self._undone()
+        else:
+            script = mended(self.script, entry, mend, before)
+        change = self.mends.made[entry.number] = Mended(entry, mend, [*self.script], [*script])
+        self.mends.made_in_play += self.cards_dealt > 0 and not mend.joined
+        self.cards_dealt = entry.card_number or self.cards_dealt
+        self.ended &= not isinstance(correction, events.Reopen)
+        self._is_corrected |= self.cards_dealt > 0 and not _names_unread_card(change)
+        self._read_afresh(script)
+        if late := judge(change, undone, before, self.play, self._shown):
+            is_silent = not late.needs_supervisor or self.play.table.is_silent("late_change")
+            change.finding = Finding(
+                "late_change", entry, late.message, late.at, silent=is_silent, dealer_id=mend.by
+            )
+
+    def _undone(self) -> tuple[Entry, Script]:
+        """The dealer's last key or correction, and the script without it."""
+        if not (undoable := self.mends.undoable(self.script)):
+            raise Refused("Nothing has been keyed in this round that can be undone.")
+        last = undoable[-1]
+        if (change := self.mends.made.get(last.number)) is None:
+            refuse_if_ruled_on(last)
+            return last, without(self.script, [last.number])
+        if self._last_ruled > last.number:
+            raise Refused("A supervisor has ruled since that correction, so it stays. Make another.")
+        change.is_taken_back = True
+        return last, change.reverted(self.script)
+
+    def _read_afresh(self, script: Script) -> None:
+        """What the dealer seemed to do with an offending card may only have been the slip now mended."""
+        guesses = [e.number for e in script if e.card_number and e.treatment in ("played_out", "set_aside")]
+        self.script = treated(script, guesses, "usual")
+        self.referee_again()
+
     def _play_out_keyed_decision(self) -> None:
         """With no camera, a card drawn straight after a forbidden decision shows that it was played out."""
-        last = next((old for old in reversed(self._script) if isinstance(old.event, Deal | Decision)), None)
+        last = next((old for old in reversed(self.script) if isinstance(old.event, Deal | Decision)), None)
         is_decision = last and isinstance(last.event, Decision) and last.treatment == "usual"
         for found in self.play.findings.open_errors() if is_decision else ():
             if found.entry is last and found.code.endswith("_not_allowed"):
-                self._script = treated(self._script, [found.entry.number], "played_out")
+                self.script = treated(self.script, [found.entry.number], "played_out")
                 self.referee_again()
 
     def _follow_the_dealer(self) -> None:
@@ -180,15 +260,15 @@ class Round:
                     self._try_reading(found.offenders, "set_aside" if found.counted else "played_out")
             if len(errors) > 2:
                 self._try_reading([entry for found in doubtful for entry in found.offenders], "played_out")
-        for found in self.play.findings.all:
+        for found in self._findings():
             self._flag_ids.setdefault(found.key, len(self._flag_ids) + 1)
 
     def _try_reading(self, offenders: list[Entry], treatment: Treatment) -> None:
         if numbers := [offender.number for offender in offenders]:
-            script = treated(self._script, numbers, treatment)
-            play = Play(self.opening, script, self._answered)
+            script = treated(self.script, numbers, treatment)
+            play = self.referee_as_if(script)
             if play.findings.explains_better_than(self.play.findings):
-                self._script, self.play = script, play
+                self.script, self.play = script, play
 
     def _revise(self, event: Event) -> None:
         """Raise the revision for a ruling, and whenever a result that has been published changes."""
@@ -197,25 +277,21 @@ class Round:
         if not (self.ended or self.is_published or play.is_over()):
             self.revision += is_changed
             return
-        status = play.status()
+        status = self.status()
+        if status == "settled":
+            self._shown = settle(play.felt, play.table.rules)
         # Between one finish and the next the result is simply open, however the cards change.
         is_finished = self.ended and not self.is_being_finished
-        shown = self._summary(status) if is_finished or (status != "open" and play.is_over()) else status
+        shown: object = status
+        if is_finished or (status != "open" and play.is_over()):
+            # Each revision is journalled whole, so the steps of a mending count as one.
+            shown = (status, None if status == "open" and play.gaps else play.felt.summary())
         if self.is_published:
             is_changed = is_changed or shown != self._published
-        self.revision += is_changed
+        if is_changed:
+            self.revision, self.revision_leap = self.revision + self.revision_leap + 1, 0
         self._published = shown
         self.is_published = self.is_published or shown != status
-
-    def _summary(self, status: Status) -> object:
-        """All that a result's hands and payouts follow from."""
-        felt = self.play.felt
-        hands = [
-            (h.box, *h.cards, h.doubled, h.surrendered, h.void, h.not_staked_by, h.not_doubled_by)
-            for h in (*felt.hands, felt.dealer)
-        ]
-        bets = [(n, b, w.amount, w.returned) for n, box in felt.boxes.items() for b, w in box.bets.items()]
-        return status, hands, bets, [(place, wager.amount) for place, wager in felt.side_bets.items()]
 
     def _was_silent(self, ruling: Ruling) -> bool:
         return any(flag.silent and flag.id == ruling.flag for flag in self._ruled.values())
@@ -226,6 +302,11 @@ class Round:
         if self.play.felt.void and ruling.flag is None:
             raise Refused(f"Round {self.number} is already void.")
         found = self._finding_for(ruling)
+        if found and found.code == "late_change" and ruling.action in _ANSWERS_TO_A_CHANGE:
+            self._rule_on_change(
+                entry, replace(ruling, round=self.number, flag=self._flag_ids[found.key]), found
+            )
+            return
         box = ruling.box
         if ruling.action == "void_box" and box is None and found:
             box = found.box
@@ -241,26 +322,43 @@ class Round:
                 flag = self._flag(other, can_draw=False)
                 self._ruled[key] = replace(flag, ruling=ruling, remedies=(), stop_dealing=False)
         self.cards_dealt = max([self.cards_dealt, *(old.card_number or 0 for old in script)])
-        self._script, self._answered, self.play = script, answered, play
+        self.script, self._answered, self.play = script, answered, play
         self.rulings.append(ruling)
+        self._last_ruled = entry.number
+        for change in self._holding_changes() if ruling.action == "void_round" else ():
+            self._answer(change, ruling)
+
+    def _rule_on_change(self, entry: Entry, ruling: Ruling, found: Finding) -> None:
+        self._answer(found, ruling)
+        change = self.mends.made[found.entry.number]
+        if ruling.action == "return_bet" and not change.is_taken_back:
+            change.is_taken_back = True
+            self._read_afresh(change.reverted(self.script))
+        self.rulings.append(ruling)
+        self._last_ruled = entry.number
+
+    def _answer(self, found: Finding, ruling: Ruling) -> None:
+        flag = self._flag(found, can_draw=False)
+        self._ruled[found.key] = replace(flag, ruling=ruling, remedies=())
+        self._answered = self._answered | {found.key: ruling.action}
 
     def _as_ruled(
         self, entry: Entry, ruling: Ruling, found: Finding | None
     ) -> tuple[Script, dict[Key, Action]]:
         if ruling.action == "place":
             entry = replace(entry, card_number=self.cards_dealt + 1)
-        script = amended(self._script, entry, ruling, found, self.play)
+        script = amended(self.script, entry, ruling, found, self.play)
         return script, self._answered | dict.fromkeys(answered_by(ruling, found, self.play), ruling.action)
 
     def _finding_for(self, ruling: Ruling) -> Finding | None:
         if ruling.flag is None:
-            errors = self.play.holding_errors()
+            errors = self.holding_errors() or self.cautions()
             if ruling.card_number is not None:
                 errors = [error for error in errors if error.card_number == ruling.card_number]
             if ruling.box is not None:
                 errors = [error for error in errors if error.box == ruling.box]
             return errors[0] if errors else None
-        for found in self.play.findings.all:
+        for found in self._findings():
             if self._flag_ids[found.key] == ruling.flag and found.key not in self._answered:
                 return found
         raise Refused(
@@ -271,7 +369,32 @@ class Round:
 
     def open_flags(self) -> dict[int, Finding]:
         """The findings that have had no ruling, by their flags' ids."""
-        return {self._flag_ids[f.key]: f for f in self.play.findings.all if f.key not in self._answered}
+        return {
+            self._flag_ids[found.key]: found
+            for found in self._findings()
+            if found.key not in self._answered and self.play.is_raised(found)
+        }
+
+    def holding_errors(self) -> list[Finding]:
+        return self.play.holding_errors() + self._holding_changes()
+
+    def cautions(self) -> list[Finding]:
+        """The errors that the stakes would raise if the first card came now."""
+        return [found for found in self.play.findings.open_errors() if not self.play.is_raised(found)]
+
+    def _findings(self) -> list[Finding]:
+        return self.play.findings.all + self.mends.findings() if self.mends.made else self.play.findings.all
+
+    def _holding_changes(self) -> list[Finding]:
+        return [found for found in self.mends.findings() if not (found.silent or found.key in self._answered)]
+
+    def expiry_flag(self) -> Flag:
+        waited_for = "a ruling" if self.status() == "held" else "the dealer's confirmation"
+        message = f"Round {self.number} never got {waited_for}, and too many have waited since to keep it"
+        found = Finding(
+            "round_expired", Entry(0, Clear()), message, silent=True, dealer_id=self.play.dealer_id
+        )
+        return plain_flag(found, len(self._flag_ids) + 1, self.number)
 
     def flags(self, can_draw: bool) -> tuple[Flag, ...]:
         flags = {flag.id: flag for flag in self._ruled.values()}
@@ -282,68 +405,49 @@ class Round:
         flag = plain_flag(found, self._flag_ids[found.key], self.number)
         if flag.severity == "notice":
             return flag
+        if found.code == "late_change":
+            change = self.mends.made[found.entry.number]
+            without_it = self.script if change.is_taken_back else change.reverted(self.script)
+            due = self.referee_as_if(without_it).payouts()
+            return late_change_flag(flag, self.play.payouts(), due)
 
         def trial(ruling: Ruling) -> Play:
             return Play(self.opening, *self._as_ruled(Entry(len(self.log) + 1, ruling), ruling, found))
 
         is_weighed = len(self.play.findings.open_errors()) <= MAX_ERRORS_WEIGHED
-        return Advice(found, self._script, self.play, trial if is_weighed else None, can_draw).add_to(flag)
+        return Advice(found, self.script, self.play, trial if is_weighed else None, can_draw).add_to(flag)
 
     def result(self, can_draw: bool) -> RoundResult:
         play, felt, rules = self.play, self.play.felt, self.play.table.rules
-        status = play.status()
-        payouts: tuple[Payout, ...] = settle(felt, rules) if status == "settled" else ()
-        hands = tuple(
-            self._hand_result(
-                hand, position, None if felt.void else outcome(hand, felt.dealer, rules, status == "settled")
-            )
-            for number in sorted(felt.boxes)
-            for position, hand in enumerate(felt.boxes[number].hands, 1)
-        )
+        status = self.status()
         kind, in_turn = turn.awaited(felt, rules)
         return RoundResult(
             self.number,
             self.revision,
             status,
-            self._hand_result(felt.dealer, 1, None),
-            hands,
-            payouts,
+            *hand_results(felt, rules, status == "settled"),
+            settle(felt, rules) if status == "settled" else (),
             self.flags(can_draw),
-            self._stakes(),
+            stakes(felt, rules),
             felt.target_of(in_turn) if in_turn and kind not in ("betting", "complete") else None,
             self.ended,
             play.dealer_id or None,
             rules.name,
-            tuple(sorted(play.marks | {"corrected"} if self._is_corrected else play.marks)),
+            self._marks(),
             tuple(self.rulings),
             kind in ("decision", "dealer") and turn.is_insurance_open(felt, rules),
+            tuple(play.gaps),
         )
 
-    def _hand_result(self, hand: Hand, position: int, result: Outcome | None) -> HandResult:
-        return HandResult(
-            hand.box,
-            position,
-            tuple(hand.cards),
-            tuple(hand.card_numbers),
-            None if hand.unread else hand.total,
-            hand.is_soft and not hand.unread,
-            is_blackjack(hand, self.play.table.rules),
-            result,
-            hand.doubled,
-            hand.from_split,
-            hand.inferred,
-            hand.void or (hand.box != 0 and self.play.felt.swept and not hand.cards),
-            tuple(sorted(hand.not_staked_by)) if hand.not_staked_by else (),
-            tuple(sorted(hand.not_doubled_by)) if hand.not_doubled_by else (),
-        )
+    def _marks(self) -> tuple[str, ...]:
+        marks = self.play.marks | {"corrected"} if self._is_corrected else self.play.marks
+        if self.play.gaps and self.awaits_confirmation:
+            # A missing witness is known from the first card, but there is nothing to confirm until the last.
+            marks = marks - {"confirmed", "needs_confirmation"}
+            marks |= {"needs_confirmation"} if self.play.is_over() else set()
+        return tuple(sorted(marks))
 
-    def _stakes(self) -> tuple[Stake, ...]:
-        felt, unit = self.play.felt, MINOR_UNITS[self.play.table.rules.currency_decimals]
-        wagers: dict[tuple[int, int, events.BetKind], Wager] = {
-            (n, bettor, "main"): wager for n, box in felt.boxes.items() for bettor, wager in box.bets.items()
-        }
-        return tuple(
-            Stake(*place, wager.amount and wager.amount.quantize(unit))
-            for place, wager in sorted({**wagers, **felt.side_bets}.items())
-            if not wager.returned
-        )
+
+def _names_unread_card(change: Mended) -> bool:
+    face = change.mend.correction
+    return isinstance(face, events.Face) and find_card(change.before, face.card_number)[1].card == UNREAD

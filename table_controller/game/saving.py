@@ -25,6 +25,7 @@ def saved(round_: Round) -> Json:
     return {
         "round": round_.number,
         "revision": round_.revision,
+        "revision_leap": round_.revision_leap,
         "rules": opening.rules.to_dict(),
         "opening": [format_event(event) for event in (*opening.settings()[1:], opening.shoe())],
         "log": round_.lines(),
@@ -38,5 +39,5 @@ def restored(record: Json) -> Round:
     round_ = Round(record["round"], opening)
     for event in filter(None, map(parse_line, record["log"])):
         round_.record(event)
-    round_.revision = record["revision"]
+    round_.revision, round_.revision_leap = record["revision"], record.get("revision_leap", 0)
     return round_

@@ -29,6 +29,7 @@ class Entry:
     line: int | None = None
     card_number: int | None = None
     treatment: Treatment = "usual"
+    typed_at: int = 0  # for a card whose face the dealer typed, the place in the log where they did
 
 
 Script: TypeAlias = list[Entry]

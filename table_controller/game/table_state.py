@@ -56,6 +56,9 @@ class TableState:
         self.seen = {}
         return False
 
+    def is_silent(self, code: str) -> bool:
+        return code in self.silent or "all" in self.silent
+
     def shuffle(self) -> None:
         self.counted, self.seen, self.cut = True, {}, False
 

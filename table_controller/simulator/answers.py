@@ -29,9 +29,9 @@ def true_answer(question: Question, trial: Trial) -> str:
             truths = ["nowhere"]
         case "face":
             truths = [card.card]
-        case kind:
-            # The simulated dealer keys every shuffle and all insurance.
-            truths = [_yes_if(kind == "result")]
+        case _:
+            # The simulated dealer keys every shuffle and all insurance, and draws no card in a pause.
+            truths = ["no"]
     offered = [choice.id for choice in question.choices]
     return next((truth for truth in truths if truth in offered), offered[-1])
 

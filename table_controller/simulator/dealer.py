@@ -11,6 +11,7 @@ from table_controller.game.results import RoundResult
 from table_controller.journal.entry import Entry, Kind
 from table_controller.simulator.answers import true_answer
 from table_controller.simulator.cameras import Camera
+from table_controller.simulator.checking import screen_is_right
 from table_controller.simulator.choreography import perform
 from table_controller.simulator.motion import FRAME_S
 from table_controller.simulator.score import Trial
@@ -18,6 +19,7 @@ from table_controller.simulator.script import ScriptedRound, Step
 from table_controller.simulator.tables import Table
 from table_controller.simulator.wire import Wire
 from table_controller.table.inputs import Order
+from table_controller.table.views import recalled
 from table_controller.vision.layout import Layout
 from table_controller.vision.sightings import Sighting
 
@@ -25,6 +27,7 @@ SUPERVISOR = Person(id="S1", name="Supervisor 1", role=Role.SUPERVISOR)
 # From a frame's exposure until the table has its sightings.
 CAMERA_DELAY_S = 0.04
 _ANSWER_AFTER_S = 1.2
+_CHECK_S = 0.6
 # These rulings wait for further cards, which the script does not have.
 _NEEDS_CARDS = ("offer", "finish")
 
@@ -50,6 +53,7 @@ class Dealer:
         self._trials: dict[int, Trial] = {}
         self._held_since_s: dict[int, float] = {}
         self._asked: tuple[str, float] | None = None
+        self._checks_at_s: dict[int, float] = {}
 
     def deal(self, scripts: Iterable[ScriptedRound]) -> Iterator[Trial]:
         """Each trial is given a round late, so that what the table concludes afterwards is in it."""
@@ -63,7 +67,7 @@ class Dealer:
             self._trials = {
                 number: kept
                 for number, kept in self._trials.items()
-                if kept in (previous, trial) or number in self._held_since_s
+                if kept in (previous, trial) or number in self._held_since_s or number in self._checks_at_s
             }
             if previous:
                 yield previous
@@ -113,16 +117,26 @@ class Dealer:
             self._trials.get(entry.round, current).entries.append(entry)
 
     def _read_console(self, current: Trial) -> None:
-        question = self._table.look(lambda table: table.fusion.question)
+        question, unconfirmed = self._table.look(lambda t: (t.fusion.question, t.referee.unconfirmed))
+        self._checks_at_s = {n: self._checks_at_s.get(n, self._now_s + _CHECK_S) for n in unconfirmed}
         if question is None:
-            return
-        if self._asked is None or self._asked[0] != question.id:
+            self._confirm(current)
+        elif self._asked is None or self._asked[0] != question.id:
             self._asked = question.id, self._now_s
         elif self._now_s - self._asked[1] >= _ANSWER_AFTER_S:
             self._asked = None
             self._file(current)
             choice = true_answer(question, self._trials.get(question.round, current))
             self._key(self._wire.command(do="answer", question=question.id, choice=choice))
+
+    def _confirm(self, current: Trial) -> None:
+        for number in [number for number, at_s in self._checks_at_s.items() if at_s <= self._now_s]:
+            self._checks_at_s[number] = self._now_s + _CHECK_S
+            self._file(current)
+            shown = self._table.look(lambda table: recalled(table.referee, number))  # noqa: B023
+            # A ruling says how the felt is to be.
+            if shown["rulings"] or screen_is_right(shown, self._trials.get(number, current).show.script):
+                self._key(self._wire.command(do="confirm", round=number, shown=shown["record"]["shown"]))
 
     def _call_supervisor(self) -> None:
         held = self._table.look(lambda table: [table.referee.result(number) for number in table.referee.held])

@@ -21,6 +21,7 @@ def print_score(score: Score, title: str) -> None:
         *([("Mistakes missed", missed)] if missed else []),
         ("False errors", score.false_errors),
         ("Questions", f"{score.questions}, and {score.surrenders_confirmed} to confirm a surrender"),
+        ("Rounds that lacked a witness", score.rounds_to_confirm),
     ):
         table.add_row(label, str(value))
     Console().print(Text(title, "bold"), table)

@@ -23,6 +23,8 @@ class Score:
     false_errors: int = 0
     questions: int = 0
     surrenders_confirmed: int = 0
+    # Rounds that lacked a witness, and so waited for the dealer's confirmation.
+    rounds_to_confirm: int = 0
     # Clean rounds that were never settled.
     rounds_unpaid: int = 0
     planted: Counter[str] = field(default_factory=Counter)
@@ -64,6 +66,7 @@ class Trial:
             false_errors=len(errors) - caught,
             questions=len(asked) - confirmed,
             surrenders_confirmed=confirmed,
+            rounds_to_confirm=int(any(result["gaps"] for result in results)),
             rounds_unpaid=int(unpaid),
             planted=Counter([script.mistake] if script.mistake else []),
             missed=Counter([script.mistake] if script.mistake and not caught else []),

@@ -5,7 +5,7 @@ from itertools import count
 from typing import Any
 
 from firmware_interface.formats import make_encoder
-from table_controller.bus.command import Command
+from table_controller.bus.command import Command, new_command
 from table_controller.simulator.script import ScriptedRound, Step
 
 SHOE_FORMAT = "bee-text"
@@ -44,7 +44,7 @@ class Wire:
         return signals
 
     def command(self, **fields: Any) -> Command:
-        return Command(id=next(self._ids), **fields)
+        return new_command(id=next(self._ids), **fields)
 
     def _shoe_bytes(self, step: Step) -> bytes:
         match step.verb, step.shoe_says:

@@ -14,6 +14,7 @@ from table_controller.journal.database import JournalError
 from table_controller.journal.entry import Entry, Json, Kind
 from table_controller.journal.reader import JournalReader
 from table_controller.journal.writer import Journal, Now
+from table_controller.table.due import Due
 
 PAST_ROUNDS = 8
 _CHECKPOINTED = ("shoe", "past", "last_stakes", "configured", "fusion_memory")
@@ -30,6 +31,7 @@ class Standing:
         # The configuration last put in force, so that a restart keeps what a supervisor keyed since.
         self.configured: dict[str, str] = {}
         self.fusion_memory: Json = {}
+        self.due = Due()
         self._briefs: dict[int, Json] = {}
 
     def kept_rounds(self) -> list[Json]:
@@ -44,17 +46,23 @@ class Standing:
         return list(briefs.values())
 
     def checkpoint(self) -> Json:
-        return {name: getattr(self, name) for name in _CHECKPOINTED} | {"referee": self.referee.checkpoint()}
+        referee = self.referee
+        self.due.keep_only({referee.round, *referee.recent, *referee.held, *referee.unconfirmed})
+        parts = {"referee": referee.checkpoint(), "due": self.due.saved()}
+        return {name: getattr(self, name) for name in _CHECKPOINTED} | parts
 
     def restore(self, checkpoint: Json) -> None:
         vars(self).update({name: checkpoint[name] for name in _CHECKPOINTED})
         self.referee = Referee.restore(checkpoint["referee"])
+        self.due = Due(checkpoint.get("due"))
 
     def apply(self, event: Event) -> Change:
         change = self.referee.apply(event)
+        self._briefs.pop(getattr(event, "round", None) or 0, None)
         for result in change.results:
             self._briefs.pop(result.round, None)
             self._remember(result)
+            self.due.follow(result)
         self.shoe += isinstance(event, events.Shuffle)
         return change
 
@@ -62,7 +70,11 @@ class Standing:
         """Take in a recorded entry. Raises Refused or NotationError if this version cannot."""
         if entry.kind == Kind.EPOCH:
             self.referee.skip_to_round(entry.data["round"])
-            self.shoe, self._briefs = entry.shoe, {}
+            # What the backup knew of the last rounds may have been overturned since.
+            self.shoe, self._briefs, self.past, self.due = entry.shoe, {}, [], Due()
+        elif entry.kind == Kind.COMMAND and entry.data["reply"]["ok"]:
+            if entry.data["command"]["do"] == "acknowledge":
+                self.due.acknowledge(entry.round)
         elif entry.kind == Kind.EVENT and (event := parse_line(entry.data["line"])):
             if setting := entry.data.get("setting"):
                 self.configured[setting] = entry.data["line"]
@@ -96,7 +108,7 @@ class Standing:
         }
         others = [past for past in self.past if past["round"] != result.round]
         self.past = sorted([*others, summary], key=lambda past: int(past["round"]))[-PAST_ROUNDS:]
-        if self.past[-1] is summary:
+        if self.past[-1] is summary and result.stakes:
             self.last_stakes = [stake.to_json() for stake in result.stakes if stake.bet != "insurance"]
 
 
@@ -155,4 +167,4 @@ class Books:
         referee = self.standing.referee
         kept = round_number in (*referee.recent, *referee.held, *referee.unconfirmed)
         dealer = referee.result(round_number).dealer_id if kept else referee.dealer or None
-        self.note(Kind.FLAG, {**notice, "dealer_id": dealer}, round_number)
+        self.note(Kind.FLAG, {**notice, "dealer_id": notice.get("dealer_id") or dealer}, round_number)

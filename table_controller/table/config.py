@@ -82,6 +82,7 @@ class TableSection(_Section):
         (), description=f"a list of any of {', '.join(typing.get_args(SilentCode))}"
     )
     shadow: Switch = False
+    confirm_every_round: Switch = True
 
     @model_validator(mode="after")
     def _limits_in_order(self) -> Self:

@@ -34,6 +34,8 @@ rules = "mkd"
 # silent = ["card_mismatch", "card_not_from_shoe", "card_not_placed", "card_moved"]
 # For a trial beside the house's own procedures: players are shown nothing.
 # shadow = true
+# With one sensor, payouts wait for the dealer's confirmation. false: only after a sign of trouble.
+# confirm_every_round = true
 
 # `table-controller shoe detect PORT` finds these settings. For a table with no shoe, remove the section.
 [shoe]

@@ -5,12 +5,12 @@ give out a state or a reply, so nothing that the journal lacks is ever published
 """
 
 import contextlib
-from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from importlib.metadata import version
 
 from firmware_interface import events as shoe_events
 from firmware_interface.line import LineHealth
+from table_controller.bus import command as commands
 from table_controller.bus.client import Connection
 from table_controller.bus.payloads import Health, Reply, State
 from table_controller.fusion.fusion import Fusion
@@ -23,14 +23,28 @@ from table_controller.journal.entry import Entry, Kind
 from table_controller.journal.writer import CommitError, Journal, Now
 from table_controller.table import gate, views
 from table_controller.table.books import Books
-from table_controller.table.inputs import Input, Order, PicturesKept, PicturesPruned, Tick
-from table_controller.table.keyed import events_of
+from table_controller.table.inputs import Input, KeyRefused, Order, PicturesKept, PicturesPruned, Tick
+from table_controller.table.keyed import events_of, names_any_round
+from table_controller.table.refusals import Refusals, in_brief
 from table_controller.table.setup import Setup
 from table_controller.vision import sightings
 from table_controller.vision.layout import Layout
 
 CHECKPOINT_EVERY = 1000  # Entries: about 25 rounds, which a restart follows in a few milliseconds.
 HEALTHY = Health(ok=True, state="ok")
+# When any other command is refused, the game may go on as if the table had taken it.
+_CHANGE_NO_RECORD = (
+    "confirm",
+    "acknowledge",
+    "answer",
+    "call",
+    "cancel_call",
+    "dealer",
+    "sign_out",
+    "ruling",
+    "limits",
+    "rules",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +77,7 @@ class Controller:
         self._awaiting_commit: list[tuple[Order, Reply]] = []
         self._turned_away: list[tuple[Order, Reply]] = []
         self._question_id: str | None = None
+        self._refusals = Refusals()
         self._resume(now)
 
     @property
@@ -98,6 +113,8 @@ class Controller:
         elif isinstance(item, Connection):
             away = Health(ok=False, state="unreachable", message=item.message)
             self._set_health("broker", HEALTHY if item.up else away)
+        elif isinstance(item, KeyRefused):
+            self.fusion.key_refused(now_s, is_for_next_round=True)
         elif isinstance(item, Layout):
             self._layout = item
             self.fusion.set_layout(item)
@@ -129,7 +146,7 @@ class Controller:
 
     def recover(self, now: Now) -> Outcome:
         """After a bug in `take`: trust only the journal, and have the dealer confirm the round."""
-        self._doubt_round(self.books.record)
+        self.fusion.failed()
         self.books.note_results()
         entries = self.journal.commit()
         self._resume(now)
@@ -152,6 +169,7 @@ class Controller:
             layout=self._layout,
             has_shoe=setup.config.shoe is not None,
             shadow=setup.config.table.shadow,
+            confirm_every_round=setup.config.table.confirm_every_round,
             sideways_is_double=setup.config.camera.sideways_is_double,
             ask_back_bettors=setup.config.camera.ask_back_bettors,
             memory=books.standing.fusion_memory,
@@ -188,67 +206,67 @@ class Controller:
     def _order(self, order: Order, now_s: float) -> None:
         command, person = order.command, order.person
         if not self.health["journal"].ok:
-            # The game may go on without this key, so the round cannot be taken as read.
-            self._doubt_round(lambda mark: self.fusion.keyed(mark, now_s))
-            self._turned_away.append(
-                (order, Reply(id=command.id, ok=False, error=self.health["journal"].message))
-            )
+            self._doubt_round(command, now_s)
+            refusal = Reply(id=command.id, ok=False, error=self.health["journal"].message)
+            self._turned_away.append((order, refusal))
             return
         digest = command.digest()
         if earlier := self.journal.command(str(command.id)):
+            is_same = earlier.data["digest"] == digest
+            if not is_same:
+                self._doubt_round(command, now_s)
             reused = {"ok": False, "error": "That id was used for another command. Give each its own."}
-            first_reply = earlier.data["reply"] if earlier.data["digest"] == digest else reused
-            self._awaiting_commit.append((order, Reply(id=command.id, **first_reply)))
+            reply = Reply(id=command.id, **(earlier.data["reply"] if is_same else reused))
+            self._awaiting_commit.append((order, reply))
             return
-        about = self.referee.round
         try:
             gate.admit(order, self.referee)
-            self._obey(order, now_s)
+            about = self._obey(order, now_s)
             reply = Reply(id=command.id, ok=True)
         except Refused as refusal:
-            reply = Reply(id=command.id, ok=False, error=str(refusal))
-        record = {
-            "id": command.id,
-            "digest": digest,
-            "command": command.recorded(),
-            "source": order.source,
-            "by": person and person.id,
-            "role": person and person.role,
-            "reply": {"ok": reply.ok, "error": reply.error},
-        }
-        if order.denied:
-            # Someone who mistypes may have put their PIN in place of their id.
-            record["command"] = command.model_copy(update={"by": None}).recorded()
-        if reply.ok and command.do in ("ruling", "clear"):
-            about = command.round or about
-        else:
-            about = self.referee.round
-        self.books.note(Kind.COMMAND, record, about)
+            about, reply = self.referee.round, Reply(id=command.id, ok=False, error=str(refusal))
+            self._doubt_round(command, now_s)
         self._awaiting_commit.append((order, reply))
+        if reply.ok or self._refusals.has_room(now_s):
+            record = {
+                "id": command.id,
+                "digest": digest,
+                "command": command.recorded() if reply.ok else in_brief(order),
+                "source": order.source,
+                "by": person and person.id,
+                "role": person and person.role,
+                "reply": {"ok": reply.ok, "error": reply.error},
+            }
+            self.books.note(Kind.COMMAND, record, about)
 
-    def _obey(self, order: Order, now_s: float) -> None:
-        command = order.command
+    def _obey(self, order: Order, now_s: float) -> int:
+        """Returns the round that the command was about."""
+        command, before = order.command, self.referee.round
         if command.do in ("call", "cancel_call"):
             self.supervisor_called = command.do == "call"
-        elif command.do == "answer":
-            if command.question is None or command.choice is None:
-                raise Refused("An answer needs `question` and `choice`.")
+        elif isinstance(command, commands.Answer):
             self.fusion.answer(str(command.question), command.choice, now_s)
-        else:
-            keyed = events_of(command, order.person.id if order.person else "")
+        elif isinstance(command, commands.Acknowledge):
+            self.books.standing.due.acknowledge(command.round, command.revision)
+        elif not (
+            command.do == "undo" and not names_any_round(command) and self.fusion.withdraw_waiting_key()
+        ):
             if self._unapplied and gate.may_begin_a_round(command) and self._is_between_rounds():
                 self._apply_settings()
+            keyed = events_of(command, order.person.id if order.person else "", self.referee)
             if len(keyed) > 1:
-                # All or nothing: a refusal must not leave half of the stakes down.
+                # All or nothing: a refusal must not leave half of an action done.
                 self.referee.preview(*keyed)
             for event in keyed:
                 self.fusion.keyed(event, now_s)
             self.supervisor_called &= command.do != "ruling"
+        if names_any_round(command) or command.do == "clear":
+            return command.round or before
+        return self.referee.round
 
-    def _doubt_round(self, record: Callable[[events.Mark], object]) -> None:
-        if self.referee.cards_dealt and "needs_confirmation" not in self.referee.result().marks:
-            with contextlib.suppress(Refused):
-                record(events.Mark("needs_confirmation"))
+    def _doubt_round(self, refused: commands.Command, now_s: float) -> None:
+        if refused.do not in _CHANGE_NO_RECORD:
+            self.fusion.key_refused(now_s, is_for_next_round=gate.may_begin_a_round(refused))
 
     def _set_health(self, device: str, health: Health) -> None:
         if health != self.health[device]:
@@ -264,7 +282,9 @@ class Controller:
     def _new_state(self, entries: list[Entry]) -> State | None:
         # A broker that is back may have forgotten the state, so it is given again, under a new `seq`.
         reconnected = any(entry.data.get("device") == "broker" and entry.data["ok"] for entry in entries)
-        if not (reconnected or any(entry.kind in (Kind.EVENT, Kind.START) for entry in entries)):
+        if not (
+            reconnected or any(entry.kind in (Kind.EVENT, Kind.START, Kind.COMMAND) for entry in entries)
+        ):
             return None
         state = views.state(self.setup, self.books.standing, entries[-1])
         # A state that differed only in `seq` would tell that a hidden card had moved.

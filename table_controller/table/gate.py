@@ -1,18 +1,18 @@
 """Who may give which command, and when. Every command passes here, whatever its transport."""
 
 from table_controller.access.staff import AccessError, Person, Role, Staff
-from table_controller.bus.command import Command
+from table_controller.bus.command import Command, Confirm, Correction, Ruling
 from table_controller.game.errors import Refused
 from table_controller.game.referee import Referee
 from table_controller.table.inputs import Order
+from table_controller.table.keyed import names_any_round, round_of
 
 _FOR_SUPERVISORS = ("ruling", "limits", "rules")
-# These name the round that they are about, which may be an earlier one.
-_ABOUT_ANY_ROUND = ("ruling", "paid", "face", "confirm", "reassign", "before")
 
 
 def may_begin_a_round(command: Command) -> bool:
-    return command.do in ("bet", "pairs", "bets") and not (command.in_time or command.late)
+    is_for_this_round = getattr(command, "in_time", False) or getattr(command, "late", False)
+    return command.do in ("bet", "pairs", "bets") and not is_for_this_round
 
 
 def prove(command: Command, staff: Staff, now_s: float, person: Person | None, source: str) -> Order:
@@ -35,15 +35,25 @@ def admit(order: Order, referee: Referee) -> None:
         raise Refused("A technician cannot run the game. Sign in as a dealer or a supervisor.")
     if command.do == "dealer" and person is None:
         raise Refused("The incoming dealer must sign in: give `by` and `pin`.")
-    if command.do in _FOR_SUPERVISORS and (person is None or person.role != Role.SUPERVISOR):
+    if command.do in _FOR_SUPERVISORS and not _is_supervisor(person):
         raise Refused("Only a supervisor can do that: give a supervisor's id (`by`) and `pin`.")
-    if command.do == "ruling" and person:
+    if isinstance(command, Ruling) and person:
         _admit_ruling(command, person, referee)
-    if command.round is not None and command.do not in _ABOUT_ANY_ROUND:
+    if command.round is not None and not names_any_round(command):
         _refuse_if_stale(command, referee)
+    is_dealers_word = isinstance(command, Confirm | Correction) or getattr(command, "earlier", False)
+    if is_dealers_word and round_of(command, referee).revision_leap and not _is_supervisor(person):
+        raise Refused(
+            "That round dates from before a backup was restored, and may have been decided since. "
+            "Only a supervisor can confirm or change it, after asking surveillance."
+        )
 
 
-def _admit_ruling(command: Command, person: Person, referee: Referee) -> None:
+def _is_supervisor(person: Person | None) -> bool:
+    return person is not None and person.role == Role.SUPERVISOR
+
+
+def _admit_ruling(command: Ruling, person: Person, referee: Referee) -> None:
     if command.round is None or command.revision is None:
         raise Refused("A ruling must name its `round` and that round's `revision`.")
     result = referee.result(command.round)
@@ -51,7 +61,7 @@ def _admit_ruling(command: Command, person: Person, referee: Referee) -> None:
         raise Refused(
             f"Round {result.round} is now at revision {result.revision}. Look at it again, then rule."
         )
-    if result.dealer_id == person.id:
+    if person.id in referee.kept(command.round).dealer_ids:
         raise Refused("You dealt that round. Another supervisor must rule on it.")
 
 
@@ -63,5 +73,7 @@ def _refuse_if_stale(command: Command, referee: Referee) -> None:
             current = {referee.round + 1}
         elif command.do == "shuffle":
             current.add(referee.round + 1)
+    elif referee.kept(referee.round).play.felt.void:
+        current.add(referee.round + 1)
     if command.round not in current:
         raise Refused(f"That was for round {command.round}, and the table is at round {max(current)}.")

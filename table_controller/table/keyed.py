@@ -1,22 +1,24 @@
 """The game events that a command stands for."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
-from typing import TypeVar
 
-from table_controller.bus.command import Command, Destination
-from table_controller.game import events
-from table_controller.game.cards import parse_card
+from table_controller.bus import command as commands
+from table_controller.bus.command import Command, Destination, OneStake
+from table_controller.game import events, mending
+from table_controller.game.cards import UNREAD, Card, parse_card
 from table_controller.game.errors import Refused
-from table_controller.game.events import Event
+from table_controller.game.events import Event, Mend
 from table_controller.game.money import parse_amount
+from table_controller.game.outline import fingerprint
+from table_controller.game.referee import Referee
+from table_controller.game.round import Round
 from table_controller.game.rules import preset
-
-T = TypeVar("T")
 
 _PLAIN: dict[str, Event] = {
     "insurance": events.InsuranceClosed(),
     "clear": events.Clear(),
-    "undo": events.Undo(),
     "shuffle": events.Shuffle(),
     "burn": events.BurnNext(),
     "cut": events.CutCard(),
@@ -25,21 +27,59 @@ _PLAIN: dict[str, Event] = {
 }
 
 
-def events_of(command: Command, by: str) -> list[Event]:
-    """`by` is the id of the person who gave it. Raises Refused if a field is missing or unreadable."""
+def round_of(command: Command, referee: Referee) -> Round:
+    """The round that a confirmation or a correction is about. Raises Refused if it is not kept."""
+    if command.round is not None and names_any_round(command):
+        return referee.kept(command.round)
+    if isinstance(command, commands.Confirm):
+        return referee.kept(max(referee.unconfirmed, default=referee.round))
+    if isinstance(command, commands.Face) and not referee.cards_dealt and referee.last_ended:
+        return referee.kept(referee.last_ended)
+    return referee.kept(referee.round)
+
+
+def names_any_round(command: Command) -> bool:
+    """Its `round` may be an earlier one. In any other command, `round` guards against coming late."""
+    about_a_round = (
+        commands.Correction | commands.Ruling | commands.Paid | commands.Confirm | commands.Acknowledge
+    )
+    return isinstance(command, about_a_round) or getattr(command, "earlier", False)
+
+
+def events_of(command: Command, by: str, referee: Referee) -> list[Event]:
+    """`by` is the id of the person who gave it. Raises Refused if a field is unreadable or does not fit."""
     try:
-        if command.do == "bets":
-            return _stakes(command)
-        return [_PLAIN.get(command.do) or _about_a_box(command) or _other(command, by)]
+        keyed = _events(command, by, referee)
     except ValueError as error:
         message = str(error)
         raise Refused(f"{message[0].upper()}{message[1:].rstrip('.')}.") from None
+    author = by or referee.dealer or ""
+    return [replace(event, by=author) if isinstance(event, Mend) else event for event in keyed]
 
 
-def _needed(value: T | None, name: str) -> T:
-    if value is None:
-        raise Refused(f"This command needs `{name}`.")
-    return value
+def _events(command: Command, by: str, referee: Referee) -> list[Event]:
+    match command:
+        case commands.Stake() | commands.Stakes():
+            return _staking(command, round_of(command, referee))
+        case commands.Stand() | commands.Decide():
+            return [_decision(command.do, command.box, command.hand, getattr(command, "without", ()))]
+        case commands.Correction() | commands.Undo():
+            return _correction(command, referee, round_of(command, referee))
+        case commands.Confirm():
+            return [_confirmation(command, round_of(command, referee))]
+        case commands.Paid(box=box, bettor=bettor, bet=bet, hand=hand):
+            text = str(command.amount).strip()
+            net = -parse_amount(text[1:]) if text.startswith("-") else parse_amount(text)
+            return [events.Paid(box, net, bettor, bet, hand, command.round)]
+        case commands.SetMode(mode=mode):
+            return [events.SetMode(mode)]
+        case commands.SetRules(rules=rules):
+            return [events.SetRules(preset(rules))]
+        case commands.SetLimits():
+            return [_limits(command, referee)]
+        case commands.Ruling():
+            return [_ruling(command, by)]
+    return [events.DealerChange(by) if command.do == "dealer" else _PLAIN[command.do]]
 
 
 def _amount(text: str | int | None) -> Decimal | None:
@@ -50,79 +90,125 @@ def _target(place: Destination) -> events.Target:
     return events.Target(place.box, place.hand)
 
 
-def _stakes(command: Command) -> list[Event]:
+def _face(text: str) -> Card:
+    if (card := parse_card(text)) == UNREAD:
+        raise Refused("Give the card's rank and suit.")
+    return card
+
+
+def _opening_bets(stakes: Sequence[OneStake], in_time: bool = False) -> list[events.Staking]:
     # A box's bettors are taken in order, and a side bet needs its main bet down.
-    ordered = sorted(_needed(command.stakes or None, "stakes"), key=lambda s: (s.bet, s.box, s.bettor))
+    ordered = sorted(stakes, key=lambda stake: (stake.bet, stake.box, stake.bettor))
     return [
         (events.Bet if stake.bet == "main" else events.Pairs)(
-            stake.box, _amount(stake.amount), stake.bettor, command.in_time
+            stake.box, _amount(stake.amount), stake.bettor, in_time, joined=index > 0
         )
-        for stake in ordered
+        for index, stake in enumerate(ordered)
     ]
 
 
-def _decision(verb: str, command: Command) -> events.Decision:
-    box, hand = _needed(command.box, "box"), command.hand or 1
+def _staking(command: commands.Stake | commands.Stakes, round_: Round) -> list[Event]:
+    stakes: list[events.Staking]
+    if isinstance(command, commands.Stakes):
+        stakes = _opening_bets(command.stakes, command.in_time)
+    elif command.earlier and not command.in_time:
+        raise Refused("A stake for a round that has ended needs `in_time`.")
+    elif command.do == "bet":
+        stakes = [
+            events.Bet(
+                command.box, _amount(command.amount), command.bettor, command.in_time, late=command.late
+            )
+        ]
+    elif command.do == "pairs":
+        stakes = [
+            events.Pairs(
+                command.box, _amount(command.amount), command.bettor or 1, command.in_time, command.late
+            )
+        ]
+    else:
+        stakes = [events.Insure(command.box, _amount(command.amount), command.bettor or 1, command.in_time)]
+    if not command.in_time and round_.play.is_over() and not isinstance(stakes[0], events.Insure):
+        # It opens the next round, unless it is `late`. A round that was voided before its deal ends first.
+        is_stillborn = not round_.cards_dealt and not getattr(command, "late", False)
+        return [events.Clear(), *stakes] if is_stillborn else [*stakes]
+    return [
+        Mend(stake, round_.number, joined=index > 0)
+        if round_.ended or mending.is_correction(stake, round_)
+        else stake
+        for index, stake in enumerate(stakes)
+    ]
+
+
+def _decision(verb: str, box: int, hand: int | None, without: tuple[int, ...] = ()) -> events.Decision:
     if verb in ("double", "split"):
-        return (events.Double if verb == "double" else events.Split)(box, hand, command.without)
+        return (events.Double if verb == "double" else events.Split)(box, hand or 1, without)
     if verb == "surrender":
-        return events.Surrender(box, hand, without=command.without)
-    return events.Stand(box, hand)
+        return events.Surrender(box, hand or 1, without=without)
+    if without:
+        raise Refused("A stand binds the whole box, so it takes no `without`.")
+    return events.Stand(box, hand or 1)
 
 
-def _about_a_box(command: Command) -> Event | None:
-    match command.do:
-        case "bet" | "pairs" | "insure":
-            box, amount = _needed(command.box, "box"), _amount(command.amount)
-            if command.do == "bet":
-                return events.Bet(box, amount, command.bettor, command.in_time, late=command.late)
-            if command.do == "pairs":
-                return events.Pairs(box, amount, command.bettor or 1, command.in_time, command.late)
-            return events.Insure(box, amount, command.bettor or 1, command.in_time)
-        case "stand" | "double" | "split" | "surrender":
-            return _decision(command.do, command)
-        case "before":
-            decision = _decision(_needed(command.decision, "decision"), command)
-            return events.Insert(_needed(command.card_number, "card_number"), decision, command.round)
-        case "paid":
-            text = str(_needed(command.amount, "amount")).strip()
-            net = -parse_amount(text[1:]) if text.startswith("-") else parse_amount(text)
-            box, bettor = _needed(command.box, "box"), command.bettor or 1
-            return events.Paid(box, net, bettor, command.bet, command.hand, command.round)
-    return None
+def _confirmation(command: commands.Confirm, round_: Round) -> events.Confirm:
+    if round_.awaits_confirmation and not round_.play.is_over():
+        raise Refused(f"Round {round_.number} is still being played. Confirm it once the last card is down.")
+    if command.shown not in (None, fingerprint(round_)):
+        raise Refused(f"Round {round_.number} has just changed. Check it again, then confirm.")
+    return events.Confirm(round_.number)
 
 
-def _other(command: Command, by: str) -> Event:
-    card = None if command.card is None else parse_card(command.card)
-    match command.do:
-        case "confirm":
-            return events.Confirm(command.round)
-        case "face":
-            return events.Face(
-                _needed(command.card_number, "card_number"), _needed(card, "card"), command.round
-            )
-        case "reassign":
-            return events.Reassign(
-                _needed(command.card_number, "card_number"), _target(_needed(command.to, "to")), command.round
-            )
-        case "table":
-            return events.SetMode(_needed(command.mode, "mode"))
-        case "dealer":
-            return events.DealerChange(by)
-        case "rules":
-            return events.SetRules(preset(_needed(command.rules, "rules")))
-        case "limits" if command.bet != "insurance":
-            return events.Limits(_amount(command.minimum), _amount(command.maximum), command.bet)
-        case "ruling":
-            return events.Ruling(
-                _needed(command.action, "action"),
-                by,
-                _needed(command.why.strip() or None, "why"),
-                command.round,
-                command.flag,
-                command.card_number,
-                _target(command.to) if command.to else None,
-                card,
-                command.box,
-            )
-    raise Refused("Limits are for the `main` or the `pairs` bet.")
+def _correction(command: Command, referee: Referee, round_: Round) -> list[Event]:
+    correction: events.Correction | None
+    match command:
+        case commands.AddCard():
+            return mending.add_card(round_, _face(command.card), _target(command.to), command.position)
+        case commands.DropCard():
+            return mending.drop_card(referee, round_, command.card_number, command.burn)
+        case commands.NextRound():
+            return mending.next_round(referee, round_, command.card_number, _opening_bets(command.stakes))
+        case commands.MissedKey():
+            missed = _decision(command.decision, command.box, command.hand, command.without)
+            return mending.add_decision(round_, missed, command.card_number)
+        case commands.Face():
+            correction = events.Face(command.card_number, _face(command.card))
+        case commands.Reassign():
+            correction = events.Reassign(command.card_number, _target(command.to))
+        case commands.NotBurn():
+            correction = events.Unburn(command.burn)
+        case commands.TakeBack():
+            decision = _decision(command.decision, command.box, command.hand)
+            if (latest := mending.retraction(round_, decision)) is None:
+                raise Refused(f"Round {round_.number} has no {command.decision} on box {command.box}.")
+            correction = events.Retract(command.card_number or latest.card_number, decision)
+        case _:
+            return mending.undo(referee, round_)
+    return [Mend(correction, round_.number)]
+
+
+def _limits(command: commands.SetLimits, referee: Referee) -> events.Limits:
+    if command.minimum is None and command.maximum is None:
+        raise Refused('Give `minimum`, `maximum` or both. To remove one, give "none".')
+
+    def bound(given: str | int | None, now: Decimal | None) -> Decimal | None:
+        return now if given is None else None if str(given).lower() == "none" else _amount(given)
+
+    now = referee.limits if command.bet == "main" else referee.pairs_limits
+    return events.Limits(
+        bound(command.minimum, now.minimum), bound(command.maximum, now.maximum), command.bet
+    )
+
+
+def _ruling(command: commands.Ruling, by: str) -> events.Ruling:
+    if not command.why.strip():
+        raise Refused("This command needs `why`.")
+    return events.Ruling(
+        command.action,
+        by,
+        command.why.strip(),
+        command.round,
+        command.flag,
+        command.card_number,
+        _target(command.to) if command.to else None,
+        None if command.card is None else parse_card(command.card),
+        command.box,
+    )

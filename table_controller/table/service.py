@@ -37,6 +37,7 @@ from table_controller.table.loop import Acknowledged, Call, Item, Loop
 from table_controller.table.pictures import PictureKeeper
 from table_controller.table.setup import Setup
 from table_controller.table.uplink import Uplink
+from table_controller.table.views import recalled
 from table_controller.vision.layout import Layout
 from table_controller.vision.link import CameraLink
 from table_controller.vision.sightings import CameraHealth, Sighting
@@ -216,10 +217,10 @@ class TableService:
         def look_up(controller: Controller) -> Json | None:
             if controller.journal.staged:
                 return None
-            result = controller.referee.result(round_number).without_silent_flags()
+            found = recalled(controller.referee, round_number)
             # More than one picture would tell the table that a silent flag has been raised.
-            flagged = any(flag.severity == "error" for flag in result.flags)
-            return result.to_json() | {"pictures": self._keeper.pictures(round_number) if flagged else []}
+            flagged = any(flag["severity"] == "error" for flag in found["flags"])
+            return found | {"pictures": self._keeper.pictures(round_number) if flagged else []}
 
         try:
             return self.ask(look_up, WAIT_S)

@@ -9,6 +9,7 @@ from table_controller.bus.payloads import Health, LimitRange, OnDuty, State, Tab
 from table_controller.fusion.fusion import Fusion
 from table_controller.game.events import Limits
 from table_controller.game.money import format_amount
+from table_controller.game.outline import outline, undo_outline
 from table_controller.game.referee import Referee
 from table_controller.journal.entry import Entry, Json
 from table_controller.table.books import Standing
@@ -23,6 +24,8 @@ def state(setup: Setup, standing: Standing, last: Entry) -> State:
         seq=last.seq,
         wall_s=last.wall_s,
         held=list(referee.held),
+        unconfirmed=list(referee.unconfirmed),
+        due=standing.due.rounds,
         mode=referee.mode,
         recent=standing.past,
         shadow=table.shadow,
@@ -75,14 +78,29 @@ def prompts(fusion: Fusion, health: Mapping[str, Health]) -> Json:
     }
 
 
+def recalled(referee: Referee, number: int | None = None) -> Json:
+    """A round for the console, by default the one on show. Raises Refused if it is not kept."""
+    result = referee.result(number).without_silent_flags()
+    return result.to_json() | {"record": outline(referee, referee.kept(result.round))}
+
+
+def _stop_dealing(referee: Referee) -> Json | None:
+    """The last round's remedy may need the next card, even once the next stakes are down."""
+    for number in (each for each in referee.held if each in (referee.last_ended, referee.round)):
+        for flag in referee.result(number).flags:
+            if flag.stop_dealing:
+                return {"round": number, "message": flag.message}
+    return None
+
+
 def console_view(
     setup: Setup, standing: Standing, fusion: Fusion, health: Mapping[str, Health], supervisor_called: bool
 ) -> Json:
     """Nothing in it is hidden from the players, and no silent flag shows."""
     referee = standing.referee
-    dealer = on_duty(setup, referee)
+    dealer, in_play = on_duty(setup, referee), referee.kept(referee.round)
     return {
-        "round": referee.result().without_silent_flags().to_json(),
+        "round": recalled(referee),
         "round_number": referee.round,
         "step": referee.next_step().to_json(),
         "mode": referee.mode,
@@ -95,7 +113,13 @@ def console_view(
         "shadow": setup.config.table.shadow,
         "burns_due": referee.burns_due,
         "shuffle_due": referee.shuffle_due,
-        "undo": referee.undoable,
-        "undo_reaches_past_cards": referee.undo_reaches_past_cards,
+        "undo": undo_outline(referee, in_play),
+        "due": standing.due.rounds,
+        "stop_dealing": _stop_dealing(referee),
+        "cautions": [
+            {"code": found.code, "box": found.box, "bettor": found.bettor, "message": found.message}
+            for found in in_play.cautions()
+            if not found.silent
+        ],
         **prompts(fusion, health),
     }

@@ -8,7 +8,7 @@ from fastapi.responses import FileResponse
 from starlette.concurrency import run_in_threadpool
 
 from table_controller.access.staff import AccessError, Person, Role
-from table_controller.bus.command import Command, MalformedCommandError, parse_command
+from table_controller.bus.command import Command, MalformedCommandError, parse_command, new_command
 from table_controller.bus.payloads import Reply
 from table_controller.bus.texts import console_texts
 from table_controller.table.handle import Json, TableHandle
@@ -86,7 +86,7 @@ def console_router(table: TableHandle, feed: Feed) -> APIRouter:
         view = feed.latest("console")
         on_duty = view["dealer"]["id"] if view and view["dealer"] else None
         if person.id != on_duty:
-            command = Command(id=f"sign-in-{secrets.token_hex(8)}", do="dealer")
+            command = new_command(id=f"sign-in-{secrets.token_hex(8)}", do="dealer")
             reply = await run_in_threadpool(table.submit, command, person)
             if not reply.ok:
                 raise HTTPException(409, reply.error)

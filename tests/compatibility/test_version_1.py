@@ -26,6 +26,7 @@ def test_the_journal_verifies_replays_and_resumes_its_split_hand(tmp_path):
     bench.draw("KD TH")
     bench.key("stand", box=2, hand=2)
     bench.draw("AC")
+    assert bench.key("confirm").ok
     assert [payout.net for payout in bench.state.payouts] == ["25.00", "25.00", "60.00"]
     revision = bench.controller.referee.result(2).revision
     assert bench.key("ruling", SUPERVISOR, action="burn", round=2, revision=revision, why="Overdraw").ok

@@ -10,7 +10,7 @@ from sqlalchemy import select
 from firmware_interface.events import Card
 from firmware_interface.line import LineHealth
 from table_controller.access.staff import Person, Role
-from table_controller.bus.command import Command
+from table_controller.bus.command import new_command
 from table_controller.bus.replication import Request
 from table_controller.bus.topics import Topics
 from table_controller.floor import schema
@@ -48,7 +48,7 @@ class Player:
                 self.key(do=verb, **dict(zip(("box", "amount"), [*map(int, rest)], strict=False)))
 
     def key(self, person=DEALER, **fields):
-        self.put(Order(Command(id=next(_ids), **fields), person, "console"))
+        self.put(Order(new_command(id=next(_ids), **fields), person, "console"))
 
 
 class Table(Player):

@@ -68,6 +68,12 @@ class Table:
         self.fusion.answer(self.fusion.question.id, choice, self.now_s)
         self._look()
 
+    def confirm(self, gap, number=None):
+        """The round has paid nothing for want of a witness, and the dealer now vouches for it."""
+        result = self.referee.result(number)
+        assert (gap in result.gaps, result.payouts) == (True, ())
+        self.key(f"confirm round={result.round}")
+
     # The shoe
 
     def shoe(self, *events):
@@ -185,5 +191,5 @@ def table():
 
 @pytest.fixture
 def blind():
-    """A table with no camera."""
-    return Table(camera=False)
+    """A table with no camera, whose house confirms only after a sign of trouble."""
+    return Table(camera=False, confirm_every_round=False)

@@ -74,11 +74,11 @@ def test_a_split_shows_even_if_the_camera_never_sees_one_of_the_pair(table, seen
     table.move(track, 1, (to, 0))
     finish_split(table)
     table.wait(3)
+    table.confirm("unseen_card")
     assert ((table.hands["1.1"], table.hands["1.2"]), table.is_settled_quietly) == (hands, True)
 
 
-@pytest.mark.parametrize(("choice", "status"), [("yes", "settled"), ("no", "held")])
-def test_a_hit_on_a_pair_with_an_unseen_card_is_confirmed_before_it_is_paid(table, choice, status):
+def test_a_hit_on_a_pair_with_an_unseen_card_is_confirmed_before_it_is_paid(table):
     table.key("bet 1 10", "bet 3 10")
     table.play("4S:1 TD:3 6H:0")
     table.draw("4D")
@@ -88,8 +88,8 @@ def test_a_hit_on_a_pair_with_an_unseen_card_is_confirmed_before_it_is_paid(tabl
     table.play("TH:0 AH:0")
     table.wait(3)
     assert table.paid == []
-    table.answer("result", choice)
-    assert (table.hands["1.1"], table.result.status, table.fusion.question) == ("4S 4D TC", status, None)
+    table.confirm("unseen_card")
+    assert (table.hands["1.1"], table.result.status, table.fusion.question) == ("4S 4D TC", "settled", None)
 
 
 def test_a_pair_whose_unseen_card_ends_the_opening_is_confirmed_too(table):
@@ -98,9 +98,7 @@ def test_a_pair_whose_unseen_card_ends_the_opening_is_confirmed_too(table):
     table.play("TC:1")
     table.wait(3)
     table.answer("place", "1.1")
-    assert table.paid == []
-    table.answer("result", "no")
-    assert (table.paid, table.result.status) == ([], "held")
+    assert (table.paid, table.result.gaps) == ([], ("unseen_card",))
 
 
 def test_a_pair_that_makes_room_for_a_resplit_is_not_split_itself(new_table):
@@ -438,6 +436,7 @@ def test_a_round_swept_short_may_be_finished_by_a_ruling(table):
     table.key('ruling finish by="Supervisor 1"')
     table.play("2H:0")
     table.wait(2)
+    table.confirm("no_camera", 1)
     assert (table.errors, table.referee.result(1).status) == (["dealer_stood_short"], "settled")
     table.sweep()
     table.play("TS:1 7H:0 9S:1 TH:0")

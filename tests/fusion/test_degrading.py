@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from table_controller.game.errors import Refused
+
 ROUND = "TS:1 9D:3 7H:0 9S:1 8D:3 TC:0"
 HANDS = {"1.1": "TS 9S", "3.1": "9D 8D", "dealer": "7H TC"}
 
@@ -14,17 +16,16 @@ def finish_by_console(table):
     table.draw("TC")
 
 
-@pytest.mark.parametrize(("choice", "status"), [("yes", "settled"), ("no", "held")])
 @pytest.mark.parametrize("how", ["covered", "restart"])
-def test_a_round_that_loses_the_camera_goes_on_and_needs_confirming(table, how, choice, status):
+def test_a_round_that_loses_the_camera_goes_on_and_needs_confirming(table, how):
     table.play("TS:1 9D:3 7H:0 9S:1")
     table.restart() if how == "restart" else table.camera("covered")
     assert (table.fusion.mode, table.fusion.question) == ("shoe_only", None)
     assert "key each decision" in table.fusion.warnings[0]
     finish_by_console(table)
     assert (table.hands, table.paid) == (HANDS, [])
-    table.answer("result", choice)
-    assert table.result.status == status
+    table.confirm("restart" if how == "restart" else "camera_lost")
+    assert table.result.status == "settled"
 
 
 def test_the_camera_is_taken_back_only_between_rounds(table):
@@ -63,7 +64,7 @@ def test_a_question_lost_in_a_restart_still_keeps_its_round_unpaid(table):
     table.sweep()
     table.restart()
     assert table.paid == []
-    table.answer("result", "yes")
+    table.confirm("restart")
     assert table.result.status == "settled"
 
 
@@ -80,6 +81,7 @@ def test_without_the_shoe_the_camera_alone_follows_the_round(new_table, how):
     if how == "unplugged":
         table.fusion.shoe_health(False, table.now_s)
     lay(table, ROUND)
+    table.confirm("no_shoe" if how == "none" else "unheard_card")
     assert (table.hands, table.is_settled_quietly, table.fusion.mode) == (HANDS, True, "camera_only")
     assert "single_source" in table.result.marks
     table.sweep()
@@ -98,6 +100,7 @@ def test_without_the_shoe_a_new_card_is_not_taken_for_its_equal_that_was_swept(n
     lay(table, "TS:1 9D:3 2H:0 9S:1 8D:3 7S:1")
     table.take_box(1)
     lay(table, "TC:0 7S:0")
+    table.confirm("no_shoe")
     assert (table.hands["dealer"], table.is_settled_quietly) == ("2H TC 7S", True)
 
 
@@ -107,6 +110,7 @@ def test_without_the_shoe_an_unsure_face_is_asked_for(new_table):
     table.land("4C", 0, sure=False)
     table.wait(5)
     table.answer("face", "TC")
+    table.confirm("no_shoe")
     assert (table.hands["dealer"], table.result.status) == ("7H TC", "settled")
 
 
@@ -169,23 +173,24 @@ def test_the_present_shoe_is_counted_only_at_the_shuffle(table):
 
 def test_a_round_that_the_table_doubts_is_not_released_by_another_answer(table):
     table.play("TS:1 9D:3 7H:0 6S:1 9C:3")
-    table.key("mark needs_confirmation")
+    table.fusion.failed()
     table.take_box(1)
     table.play("TH:0")
-    table.answer("result", "yes")
-    assert table.paid == []
+    with pytest.raises(Refused, match="Answer this first"):
+        table.key("confirm")
     table.answer("surrender", "yes")
+    table.confirm("fault")
     assert table.result.status == "settled"
 
 
-@pytest.mark.parametrize(
-    ("bet", "pause_s", "status"), [("bet 3", 2, "open"), ("bet 3", 30, "settled"), ("bet 3 10", 2, "settled")]
-)
-def test_a_round_with_no_amounts_just_after_the_camera_is_lost_is_confirmed(table, bet, pause_s, status):
+def test_the_first_round_after_the_camera_is_lost_is_confirmed_whatever_the_house_says(new_table):
+    table = new_table(confirm_every_round=False)
     table.camera("frozen")
-    table.wait(pause_s)
-    table.key(bet)
-    table.draw("KD 9S QH")
-    table.key("stand 3")
-    table.draw("TC")
-    assert table.result.status == status
+    statuses = []
+    for _ in range(2):
+        table.key("bet 3")
+        table.draw("KD 9S QH")
+        table.key("stand 3")
+        table.draw("TC")
+        statuses.append((table.result.status, table.result.gaps))
+    assert statuses == [("open", ("camera_lost",)), ("settled", ())]

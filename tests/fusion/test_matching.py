@@ -88,6 +88,7 @@ def test_the_camera_supplies_a_face_that_the_shoe_could_not(table, event):
     table.play(OPENING)
     table.shoe(event)
     table.land("TC", 0)
+    table.confirm("unheard_card")
     assert (table.hands, table.is_settled_quietly) == (HANDS, True)
 
 
@@ -98,6 +99,7 @@ def test_a_face_that_neither_can_read_is_asked_for(table):
     table.wait(5)
     assert table.paid == []
     table.answer("face", "TC")
+    table.confirm("unheard_card")
     assert (table.hands, table.result.status) == (HANDS, "settled")
 
 
@@ -131,6 +133,7 @@ def test_a_dropped_repeat_that_lands_was_a_real_card(table):
     table.shoe(wire.RepeatDropped(0.4))
     table.land("TS", 3)
     table.play("7H:0 9S:1 8D:3 TC:0")
+    table.confirm("unheard_card")
     assert (table.hands["3.1"], table.is_settled_quietly) == ("TS 8D", True)
 
 
@@ -160,6 +163,7 @@ def test_an_opening_card_that_the_camera_misses_is_placed_by_the_rules(table, be
     for index, card in enumerate(f"{OPENING} TC:0".split()):
         table.draw(card[:2]) if index == unseen else table.play(card)
     table.wait(5)
+    table.confirm("unseen_card")
     assert (table.hands, table.is_settled_quietly) == (HANDS, True)
 
 
@@ -190,6 +194,7 @@ def test_a_hit_that_the_camera_misses_is_asked_about_and_blocks_nothing(table, c
     table.answer("place", choice)
     if not errors:
         table.answer("double", "no")
+        table.confirm("unseen_card", 1)
     first = table.referee.result(1)
     assert (table.errors, tuple(" ".join(hand.cards) for hand in first.hands)) == (errors, hands)
     assert first.status == ("held" if errors else "settled")
@@ -201,6 +206,7 @@ def test_a_late_sighting_answers_the_question(table):
     table.play("TC:0")
     table.wait(3)
     table.land("3H", 3)
+    table.confirm("unseen_card")
     assert (table.hands["3.1"], table.result.status, table.fusion.question) == ("9D 3D 3H", "settled", None)
 
 
@@ -208,6 +214,7 @@ def test_an_unseen_card_that_ends_the_dealers_hand_is_settled_by_the_sweep(table
     table.play("TS:1 6H:0 9S:1 TC:0")
     table.draw("2D")
     table.sweep()
+    table.confirm("unseen_card")
     assert (table.hands["dealer"], table.is_settled_quietly) == ("6H TC 2D", True)
 
 
@@ -217,6 +224,7 @@ def test_an_unseen_card_is_not_taken_to_bust_the_hand_that_the_last_sweep_takes_
     table.sweep()
     assert (table.paid, table.errors) == ([], [])
     table.answer("place", "0.1")
+    table.confirm("unseen_card")
     assert (table.hands["dealer"], table.result.hands[0].outcome) == ("7H QD", "win")
 
 
@@ -225,6 +233,7 @@ def test_the_dealers_unseen_last_card_makes_no_surrender_of_the_hands_swept_afte
     table.draw("KC")
     table.sweep()
     table.answer("place", "0.1")
+    table.confirm("unseen_card")
     assert (table.errors, table.fusion.question, table.result.status) == ([], None, "settled")
 
 
@@ -235,6 +244,7 @@ def test_a_card_that_the_shoe_misses_only_at_its_next_is_the_one_already_on_the_
     table.shoe(wire.PossibleGap("The count skipped.", card_lost=True))
     table.play("TC:0")
     table.wait(5)
+    table.confirm("unheard_card")
     assert (table.hands["1.1"], table.is_settled_quietly) == ("TS 2S 5C", True)
 
 
@@ -278,6 +288,8 @@ def test_an_unseen_last_card_of_the_opening_may_lie_under_a_hit(table, choice, e
     table.wait(3)
     assert table.paid == []
     table.answer("place", choice)
+    if not errors:
+        table.confirm("unseen_card")
     assert (table.errors, table.hands["3.1"], bool(table.paid)) == (errors, hand, not errors)
 
 
@@ -286,6 +298,7 @@ def test_the_first_of_two_equal_opening_cards_may_be_the_unseen_one(table):
     table.draw("8D")
     table.play("8D:3 TC:0")
     table.wait(5)
+    table.confirm("unseen_card")
     assert (table.hands["1.1"], table.is_settled_quietly) == ("TS 8D", True)
 
 
@@ -305,6 +318,7 @@ def test_a_hand_with_an_unseen_second_card_may_still_surrender(table):
     table.sweep()
     table.answer("place", "1.1")
     table.answer("surrender", "yes")
+    table.confirm("unseen_card")
     assert (table.errors, table.result.hands[0].outcome, table.result.status) == ([], "surrender", "settled")
 
 

@@ -133,6 +133,7 @@ def test_a_gap_is_noticed_once_in_mid_round_and_play_goes_on(blind, gap):
     blind.draw("9S")
     blind.key("stand 1")
     blind.draw("TC")
+    blind.confirm("shoe_gap")
     assert (blind.notices, blind.nets) == (["possible_gap"], ["10.00"])
 
 
@@ -145,6 +146,7 @@ def test_a_lost_card_holds_the_round_until_the_dealer_names_it(blind):
     blind.answer("face", "7H")
     blind.key("stand 1")
     blind.draw("TC")
+    blind.confirm("shoe_gap")
     assert blind.nets == ["10.00"]
 
 
@@ -154,9 +156,7 @@ def test_a_card_found_to_be_lost_after_a_decision_has_the_round_confirmed(blind)
     blind.key("stand 1")
     blind.shoe(wire.PossibleGap("The count skipped.", card_lost=True), wire.Card("TC"))
     blind.answer("face", "4H")
-    assert blind.result.status == "open"
-    blind.answer("result", "no")
-    assert blind.result.status == "held"
+    assert (blind.result.status, blind.result.gaps) == ("open", ("shoe_gap",))
 
 
 def test_a_lost_card_that_may_be_the_last_rounds_has_the_round_confirmed(blind):
@@ -170,7 +170,7 @@ def test_a_lost_card_that_may_be_the_last_rounds_has_the_round_confirmed(blind):
     blind.draw("9D")
     blind.key("stand 1")
     blind.draw("KS")
-    assert (blind.paid, blind.fusion.question.kind) == ([], "result")
+    assert (blind.paid, blind.result.gaps) == ([], ("shoe_gap",))
 
 
 def test_a_restart_is_a_possible_gap_and_asks_again_for_a_face(blind):

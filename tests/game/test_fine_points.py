@@ -7,6 +7,7 @@ import pytest
 
 from table_controller.game.cards import best_total
 from table_controller.game.errors import Refused
+from table_controller.game.outline import undo_outline
 from tests.game.rounds import TWO, cards, codes, errors, go_on, net, nets, one, play, table
 
 EIGHTS = one("8S", "7D", "8H")
@@ -43,12 +44,12 @@ ALL_STAKES = "rules mkd maximum_covers=all_stakes; "
         (AGAINST_ACE + "insure 1", ""),
         (one("AS", "AD", "KS") + "insure 1 0", ""),
         ("bet 1 5; bet 1/2 0; bet 2/1 0", ""),
-        ("bet 1 5; pairs 1/2 5", "pairs_not_allowed"),
-        ("bet 1 5; pairs 1 5; bet 1/1 0", "pairs_not_allowed"),
+        ("bet 1 5; pairs 1/2 5; clear", "pairs_not_allowed"),
+        ("bet 1 5; pairs 1 5; bet 1/1 0; clear", "pairs_not_allowed"),
         ("pairs 1 5; pairs 1 0; bet 2 5", ""),
         ("limits pairs 5 9; bet 1 5; pairs 1 50; pairs 1 9", ""),
         ("limits pairs 5 9; bet 1 5; pairs 1 50; bet 1/1 6", "bet_outside_limits"),
-        ("limits 5 9; bet 2 50; pairs 2/2 5; bet 1 5; bet 1/1 6", "bet_outside_limits pairs_not_allowed"),
+        ("limits 5 9; bet 2 50; pairs 2/2 5; bet 1 5; bet 1/1 6; clear", "bet_outside_limits pairs_not_allowed"),
         ("limits 5 9; bet 1 5; insure 1 2; bet 1/1 6", "insurance_not_allowed"),
         ("limits 5 9; bet 1; bet 1 9", ""),
         ("limits 5 20; bet 1 15; bet 1 10; bet 1/1 10; bet 1 5", "bet_outside_limits"),
@@ -143,7 +144,7 @@ def test_exactly_these_flags(short, flags):
         ("bet 1 5; TS 1; bet 1", "Bettor 2 on box 1 placed a bet after the first card"),
         ("bet 1 5; TS 1; bet 1/1 7", "Box 1 changed a bet to 7 after the first card"),
         ("bet 1 5; TS 1; bet 1/1", "Box 1 changed a bet to an unknown stake after the first card"),
-        ("limits pairs 5 9; bet 1 5; pairs 1 2", "Box 1 bet 2 on Bonus Pairs, where the minimum is 5"),
+        ("limits pairs 5 9; bet 1 5; pairs 1 2; clear", "Box 1 bet 2 on Bonus Pairs, where the minimum is 5"),
         (TWO + MISMATCH.format(1, 4), "The shoe read 5♥, but 2♠ lies at box 1"),
         (TWO + "sensed card_mismatch at=dealer shoe=5H", "Card differs from the shoe's at the dealer"),
         (TWO + "sensed card_moved at=2 shoe=5H felt=2S", "Card moved at box 2"),
@@ -315,10 +316,18 @@ def test_only_a_persons_correction_marks_the_round():
     assert play("bet 1 inferred; ?? 1; bet 2 inferred; 2S 2; face 1 TS").marks == ()
 
 
-def test_undo_passes_over_what_the_camera_inferred():
-    assert table(TWO + "stand 1; double 2 inferred").undoable == "stand 1"
-    assert table("bet 1 5; bet 2 5").undoable == "bet 2 5"
-    assert table(TWO + "bet 2 5").undoable == "bet 2 5"
+@pytest.mark.parametrize(
+    ("short", "what", "box"),
+    [
+        (TWO + "stand 1; double 2 inferred", "stand", 1),
+        ("bet 1 5; bet 2 5", "bet", 2),
+        (TWO + "bet 2 5", "bet", 2),
+    ],
+)
+def test_undo_passes_over_what_the_camera_inferred(short, what, box):
+    referee = table(short)
+    undo = undo_outline(referee, referee.kept(1))
+    assert (undo["what"], undo["box"]) == (what, box)
 
 
 @pytest.mark.parametrize(

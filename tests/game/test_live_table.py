@@ -104,9 +104,8 @@ def test_a_correction_referees_the_round_again(short, hands):
 
 def test_undoing_a_slip_withdraws_its_flag():
     referee = table(TWO + "split 1")
-    assert referee.undoable == "split 1"
     assert [flag.code for flag in go_on(referee, "undo").withdrawn] == ["split_not_allowed"]
-    assert (referee.held, referee.undoable) == ((), None)
+    assert referee.held == ()
 
 
 def test_a_correction_that_reopens_a_round_withdraws_its_payouts():
@@ -279,9 +278,9 @@ def test_ten_rounds_are_kept_and_a_hundred_held_ones_besides():
     with pytest.raises(Refused, match="last ten"):
         referee.result(2)
     referee = table("2S 1; clear; " * (MAX_WAITING_ROUNDS + 10))
-    assert go_on(referee, "2S 1; clear").expired == (1,)
+    assert [(flag.round, flag.code) for flag in go_on(referee, "2S 1; clear").flags] == [(1, "round_expired")]
     assert referee.held == tuple(range(2, 112))
-    assert go_on(referee, "bet 1 5").expired == ()
+    assert go_on(referee, "bet 1 5").flags == ()
 
 
 def test_a_restart_keeps_rules_count_burns_and_held_rounds():

@@ -3,7 +3,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from table_controller.bus.command import Command
+from table_controller.bus.command import new_command
 from table_controller.cli.main import build_app
 from table_controller.game.rules import preset
 from table_controller.simulator.dealer import SUPERVISOR, Dealer
@@ -59,7 +59,7 @@ def test_a_change_of_dealer_in_mid_round_is_followed_by_its_burn(tmp_path):
         def send(self, item):
             super().send(item)
             if self.look(lambda table: (table.referee.round, table.referee.cards_dealt)) == (1, 2):
-                super().send(Order(Command(id="visitor", do="dealer"), SUPERVISOR))
+                super().send(Order(new_command(id="visitor", do="dealer"), SUPERVISOR))
 
     def scripts():
         for _ in range(3):

@@ -5,7 +5,7 @@ import uuid
 
 from firmware_interface.events import Card
 from table_controller.access.staff import Person, Role
-from table_controller.bus.command import Command
+from table_controller.bus.command import new_command
 from table_controller.journal.writer import Journal, Now
 from table_controller.table.config import load_config
 from table_controller.table.controller import Controller
@@ -48,7 +48,7 @@ class Bench:
         return outcome
 
     def key(self, do, person=None, **fields):
-        command = Command(**{"id": uuid.uuid4().hex, "do": do, **fields})
+        command = new_command(**{"id": uuid.uuid4().hex, "do": do, **fields})
         replies = self.step(Order(command, person)).replies
         return replies[-1] if replies else None
 
@@ -62,6 +62,7 @@ class Bench:
         self.draw("KS 9D QH")
         assert self.key("stand", box=1).ok
         self.draw("TC")
+        assert self.key("confirm").ok
 
     @property
     def state(self):

@@ -21,7 +21,7 @@ def rule(bench, person=SUPERVISOR, **fields):
     return bench.key("ruling", person, **(ruling | fields))
 
 
-def test_payouts_come_with_the_last_card_and_are_withdrawn_by_an_overdraw(bench):
+def test_payouts_come_with_the_confirmation_and_are_withdrawn_by_an_overdraw(bench):
     bench.play_to_a_win()
     assert (bench.state.status, nets(bench)) == ("settled", ["100.00"])
     bench.draw("2C")
@@ -125,6 +125,7 @@ def test_a_crash_in_mid_round_resumes_it_with_a_notice(bench, monkeypatch, check
     assert bench.state.seq > before.seq
     assert bench.recorded("flag")[-1]["code"] == "possible_gap"
     bench.draw("KH")
+    assert bench.key("confirm").ok
     assert nets(bench) == ["15.00"]
 
 
@@ -141,6 +142,7 @@ def test_new_rules_wait_for_the_round_in_play(bench):
     bench.draw("KS 9D 6H")
     bench.crash(rules="european")
     assert bench.key("surrender", box=1).ok
+    assert bench.key("confirm").ok
     assert nets(bench) == ["-50.00"]
     bench.key("bet", box=1, amount="100")
     assert bench.state.rules == "european"
@@ -160,6 +162,7 @@ def test_nothing_is_published_while_the_disk_fails_and_nothing_is_lost(bench):
     assert "cannot be written" in bench.controller.health["journal"].message
     bench.journal.connection.execute("PRAGMA query_only = OFF")
     bench.step(Tick())
+    assert bench.key("confirm").ok
     assert nets(bench) == ["100.00"]
     assert verify(bench.folder).fault is None
 
@@ -186,6 +189,8 @@ def test_a_restored_table_never_repeats_a_number(bench, tmp_path):
     backup.restore(tmp_path / "copy", tmp_path / "new", "test", bench.now())
     restored = Bench(tmp_path / "new")
     for number in (1, 2):
+        revision = restored.controller.referee.result(number).revision
+        assert rule(restored, action="void_round", round=number, revision=revision).ok
         assert restored.controller.referee.result(number).revision > 1000
     restored.play_to_a_win()
     assert restored.state.seq > bench.state.seq

@@ -15,7 +15,7 @@ from benchmarks.servers import wait_for
 from firmware_interface.emulator import EmulatedPort
 from firmware_interface.formats import make_encoder
 from table_controller.access.staff import Role, Staff
-from table_controller.bus.command import Command
+from table_controller.bus.command import new_command
 from table_controller.table.config import load_config
 from table_controller.table.service import TableService
 from table_controller.web.server import WebServer
@@ -48,7 +48,7 @@ class ServedTable:
 
     def key(self, do, **fields):
         """A command from a chip system."""
-        reply = self.service.submit(Command(id=f"t{next(self._ids)}", do=do, **fields), None)
+        reply = self.service.submit(new_command(id=f"t{next(self._ids)}", do=do, **fields), None)
         assert reply.ok, reply.error
 
     def draw(self, card):

@@ -1,0 +1,160 @@
+"""Whether a dealer's correction came so late that somebody could have profited by it.
+
+One that did goes silently to surveillance. It also waits for a supervisor if it changes a keyed amount, adds
+a side bet that is already decided, or changes payouts that have been shown. Mending in time raises nothing,
+and nor does mending that the shoe's own record bears out.
+"""
+
+from decimal import Decimal
+from typing import NamedTuple
+
+from table_controller.game import events
+from table_controller.game.cards import UNREAD, show_card
+from table_controller.game.events import BetKind, Burn, Deal, Decision, Target
+from table_controller.game.felt import Felt
+from table_controller.game.mends import ARMS_A_BURN, Mended
+from table_controller.game.money import format_amount
+from table_controller.game.play import Play
+from table_controller.game.results import Payout
+from table_controller.game.script import Entry, Script, find_card
+
+_MAY_HAVE_LOST_A_CARD = {"restart", "shoe_gap", "noise", "repeat", "outside_play", "unheard_card", "fault"}
+_BET_NAMES = {"main": "bet", "pairs": "Bonus Pairs bet", "insurance": "insurance"}
+
+
+class LateChange(NamedTuple):
+    message: str
+    at: Target | None = None
+    needs_supervisor: bool = False
+
+
+def judge(
+    change: Mended, undone: Entry | None, before: Play, after: Play, shown: tuple[Payout, ...] | None
+) -> LateChange | None:
+    """`undone` is what an undo took back, and `shown` the payouts that the round has shown, if any."""
+    if before.felt.summary() == after.felt.summary() and not change.mend.why:
+        return None
+    late = _late_stake(before.felt, after.felt) or _about_play(change, undone)
+    if shown is not None and after.payouts() != shown:
+        return LateChange(f"{late.message}, once the payouts had been shown", late.at, True)
+    if change.mend.why:
+        return LateChange(change.mend.why)
+    return None if _is_in_time(change, undone, before, after) else late
+
+
+def _late_stake(before: Felt, after: Felt) -> LateChange | None:
+    """The first stake that has changed, once a card that bears on it was down."""
+    old, new = before.amounts(), after.amounts()
+    for place in sorted(old.keys() | new.keys()):
+        box, bettor, kind = place
+        if old.get(place, 0) == new.get(place, 0):
+            continue
+        seen, needed = max(_cards_bearing(felt, box, kind) for felt in (before, after))
+        if not seen:
+            continue
+        who = f"box {box}" if bettor == 1 else f"bettor {bettor} on box {box}"
+        if place not in old:
+            what = f"added, at {_sum(new[place])},"
+        elif place not in new:
+            what = f"withdrawn, from {_sum(old[place])},"
+        else:
+            what = f"changed from {_sum(old[place])} to {_sum(new[place])}"
+        message = f"The {_BET_NAMES[kind]} of {who} was {what} after cards that bear on it were seen"
+        is_decided_side_bet = kind != "main" and seen >= needed
+        return LateChange(message, Target(box), old.get(place) is not None or is_decided_side_bet)
+    return None
+
+
+def _cards_bearing(felt: Felt, number: int, kind: BetKind) -> tuple[int, int]:
+    """How many cards that bear on a stake are down, and how many decide it if it is a side bet."""
+    box = felt.boxes.get(number)
+    own = len(box.first_cards) if box else 0
+    if kind == "insurance":
+        return max(len(felt.dealer.cards) - 1, 0), 1
+    return (own, 2) if kind == "pairs" else (own + len(felt.dealer.cards), 0)
+
+
+def _sum(amount: Decimal | None) -> str:
+    return "an unknown stake" if amount is None else format_amount(amount)
+
+
+def _about_play(change: Mended, undone: Entry | None) -> LateChange:
+    script = change.before
+    match undone.event if undone else change.mend.correction:
+        case events.Insert(decision=Deal(card, to)):
+            return LateChange(f"The dealer added {show_card(card)}, which the shoe had not reported", to)
+        case events.Insert(decision=told) if isinstance(told, Decision):
+            return LateChange(f"{_decision_words(told)} was keyed after later cards were seen", _hand(told))
+        case events.Retract(decision=told) | told if isinstance(told, Decision):
+            message = f"{_decision_words(told)} was taken back after later cards were seen"
+            return LateChange(message, _hand(told))
+        case events.Reassign(number, to):
+            return LateChange(f"The dealer moved {_card_words(script, number)} to another hand", to)
+        case events.Drop(number):
+            return LateChange(f"The dealer took {_card_words(script, number)} out of the round")
+        case events.Unburn():
+            return LateChange("The dealer put a burn card into play")
+        case events.Face(number, card):
+            return LateChange(f"The dealer made {_card_words(script, number)} into {show_card(card)}")
+    return LateChange("The dealer took back a key or a correction" if undone else "The dealer keyed a stake")
+
+
+def _hand(decision: Decision) -> Target:
+    return Target(decision.box, decision.hand)
+
+
+def _decision_words(decision: Decision) -> str:
+    return f"A {type(decision).__name__.lower()} on box {_hand(decision)}"
+
+
+def _card_words(script: Script, card_number: int) -> str:
+    return f"card {card_number} ({show_card(find_card(script, card_number)[1].card)})"
+
+
+def _is_in_time(change: Mended, undone: Entry | None, before: Play, after: Play) -> bool:
+    mend, script = change.mend, change.before
+    if undone and isinstance(undone.event, events.Mend):
+        # Putting a burn into play and taking it out again would be a way to look at it.
+        return not (
+            isinstance(undone.event.correction, events.Unburn) or _has_card_since(script, undone.number)
+        )
+    if before.felt.amounts() != after.felt.amounts():
+        return _late_stake(before.felt, after.felt) is None
+    if undone:
+        return not _has_card_since(script, undone.number)
+    moves_no_money = after.payouts() is not None and after.payouts() == before.payouts()
+    match mend.correction:
+        case events.Insert(card_number, told):
+            if isinstance(told, Deal):
+                return mend.joined or not _MAY_HAVE_LOST_A_CARD.isdisjoint(before.gaps)
+            return mend.joined or all(old.card_number != card_number for old in script)
+        case events.Retract(card_number):
+            return all(old.card_number != card_number for old in script)
+        case events.Drop(card_number, really):
+            return moves_no_money or _is_borne_out(script, find_card(script, card_number), really)
+        case events.Unburn():
+            new = next(entry for entry in change.after if entry.card_number == change.entry.card_number)
+            return "outside_play" in before.gaps or _is_first_card(change.after, new)
+        case events.Face(card_number):
+            card, deal = find_card(script, card_number)
+            return deal.card == UNREAD or not _has_card_since(script, card.typed_at)
+    return False
+
+
+def _has_card_since(script: Script, number: int) -> bool:
+    return any(entry.card_number and entry.number > number for entry in script)
+
+
+def _is_first_card(script: Script, card: Entry) -> bool:
+    return not any(entry.card_number for entry in script[: script.index(card)])
+
+
+def _is_borne_out(script: Script, dropped: tuple[Entry, Deal], really: str) -> bool:
+    """A card that came twice lies next to its twin, and a burn is the first card after its key."""
+    card, deal = dropped
+    if really == "burn":
+        return _is_first_card(script, card) and any(isinstance(entry.event, ARMS_A_BURN) for entry in script)
+    drawn = [entry for entry in script if isinstance(entry.event, Deal | Burn)]
+    place = drawn.index(card)
+    beside = (*drawn[max(place - 1, 0) : place], *drawn[place + 1 : place + 2])
+    return really == "twice" and any(getattr(entry.event, "card", None) == deal.card for entry in beside)
