@@ -50,7 +50,7 @@ def _play_round(table: LiveTable, cards_ms: list[float], keys_ms: list[float]) -
         draw("6" + "CDHS"[box % 4])
         keys_ms.append(_key(table, "stand", box=box))
     draw("9D")
-    keys_ms.append(_key(table, "clear"))
+    keys_ms += [_key(table, "confirm"), _key(table, "clear")]
 
 
 def _relay(port: str, broker_url: str, folder: str, size_bytes: str) -> None:

@@ -49,7 +49,7 @@ class Footprint:
 
 
 def _play(table: LiveTable, number: int) -> float:
-    """Returns the milliseconds from the round's cards, sent at once, to its result."""
+    """Returns the milliseconds from the round's cards, sent at once, to its confirmed result."""
     bus, cards = table.bus, HANDS[number % len(HANDS)].split()
     if number % OVERDRAW_EVERY == 2:
         cards.append("2H")
@@ -59,6 +59,9 @@ def _play(table: LiveTable, number: int) -> float:
     started_s = time.perf_counter()
     table.port.write(b"".join(map(table.encoder.card, cards)))
     wanted = (number, "held" if number % OVERDRAW_EVERY == 2 else "settled")
+    bus.wait("state", lambda state: number in state["unconfirmed"])
+    bus.publish({"id": f"c{number}", "do": "confirm"})
+    bus.arrivals["reply"].get(timeout=30)
     while True:
         at_s, result = bus.arrivals["results"].get(timeout=30)
         if (result["round"], result["status"]) == wanted:

@@ -118,7 +118,8 @@ class Dealer:
         if "commands_repeated" in rig.active:
             self._key(rng.choice(rig.replies)[0])
         if "commands_reordered" in rig.active and rig.loop and rig.loop.controller.referee.round > 1:
-            self._key(self._wire.command(do=rng.choice(("bet", "stand", "clear")), box=1, round=1))
+            stale = rng.choice(({"do": "bet", "box": 1}, {"do": "stand", "box": 1}, {"do": "clear"}))
+            self._key(self._wire.command(**stale, round=1))
 
     def _release(self) -> None:
         held, self._held_back = self._held_back, None

@@ -32,6 +32,10 @@ def judge(
     change: Mended, undone: Entry | None, before: Play, after: Play, shown: tuple[Payout, ...] | None
 ) -> LateChange | None:
     """`undone` is what an undo took back, and `shown` the payouts that the round has shown, if any."""
+    stake = change.mend.correction
+    if isinstance(stake, events.Bet | events.Pairs) and _was_flagged_late(stake, before):
+        message = f"A stake on box {stake.box} that was keyed as late is now said to have been down in time"
+        return LateChange(message, Target(stake.box), needs_supervisor=True)
     if before.felt.summary() == after.felt.summary() and not change.mend.why:
         return None
     late = _late_stake(before.felt, after.felt) or _about_play(change, undone)
@@ -40,6 +44,15 @@ def judge(
     if change.mend.why:
         return LateChange(change.mend.why)
     return None if _is_in_time(change, undone, before, after) else late
+
+
+def _was_flagged_late(stake: events.Bet | events.Pairs, before: Play) -> bool:
+    """The dealer's word alone must not lift a hold, once a card that bears on the stake is down."""
+    kind: BetKind = "pairs" if isinstance(stake, events.Pairs) else "main"
+    return bool(_cards_bearing(before.felt, stake.box, kind)[0]) and any(
+        found.code == "late_bet" and (found.box, found.bettor) == (stake.box, stake.bettor)
+        for found in before.holding_errors()
+    )
 
 
 def _late_stake(before: Felt, after: Felt) -> LateChange | None:
@@ -118,10 +131,10 @@ def _is_in_time(change: Mended, undone: Entry | None, before: Play, after: Play)
         return not (
             isinstance(undone.event.correction, events.Unburn) or _has_card_since(script, undone.number)
         )
+    if undone and not _has_card_since(script, undone.number):
+        return True
     if before.felt.amounts() != after.felt.amounts():
         return _late_stake(before.felt, after.felt) is None
-    if undone:
-        return not _has_card_since(script, undone.number)
     moves_no_money = after.payouts() is not None and after.payouts() == before.payouts()
     match mend.correction:
         case events.Insert(card_number, told):

@@ -6,6 +6,7 @@ that hand with the fewest errors is written down. Nothing here changes the round
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from table_controller.game import events, turn
 from table_controller.game.cards import Card
@@ -85,11 +86,13 @@ def next_round(referee: Referee, round_: Round, card_number: int, stakes: Sequen
     """That card and all after it begin the next round, or this one if they came ahead of its stakes."""
     first, _ = find_card(round_.script, card_number)
     place = round_.script.index(first)
-    is_ahead_of_stakes = not round_.referee_as_if(round_.script[:place]).felt.boxes
-    moved = [entry for entry in round_.script[place:] if isinstance(entry.event, Deal | Decision)]
+    onward = round_.script[place:]
     home: Round | None = round_
-    if not is_ahead_of_stakes:
+    if round_.referee_as_if(round_.script[:place]).felt.boxes:
         home = referee.kept(round_.number + 1) if round_.ended else None
+    else:
+        onward = list(takewhile(lambda entry: not isinstance(entry.event, events.Bet), onward))
+    moved = [entry for entry in onward if isinstance(entry.event, Deal | Decision)]
     if not (stakes or (home and home.play.felt.boxes)):
         raise Refused("Say what is staked on the round that these cards begin.")
     if stakes and home and home.play.felt.boxes:
@@ -106,7 +109,8 @@ def next_round(referee: Referee, round_: Round, card_number: int, stakes: Sequen
     mends += [replace(stake, joined=True) for stake in stakes if isinstance(stake, events.Bet | events.Pairs)]
 
     number = home.number if home else round_.number + 1
-    later = [e.card_number for e in home.script if e.card_number] if home and home is not round_ else []
+    staying = round_.script[place + len(onward) :] if home is round_ else home.script if home else []
+    later = [entry.card_number for entry in staying if entry.card_number]
     # With no later card they go last, which a number past any that the round will reach says.
     before = later[0] if later else (home.cards_dealt if home else 0) + len(moved) + 1
     why = "" if _are_last_stakes(referee, number, home, stakes) else _RESTAKED

@@ -106,7 +106,19 @@ def mended(script: Script, entry: Entry, mend: Mend, play: Play) -> Script:
     changed = corrected(script, new, play)
     if changed is None:
         raise Refused("That is no correction: key it in the ordinary way.")
+    if isinstance(correction, events.Staking):
+        # It takes the place of the same stake keyed too late.
+        later = changed[changed.index(new) + 1 :]
+        return without(changed, [old.number for old in later if _is_same_stake(old, correction)])
     return changed
+
+
+def _is_same_stake(entry: Entry, stake: events.Staking) -> bool:
+    old = entry.event
+    is_ruled_on = entry.treatment in ("allowed", "returned")
+    if not isinstance(old, type(stake)) or is_ruled_on or stake.bettor is None:
+        return False
+    return (old.box, old.bettor) == (stake.box, stake.bettor)
 
 
 def _dropped(script: Script, drop: events.Drop) -> Script:

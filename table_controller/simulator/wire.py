@@ -27,6 +27,8 @@ class Wire:
     def round(self, script: ScriptedRound) -> Iterator[Signal]:
         """In order, and with no timing: each must have reached the table before the next is sent."""
         for step in script.steps:
+            if step.verb == "clear" and not self._camera:
+                yield self.command(do="confirm")  # Unchecked: the caller sees to it that nothing is lost.
             yield from self.step(script, step)
 
     def step(self, script: ScriptedRound, step: Step) -> list[Signal]:

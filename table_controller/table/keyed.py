@@ -101,9 +101,9 @@ def _opening_bets(stakes: Sequence[OneStake], in_time: bool = False) -> list[eve
     ordered = sorted(stakes, key=lambda stake: (stake.bet, stake.box, stake.bettor))
     return [
         (events.Bet if stake.bet == "main" else events.Pairs)(
-            stake.box, _amount(stake.amount), stake.bettor, in_time, joined=index > 0
+            stake.box, _amount(stake.amount), stake.bettor, in_time
         )
-        for index, stake in enumerate(ordered)
+        for stake in ordered
     ]
 
 
@@ -127,16 +127,14 @@ def _staking(command: commands.Stake | commands.Stakes, round_: Round) -> list[E
         ]
     else:
         stakes = [events.Insure(command.box, _amount(command.amount), command.bettor or 1, command.in_time)]
-    if not command.in_time and round_.play.is_over() and not isinstance(stakes[0], events.Insure):
-        # It opens the next round, unless it is `late`. A round that was voided before its deal ends first.
-        is_stillborn = not round_.cards_dealt and not getattr(command, "late", False)
-        return [events.Clear(), *stakes] if is_stillborn else [*stakes]
-    return [
-        Mend(stake, round_.number, joined=index > 0)
-        if round_.ended or mending.is_correction(stake, round_)
-        else stake
-        for index, stake in enumerate(stakes)
-    ]
+    opens_next = round_.play.is_over() and not (command.in_time or command.do == "insure")
+    if not opens_next and (round_.ended or any(mending.is_correction(stake, round_) for stake in stakes)):
+        return [Mend(stake, round_.number, joined=index > 0) for index, stake in enumerate(stakes)]
+    first, *others = stakes
+    joined = [replace(each, joined=True) for each in others if not isinstance(each, events.Insure)]
+    # A round that was voided before its first card is not ended by a bet, as other rounds are.
+    is_stillborn = opens_next and not (round_.cards_dealt or getattr(command, "late", False))
+    return [*[events.Clear()] * is_stillborn, first, *joined]
 
 
 def _decision(verb: str, box: int, hand: int | None, without: tuple[int, ...] = ()) -> events.Decision:

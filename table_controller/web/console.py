@@ -8,7 +8,7 @@ from fastapi.responses import FileResponse
 from starlette.concurrency import run_in_threadpool
 
 from table_controller.access.staff import AccessError, Person, Role
-from table_controller.bus.command import Command, MalformedCommandError, parse_command, new_command
+from table_controller.bus.command import MalformedCommandError, new_command, parse_command
 from table_controller.bus.payloads import Reply
 from table_controller.bus.texts import console_texts
 from table_controller.table.handle import Json, TableHandle

@@ -34,7 +34,10 @@ def play_to_a_win(table):
     assert table.bus.command("bet", box=1, amount="100")["ok"]
     table.deal("KS", "9D", "QH")
     assert table.bus.command("stand", box=1)["ok"]
-    return table.deal("TC")
+    assert table.deal("TC")["payouts"] == []
+    since = len(table.bus.heard["state"])
+    assert table.bus.command("confirm")["ok"]
+    return table.bus.wait("state", since=since)
 
 
 def test_a_round_is_paid_held_and_ruled_on_as_the_published_interface_says(table, mosquitto):
@@ -105,21 +108,23 @@ def test_play_goes_on_through_a_kill_an_unplugging_and_a_broker_outage(table, mo
 
     mosquitto.stop()
     table.draw("TC")
-    wait_for(lambda: _has_result(table))
+    wait_for(lambda: _has_heard(table, "TC"))
     # The table is kept still until the subscriber is back, since this broker remembers no subscription.
     psutil.Process(table.process.pid).suspend()
     wait_for(lambda: not bus.client.connected)
     mosquitto.start()
     wait_for(lambda: bus.client.connected)
     psutil.Process(table.process.pid).resume()
+    waiting = bus.wait("state", lambda state: "needs_confirmation" in state["marks"])
+    assert {"restart", "shoe_gap"} <= set(waiting["gaps"])
+    assert bus.command("confirm")["ok"]
     assert bus.wait("results")["payouts"][0]["net"] == "100.00"
-    assert bus.wait("state", lambda state: state["status"] == "settled")
     assert "Traceback" not in table.log.read_text()
 
 
-def _has_result(table):
+def _has_heard(table, card):
     with JournalReader(table.data) as journal:
-        return journal.result_of(1)
+        return any(entry.data.get("card") == card for entry in journal.entries())
 
 
 def test_bad_commands_and_floods_are_refused_under_a_memory_cap_while_cards_flow(table):
@@ -138,6 +143,8 @@ def test_bad_commands_and_floods_are_refused_under_a_memory_cap_while_cards_flow
         bus.publish({"id": f"flood{number}", "do": "undo", "round": 99})
         if number % 500 == 0:
             table.draw(["AS", "9D", "KH"][number // 500])
+    bus.wait("state", lambda state: state["unconfirmed"])
+    wait_for(lambda: bus.command("confirm")["ok"])
     assert bus.wait("results")["payouts"][0]["net"] == "150.00"
 
 

@@ -30,9 +30,9 @@ DEALER = Person(id="D1", name="Dealer 1", role=Role.DEALER)
 SUPERVISOR = Person(id="S1", name="Supervisor 1", role=Role.SUPERVISOR)
 
 # A word is a card from the shoe, or a command with its box and amount.
-PLAYER_WINS = "bet:1:100 TS 9H QS stand:1 8C clear"
+PLAYER_WINS = "bet:1:100 TS 9H QS stand:1 8C confirm clear"
 # The dealer stands on 17 and draws again: 21 would beat the 20 that had won.
-OVERDRAW = "bet:1:100 TS 9H QS stand:1 8C 4D clear"
+OVERDRAW = "bet:1:100 TS 9H QS stand:1 8C confirm 4D clear"
 _ids = count()
 
 

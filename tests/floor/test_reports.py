@@ -18,7 +18,7 @@ from table_controller.vision.sightings import CameraHealth
 from tests.floor.rig import OVERDRAW, PLAYER_WINS, START_S, SUPERVISOR
 
 # The dealer's 17 beats 16, and the extra card would bust it.
-FAVOURS_BOX_3 = "bet:3:50 TS 9H 6S stand:3 8C KD clear"
+FAVOURS_BOX_3 = "bet:3:50 TS 9H 6S stand:3 8C KD confirm clear"
 
 
 @pytest.fixture
