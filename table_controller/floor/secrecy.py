@@ -64,6 +64,11 @@ def public_notation(lines: Sequence[str]) -> list[str]:
 def _public(played: Played, shown: set[tuple[int | None, str | None]]) -> Event | None:
     event = played.event
     match event:
+        case events.Mend(events.Face() | events.Insert() as correction):
+            public = _public(replace(played, event=correction), shown)
+            return (
+                replace(event, correction=public) if isinstance(public, events.Face | events.Insert) else None
+            )
         case events.Burn():
             return events.Burn()
         case events.ShoeState():

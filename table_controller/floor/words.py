@@ -43,6 +43,7 @@ _DECISIONS: dict[type, str] = {
     events.Surrender: "surrenders",
 }
 _STAKES: dict[type, str] = {events.Bet: "Bet", events.Pairs: "Bonus Pairs", events.Insure: "Insurance"}
+_DROPPED = {"twice": "came twice", "burn": "was a burn", "next_round": "belongs to the next round"}
 _SHOE = {
     "face_to_follow": "A card, its face to follow",
     "unread_card": "A card that it could not read",
@@ -93,6 +94,10 @@ def event_words(event: Event) -> str | None:
                 "Before" if getattr(missed, "inferred", False) else "Correction, which may move cards: before"
             )
             return f"{lead} card {number}: {event_words(missed)}"
+        case events.Mend() | events.Retract():
+            return _correction_words(event)
+        case events.Mark(gap=gap) if gap:
+            return f"The round needs the dealer's confirmation: {gap.replace('_', ' ')}"
         case events.Limits(minimum, maximum, bet):
             low, high = ("none" if each is None else format_amount(each) for each in (minimum, maximum))
             return f"{'Bonus Pairs limits' if bet == 'pairs' else 'Limits'}: minimum {low}, maximum {high}"
@@ -109,6 +114,22 @@ def event_words(event: Event) -> str | None:
         case events.SetRules(rules):
             return f"House rules: {rules.name}"
     return _PLAIN.get(type(event))
+
+
+def _correction_words(event: events.Mend | events.Correction) -> str | None:
+    match event:
+        case events.Mend(correction):
+            words = _correction_words(correction)
+            return words if not words or words.startswith("Correction") else f"Correction: {words}"
+        case events.Retract(_, decision):
+            return f"Correction, taken back: {event_words(decision)}"
+        case events.Drop(number, really):
+            return f"Correction: card {number} {_DROPPED[really]}"
+        case events.Unburn(burn):
+            return f"Correction: burn {burn} was really dealt"
+        case events.Reopen():
+            return "Correction: the cards had not been swept"
+    return event_words(event)
 
 
 def shoe_words(said: Json, face_shown: bool) -> str:
