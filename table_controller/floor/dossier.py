@@ -15,7 +15,7 @@ from table_controller.floor.secrecy import public_notation, read_event
 from table_controller.floor.timeline import Step, timeline
 from table_controller.floor.words import place_words
 from table_controller.game.cards import UNREAD
-from table_controller.game.events import Burn, Deal, Face, Insert, Ruling, Sensed, Target
+from table_controller.game.events import Mend, Unburn, Burn, Deal, Face, Insert, Ruling, Sensed, Target
 from table_controller.journal.entry import Entry, Json, Kind
 
 MAX_ROUND_ENTRIES = 20_000  # the latest; more than that is a table that lay idle and noisy before the round
@@ -218,7 +218,8 @@ def _draws(events: Iterable[Entry]) -> tuple[list[Draw], dict[int, list[int | No
     dealt: dict[int, list[int | None]] = {}
     for entry in events:
         numbered = dealt.setdefault(entry.round, [])
-        match read_event(entry.data.get("line")):
+        event = read_event(entry.data.get("line"))
+        match event.correction if isinstance(event, Mend) else event:
             case Deal(card, to):
                 numbered.append(len(draws))
                 draws.append(Draw(entry.wall_s, entry.round, card, place_words(to)))
@@ -226,7 +227,7 @@ def _draws(events: Iterable[Entry]) -> tuple[list[Draw], dict[int, list[int | No
                 draws.append(Draw(entry.wall_s, entry.round, card or UNREAD, "burnt"))
             case Sensed("card_not_placed", shoe=card):
                 draws.append(Draw(entry.wall_s, entry.round, card or UNREAD, "never placed"))
-            case Insert(decision=Deal()) | Ruling(action="place"):
+            case Insert(decision=Deal()) | Unburn() | Ruling(action="place"):
                 numbered.append(None)  # It takes a number, but the shoe did not report it.
             case Face(number, card) if 0 < number <= len(numbered):
                 if (position := numbered[number - 1]) is not None:

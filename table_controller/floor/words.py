@@ -96,15 +96,14 @@ def event_words(event: Event) -> str | None:
             return f"{lead} card {number}: {event_words(missed)}"
         case events.Mend() | events.Retract():
             return _correction_words(event)
-        case events.Mark(gap=gap) if gap:
-            return f"The round needs the dealer's confirmation: {gap.replace('_', ' ')}"
         case events.Limits(minimum, maximum, bet):
             low, high = ("none" if each is None else format_amount(each) for each in (minimum, maximum))
             return f"{'Bonus Pairs limits' if bet == 'pairs' else 'Limits'}: minimum {low}, maximum {high}"
         case events.Ruling(action, by):
             return f"Ruling by {by}: {ruling_words(action).lower()}"
         case events.Sensed(code) | events.Mark(code):
-            return title(code)
+            gap = getattr(event, "gap", None)
+            return f"{title(code)}: {gap.replace('_', ' ')}" if gap else title(code)
         case events.Face(number, card):
             return f"Card {number} is {card_words(card)}"
         case events.Reassign(number, to):
