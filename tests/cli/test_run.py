@@ -144,7 +144,8 @@ def test_bad_commands_and_floods_are_refused_under_a_memory_cap_while_cards_flow
         if number % 500 == 0:
             table.draw(["AS", "9D", "KH"][number // 500])
     bus.wait("state", lambda state: state["unconfirmed"])
-    wait_for(lambda: bus.command("confirm")["ok"])
+    # Until the flood has drained, the table may turn it away.
+    wait_for(lambda: bus.publish({"id": "checked", "do": "confirm"}) or bus.heard["results"])
     assert bus.wait("results")["payouts"][0]["net"] == "150.00"
 
 

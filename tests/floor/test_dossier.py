@@ -34,9 +34,10 @@ def test_each_step_has_what_the_shoe_and_the_console_said(rig):
         ("Q♠ to box 1", ["Read Q♠"]),
         ("Box 1 stands", ["Stand: box 1 (by D1)"]),
         ("8♣ to the dealer", ["Read 8♣"]),
+        ("The dealer confirms the round", ["Confirm (by D1)"]),
         ("4♦ to the dealer", ["Read 4♦"]),
     ]
-    assert [step.felt["dealer"]["total"] for step in steps[2:]] == [9, 9, 9, 17, 17]
+    assert [step.felt["dealer"]["total"] for step in steps[2:]] == [9, 9, 9, 17, 17, 17]
     assert steps[-1].felt["aside"] == [{"number": 5, "face": "4D"}] and steps[-1].flags
 
 

@@ -31,7 +31,7 @@ def test_a_round_its_flag_and_its_ruling_are_filed(rig):
 
     assert rig.archived() == table.entries()
     dealt = [(r["dealer"], r["status"], r["house_net"], r["since_last_s"]) for r in rig.rows(schema.rounds)]
-    assert dealt == [("D1", "settled", Decimal(-100), None), ("D1", "settled", Decimal(-100), 7)]
+    assert dealt == [("D1", "settled", Decimal(-100), None), ("D1", "settled", Decimal(-100), 8)]
     [flag] = rig.rows(schema.incidents)
     assert (flag["code"], flag["round"], flag["dealer"], flag["box"]) == ("dealer_overdraw", 2, "D1", 1)
     assert (flag["house_gain"], flag["favours"], flag["currency"]) == (Decimal(200), "house", "EUR")

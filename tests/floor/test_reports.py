@@ -50,7 +50,7 @@ def test_reports_by_dealer_table_and_shift(evening):
         assert [worst.name, other.name] == names
         assert (worst.rounds, worst.errors, worst.against_house) == (3, 3, {"EUR": Decimal(300)})
         assert (other.rounds, other.errors, other.false_alarms, other.for_house) == (3, 1, 1, {"EUR": 200})
-        assert (worst.rounds_an_hour, other.rounds_an_hour) == (450, 480)
+        assert (worst.rounds_an_hour, other.rounds_an_hour) == (3600 / 9, 3600 / 8.5)
     figures = reports["dealer"]
     assert [(box.dealer, box.table, box.box, box.chance) for box in figures.boxes] == [("D2", "T2", 3, 1 / 8)]
     assert figures.pairs == {
