@@ -107,6 +107,7 @@ def shoot_table(studio: Studio) -> None:
             key("bet", box=1, amount="100")
             up_card, _, rest = cards.partition(" ")
             _play(table, f"TS {up_card} 9D stand:1 {rest}")
+            key("confirm")
 
         key("bets", stakes=[{"box": box, "amount": amount} for box, amount in STAKES.items()])
         key("bet", box=4, amount="25")
@@ -122,6 +123,11 @@ def shoot_table(studio: Studio) -> None:
 
         display = studio.open(f"{url}/display", LANDSCAPE)
         _play(table, "2H stand:4 stand:6 surrender:7 4S 5D")
+        studio.shoot(console, "console-check", "Check the round")
+        _tap(console, "2 of hearts")
+        studio.shoot(console, "console-correct", "what is wrong")
+        _tap(console, "Close")
+        _tap(console, "Confirm")
         studio.shoot(display, "display", "amounts due")
         studio.shoot(console, "console-payouts", "Round complete")
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import re
 import select
 import shutil
 import socket
@@ -28,14 +29,14 @@ STAFF = {
     "51": ("Technician 1", Role.TECHNICIAN, "5555"),
 }
 TIMEOUT_MS = 60_000
+COMMAND_IDS = itertools.count()
 
 
 class ServedTable:
-    def __init__(self, service, server, port):
-        self.service, self.server, self.port = service, server, port
+    def __init__(self, service, server, port, restart):
+        self.service, self.server, self.port, self.restart = service, server, port, restart
         self.url = server.url
         self._encoder = make_encoder("bee-text")
-        self._ids = itertools.count()
 
     def ask(self, question):
         return self.service.ask(lambda controller: question(controller.referee))
@@ -43,16 +44,19 @@ class ServedTable:
     def result(self, number=None):
         return self.ask(lambda referee: referee.result(number))
 
+    def nets(self, number=None):
+        return [payout.net for payout in self.result(number).payouts]
+
     def notation(self):
         return self.ask(lambda referee: referee.export())
 
     def key(self, do, **fields):
         """A command from a chip system."""
-        reply = self.service.submit(new_command(id=f"t{next(self._ids)}", do=do, **fields), None)
+        reply = self.service.submit(new_command(id=f"t{next(COMMAND_IDS)}", do=do, **fields), None)
         assert reply.ok, reply.error
 
-    def draw(self, card):
-        self.port.write(self._encoder.unread() if card == "??" else self._encoder.card(card))
+    def draw(self, card, times=1):
+        self.port.write((self._encoder.unread() if card == "??" else self._encoder.card(card)) * times)
 
     def deal(self, cards):
         """Draw each card, and wait until the referee has it."""
@@ -60,6 +64,18 @@ class ServedTable:
             before = self.ask(lambda referee: (referee.cards_dealt, referee.burns_due))
             self.draw(card)
             wait_for(lambda old=before: self.ask(lambda r: (r.cards_dealt, r.burns_due)) != old, card)
+
+    def play(self, script):
+        """Cards, and keys such as `stand:1.2`. A `bet` is of 100."""
+        for word in script.split():
+            verb, _, place = word.partition(":")
+            box, _, hand = place.partition(".")
+            if verb == "bet":
+                self.key(verb, box=int(box), amount="100")
+            elif place:
+                self.key(verb, box=int(box), hand=int(hand or 1))
+            else:
+                self.deal(word)
 
     def client(self, staff_id=None, path="/console/session"):
         client = httpx.Client(base_url=self.url, trust_env=False, timeout=60)
@@ -96,10 +112,18 @@ def serve_table(tmp_path, mosquitto, staff_file):
                 "broker.url": mosquitto.url,
             }
             config = load_config(None, flags | dict(settings))
-            service = running.enter_context(TableService(config, layout=layout))
-            server = running.enter_context(WebServer(create_app(service)))
-            wait_for(lambda: service.health()["shoe"]["ok"] and service.health()["broker"]["ok"], "the table")
-            return ServedTable(service, server, port)
+            table = running.enter_context(contextlib.ExitStack())
+
+            def restart():
+                table.close()
+                service = table.enter_context(TableService(config, layout=layout))
+                server = table.enter_context(WebServer(create_app(service)))
+                wait_for(
+                    lambda: all(service.health()[each]["ok"] for each in ("shoe", "broker")), "the table"
+                )
+                return ServedTable(service, server, port, restart)
+
+            return restart()
 
         yield start
 
@@ -142,8 +166,16 @@ class Console:
         window.clockMs = 0;
         performance.now = () => window.clockMs;
         window.tones = 0;
+        // As in Safari, sound works only if it was first started inside a tap or a key.
+        window.AudioContext = class extends AudioContext {
+            isUnlocked = ["click", "keydown"].includes(window.event?.type);
+            get state() { return this.isUnlocked ? "running" : "suspended"; }
+        };
         const start = OscillatorNode.prototype.start;
-        OscillatorNode.prototype.start = function (at) { window.tones += 1; start.call(this, at); };
+        OscillatorNode.prototype.start = function (at) {
+            window.tones += this.context.isUnlocked;
+            start.call(this, at);
+        };
     """
 
     def __init__(self, page):
@@ -185,8 +217,19 @@ class Console:
     def step(self, text):
         self.shows("#step", text)
 
-    def payouts(self):
-        rows = self.page.locator("#work .payouts li li")
+    def sees(self, hands):
+        """Waits until each hand that is set out to be checked shows these words."""
+        for name, words in hands.items():
+            place = self.page.get_by_role("region", name=name, exact=True).last
+            # A key's legend, such as "/" or "12", may stand between two words.
+            self.expect(place).to_contain_text(re.compile(r"[\s/\d]*".join(map(re.escape, words.split()))))
+
+    def confirm(self):
+        self.tap("Confirm The screen matches")
+        return self.payouts()
+
+    def payouts(self, place="#work"):
+        rows = self.page.locator(f"{place} .payouts li li")
         self.expect(rows.first).to_be_visible()
         texts = rows.evaluate_all(
             "rows => rows.map((row) => `${row.parentNode.ariaLabel} ${row.textContent}`)"
@@ -198,8 +241,9 @@ class Console:
 def open_console(open_screen):
     def open_signed_in(url, staff_id="11"):
         console = Console(open_screen(f"{url}/console", script=Console.SCRIPT))
-        console.prove(staff_id)
-        console.expect(console.page.locator("#desk")).to_be_visible()
+        if staff_id:
+            console.prove(staff_id)
+            console.expect(console.page.locator("#desk")).to_be_visible()
         return console
 
     return open_signed_in

@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 from benchmarks.servers import wait_for
+from table_controller.bus.texts import catalogue
 from table_controller.game.events import Sensed, Target
 from table_controller.vision.buffer import PictureBuffer, Shot
 from table_controller.vision.layout import default_layout
@@ -41,13 +42,13 @@ def test_a_split_doubled_and_insured_round_is_played_by_touch(serve_table, open_
     console.step("Dealer must draw")
     table.deal("6D")
 
-    assert console.payouts() == [
-        "Box 1 bettor 1, Bonus Pairs on €5 Pay €30",
-        "Box 1 bettor 1, Insurance on €50 Take €50",
-        "Box 1 bettor 1, hand 2 on €100 Take €100",
-        "Box 1 bettor 2, hand 2 on €50 Take €50",
-        "Box 1 bettor 1, hand 1 doubled to €200 Pay €200",
-        "Box 1 bettor 2, hand 1 on €50 Pay €50",
+    assert console.confirm() == [
+        "Box 1 Bettor 1, Bonus Pairs On €5 Pay €30",
+        "Box 1 Bettor 1, Insurance On €50 Take €50",
+        "Box 1 Bettor 1, Hand 2 On €100 Take €100",
+        "Box 1 Bettor 2, Hand 2 On €50 Take €50",
+        "Box 1 Bettor 1, Hand 1 Doubled to €200 Pay €200",
+        "Box 1 Bettor 2, Hand 1 On €50 Pay €50",
     ]
     assert (table.result().dealer_id, table.result().flags) == ("11", ())
 
@@ -73,22 +74,28 @@ def test_a_keypad_alone_plays_a_round_at_one_key_for_each_stand(served, open_con
     console.press("Enter")
     console.step("Dealer must draw")
     served.deal("KH")
+    console.step("Check the round")
+    console.press(".")
 
-    assert console.payouts() == ["Box 5 Take the stake", "Box 2 on €100 Pay €100"]
+    assert console.payouts() == ["Box 5 Take the stake", "Box 2 On €100 Pay €100"]
     console.press("Enter", "*", "7", "1")
     console.shows("dialog", "Round 1 · Settled · dealt by 11")
 
 
-def test_chips_on_their_way_to_the_minimum_raise_no_alarm(serve_table, open_console):
+def test_chips_on_their_way_to_the_minimum_and_pairs_before_the_bet_raise_nothing(serve_table, open_console):
     table = serve_table(LIMITS)
     console = open_console(table.url)
+    console.tap("Pairs, bettor 1", "Chip 5")
+    console.shows(".chosen-box", "still needs its main bet")
+    console.tap(re.compile("^Bettor 1"), "Chip 5")
+    console.shows(".chosen-box", "still under the minimum")
     console.tap("Chip 5")
-    console.shows(".chosen-box", "€5 on box 1 is under the minimum of €10")
-    console.tap("Chip 5")
-    console.shows("[data-box='1']", "€10")
-    assert [line for line in table.notation() if line.startswith("bet")] == ["bet 1/1 10"]
+    console.shows("#fixes", "Bet €10 on Box 1")
+    console.tap("Chip 500")
+    console.shows(".chosen-box", "€510 on box 1 is over the maximum of €500")
+    assert table.result().flags == ()
 
-    console.tap("Chip 500", "Record it")
+    console.tap("Record it")
     console.shows("#alerts", "over its maximum")
 
 
@@ -98,7 +105,9 @@ def test_a_supervisor_rules_in_two_taps_and_a_dealer_cannot(served, open_console
     served.deal("TS 7H 9D")
     console.tap("Stand")
     console.step("Dealer must draw")
-    served.deal("KH 4C")
+    served.deal("KH")
+    console.confirm()
+    served.deal("4C")
     console.shows("#alerts", "Dealer drew 4♣")
     console.step("Round held")
     assert console.page.evaluate("() => window.tones") > 0
@@ -112,7 +121,7 @@ def test_a_supervisor_rules_in_two_taps_and_a_dealer_cannot(served, open_console
     console.shows("dialog.review", "Pay €100")
     console.tap("Suggested Burn the card", "Confirm the ruling")
 
-    assert console.payouts() == ["Box 1 on €100 Pay €100"]
+    assert console.payouts() == ["Box 1 On €100 Pay €100"]
     assert [(ruling.action, ruling.by) for ruling in served.result().rulings] == [("burn", "91")]
     probe = f"{served.url}/console/supervisor/pictures/none"
     wait_for(lambda: console.page.request.get(probe).status == 401, "the supervisor's sign-in to end")
@@ -152,7 +161,7 @@ def test_a_supervisor_sees_the_picture_corrects_a_face_and_changes_the_limits(se
     console.tap("Another ruling", "Correct a card's face", "king of hearts", re.compile("^6$"), "6♥")
     console.page.get_by_label("Reason").fill("Misread by the shoe")
     console.tap("Confirm the ruling")
-    assert console.payouts() == ["Box 1 on €100 Pay €100"]
+    assert console.confirm() == ["Box 1 On €100 Pay €100"]
     assert served.result().dealer.cards == ("7H", "6H", "4C")
     assert served.result().rulings[0].why == "Misread by the shoe"
 
@@ -160,7 +169,7 @@ def test_a_supervisor_sees_the_picture_corrects_a_face_and_changes_the_limits(se
     console.step("Place your bets")
     console.tap(re.compile("^Supervisor$"))
     console.prove("91")
-    console.tap("Change the limits", "Main bet", *"25", "Record", *"900", "Record")
+    console.tap("Change the limits", "Bet", *"25", "Record", *"900", "Record")
     wait_for(lambda: served.ask(lambda referee: referee.limits.maximum) == 900, "the new limits")
     assert served.ask(lambda referee: referee.limits.minimum) == 25
 
@@ -176,7 +185,7 @@ def test_a_silent_flag_leaves_no_trace_on_the_console(serve_table, open_console)
     console.step("Dealer must draw")
     table.deal("KH")
 
-    assert console.payouts() == ["Box 1 on €100 Pay €100"]
+    assert console.confirm() == ["Box 1 On €100 Pay €100"]
     assert [flag.silent for flag in table.result().flags] == [True]
     assert (console.page.inner_text("#alerts"), console.page.evaluate("() => window.tones")) == ("", 0)
     assert "mismatch" not in console.page.request.get(f"{table.url}/console/rounds/1").text()
@@ -211,12 +220,12 @@ def test_an_undo_that_would_move_cards_is_confirmed_first(served, open_console):
     console.tap("Stand")
     console.step("Dealer")
     served.deal("TC 2D")
-    console.shows("#work", "Pay €100")
-    console.page.keyboard.press("Backspace")
-    console.shows("dialog", "the payouts may change")
-    console.shows("#work", "Pay €100")
-    console.page.keyboard.press("Enter")
-    console.shows("#work", "Take €100")
+    console.sees({"Box 1": "19", "Dealer": "18"})
+    console.press("Backspace")
+    console.shows("dialog", "Undo: Stand on Box 1")
+    assert served.result().hands[0].total == 19
+    console.press("Enter")
+    console.sees({"Box 1": "29"})
 
 
 def test_slips_are_undone_and_cards_given_to_the_right_hand(served, open_console):
@@ -233,9 +242,9 @@ def test_slips_are_undone_and_cards_given_to_the_right_hand(served, open_console
     console.step("Box 2, 19")
 
     served.deal("TH")
-    console.shows("[data-box='2']", "bust")
-    console.tap("Correct a card", "10 of hearts", "It went to another hand", "Dealer")
-    assert console.payouts() == ["Box 2 on €100 Pay €100", "Box 1 on €100 Take €100"]
+    console.shows("[data-box='2']", "Bust")
+    console.tap("Fix a mistake", "10 of hearts", "It went to another hand", "Dealer", "Confirm")
+    assert console.payouts() == ["Box 2 On €100 Pay €100", "Box 1 On €100 Take €100"]
     assert "corrected" in served.result().marks
 
 
@@ -245,18 +254,17 @@ def test_an_unread_card_and_a_missed_stake_are_keyed_later(served, open_console)
     served.deal("TS 7H ??")
     console.tap("Enter the card", re.compile("^9$"), "9♦")
     console.step("Box 1, 19")
-    console.tap("Key a stake", "Box 1", "Bet", "Bettor 1")
+    console.tap("Table", "Key a stake", "Box 1", "Bet", "Bettor 1")
     console.page.get_by_label("Amount").fill("35")
     console.tap("Record", "In time")
     console.shows("[data-box='1']", "€35")
-    assert served.result().flags == ()
+    assert [(flag.code, flag.holds) for flag in served.result().flags] == [("late_change", False)]
 
     served.key("stand", box=1)
     served.deal("KH")
-    console.step("Round complete")
-    console.tap("Key a stake", "Box 1", "Bet", "Bettor 1", *"90", "Record", "Too late")
-    console.step("Round held")
-    assert [flag.code for flag in served.result(1).flags] == ["late_bet"]
+    console.tap("€35", *"90", "Record", "Too late")
+    console.shows("#alerts", "Do not pay")
+    assert [flag.code for flag in served.result(1).flags if flag.holds] == ["late_bet"]
 
 
 def test_a_double_tap_stands_one_hand_and_not_the_next(served, open_console):
@@ -311,6 +319,7 @@ def test_a_handover_is_one_action_and_the_table_is_run_from_the_menu(served, ope
     console.tap("Hand over")
     console.prove("12")
     console.shows("#duty", "Dealer 2")
+    console.confirm()
     console.tap("Same as last round")
     console.shows("#duty", "Round 2")
     console.step("Burn a card")
@@ -348,8 +357,10 @@ def test_the_tables_question_is_sounded_and_answered_after_the_sweep(served, ope
     console.tap("Show round 1")
     console.shows("dialog", "Box 1")
     console.press("*", "0", "1", "1", "3", "2")
-    wait_for(lambda: served.result(1).status == "settled", "the round to settle")
-    assert served.result(1).dealer.cards == ("7H", "KH")
+    console.tap("Check round 1")
+    console.sees({"Dealer": "7♥ K♥"})
+    console.tap("Confirm")
+    assert console.payouts(".due") == ["Box 1 On €100 Pay €100"]
 
 
 def test_shadow_mode_shows_no_hold(serve_table, open_console):
@@ -364,6 +375,41 @@ def test_shadow_mode_shows_no_hold(serve_table, open_console):
     console.shows("#duty", "Shadow mode")
     assert [flag.code for flag in table.result().flags] == ["dealer_overdraw"]
     assert (console.page.inner_text("#alerts"), console.page.evaluate("() => window.tones")) == ("", 0)
+
+
+def test_every_word_comes_from_the_catalogue_and_none_rides_the_heartbeat(
+    serve_table, open_console, tmp_path
+):
+    def in_greek(text):
+        return re.sub(r"(\{\w+\})|[A-Za-z]", lambda found: found[1] or "λ", text)
+
+    own = [key for key in catalogue() if key.startswith("console.")]
+    lines = [f'{key} = "{in_greek(catalogue()[key])}"' for key in own]
+    (tmp_path / "texts.toml").write_text("\n".join(['held = "Wait"', *lines]), "utf-8")
+    table = serve_table({"display.texts": tmp_path / "texts.toml", "table.name": "7"})
+    console = open_console(table.url, staff_id=None)
+
+    def english_at(selector):
+        console.page.locator(selector).first.wait_for()
+        return set(re.findall(r"[A-Za-z]{2,}", console.page.inner_text("body").replace("Dealer 1", "")))
+
+    assert english_at("dialog input") == set()
+    for field, typed in enumerate(("11", "1111")):
+        console.page.locator("dialog input").nth(field).fill(typed)
+    console.press("Enter")
+    assert english_at(".betting") == set()
+    table.play("bet:1 8S AH 8D")
+    assert english_at(".insurance") == set()
+    table.play("split:1 3C double:1.1 KS 7H stand:1.2 6D")
+    assert english_at(".check") == set()
+    for keys, selector in [("11", ".mend .parts"), ("1", ".mend .card"), ("*.", ".payouts"), ("*", ".menu")]:
+        console.press(*keys)
+        assert english_at(selector) == set()
+
+    latest = {}
+    table.service.subscribe(latest.__setitem__)
+    table.ask(lambda _: None)
+    assert latest["status"].texts == {"held": "Wait"}
 
 
 @pytest.mark.parametrize("path", ["console", "technician"])

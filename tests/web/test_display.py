@@ -44,6 +44,9 @@ def test_a_round_is_shown_from_stakes_to_results(serve_table, open_screen, expec
     table.deal("3S")
     table.key("surrender", box=3)
     table.deal("TD")
+    expect(page.get_by_role("status")).to_have_text("The dealer is checking the round")
+    expect(box(page, 1)).not_to_contain_text("+€")
+    table.key("confirm")
     expect(box(page, 1).get_by_role("listitem", name="Bettor 1")).to_contain_text("+€200")
     expect(box(page, 1).get_by_role("listitem", name="Bettor 2")).to_contain_text("+€12.50")
     expect(box(page, 1)).to_contain_text("Doubled")
@@ -55,12 +58,22 @@ def test_a_round_is_shown_from_stakes_to_results(serve_table, open_screen, expec
     expect(box(page, 2).get_by_role("listitem", name="Blackjack")).to_have_text("★")
 
 
+def test_a_double_with_no_amount_reads_as_two_stakes(served, open_screen, expect):
+    page = open_screen(f"{served.url}/display", LANDSCAPE)
+    served.key("bets", stakes=[{"box": 1}, {"box": 2}])
+    served.play("6S 5C 9H 5D 6H double:1 TC double:2 2C KD")
+    served.key("confirm")
+    expect(box(page, 1)).to_contain_text("Wins two stakes")
+    expect(box(page, 2)).to_contain_text("Loses two stakes")
+
+
 def test_a_held_round_keeps_its_cards_and_gives_no_reason(served, open_screen, expect):
     page = open_screen(f"{served.url}/display", LANDSCAPE)
     served.key("bet", box=1, amount="100")
     served.deal("TS 7H 9D")
     served.key("stand", box=1)
     served.deal("KH")
+    served.key("confirm")
     expect(box(page, 1)).to_contain_text("+€100")
     served.deal("4C")
 
@@ -112,6 +125,7 @@ def relayed(served):
     served.deal("TS 7H 9D")
     served.key("stand", box=1)
     served.deal("KH")
+    served.key("confirm")
     served.key("clear")
     served.ask(lambda _: None)
 

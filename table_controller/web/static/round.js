@@ -22,4 +22,11 @@ export function groupBy(rows, keyOf) {
   return [...groups];
 }
 
+/** The payouts of a round decided late, on the boxes where they differ from what had been shown. */
+export function changedPayouts({ payouts, earlier }) {
+  const onBox = (rows, box) => JSON.stringify(rows.filter((row) => row.box === box));
+  const differs = ({ box }) => !earlier || onBox(payouts, box) !== onBox(earlier, box);
+  return { payouts: payouts.filter(differs), earlier: earlier?.filter(differs) };
+}
+
 export const upTo = (count) => Array.from({ length: count }, (_, index) => index + 1);

@@ -1,70 +1,86 @@
-// What needs the dealer's attention now: errors, questions and faults.
+// What needs the dealer's attention now: errors, questions, earlier rounds and faults.
 
 import { el } from "../dom.js";
+import { changedPayouts } from "../round.js";
 import { send } from "./api.js";
+import { doubtsOf } from "./check.js";
 import { button, listKey } from "./keys.js";
+import { drawPayouts } from "./payouts.js";
 import { supervise } from "./review.js";
 import { showRound } from "./rounds.js";
 import { askFace } from "./sheet.js";
-import { table } from "./table.js";
+import { ERROR_TONES_HZ, QUESTION_TONES_HZ, sound } from "./sound.js";
+import { isChecking, onFelt, table } from "./table.js";
+import { hasText, t } from "./texts.js";
 
-const ERROR_TONES_HZ = [880, 660, 880, 660];
-const QUESTION_TONES_HZ = [740];
-const TONE_S = 0.16;
-
-let audio;
 let announced = new Set();
 
-function sound(tones) {
-  audio ??= new AudioContext();
-  // A browser keeps quiet until the page has been touched. Sounds must not pile up until then.
-  if (!navigator.userActivation.hasBeenActive) return;
-  audio.resume();
-  tones.forEach((frequency, index) => {
-    const start = audio.currentTime + index * TONE_S;
-    const [tone, volume] = [new OscillatorNode(audio, { frequency, type: "triangle" }), new GainNode(audio)];
-    volume.gain.setValueAtTime(0.5, start).exponentialRampToValueAtTime(0.01, start + TONE_S);
-    tone.connect(volume).connect(audio.destination);
-    tone.start(start);
-    tone.stop(start + TONE_S);
-  });
-}
-
 const openErrors = (view) => view.round.flags.filter((flag) => flag.holds);
+const doubts = () => (onFelt().status === "open" && !onFelt().marks.includes("confirmed") ? doubtsOf(onFelt()) : []);
+// A question about a round comes before its check.
+const leftUnconfirmed = ({ unconfirmed, round_number, question }) => unconfirmed.filter((number) => number !== round_number && number !== question?.round);
 
-/** Sound each error and question once. */
+/** Sound each thing once. */
 export function announce(view) {
   const errors = [...view.held.map(String), ...openErrors(view).map((flag) => `${flag.round}.${flag.id}`)];
-  const questions = view.question ? [`?${view.question.id}`] : [];
+  const prompts = [
+    ...(view.question ? [`?${view.question.id}`] : []),
+    ...view.due.map(({ round, revision }) => `due ${round}.${revision}`),
+    ...leftUnconfirmed(view).map((number) => `check ${number}`),
+    ...doubts(),
+  ];
   const isNew = (name) => !announced.has(name);
   if (errors.some(isNew)) sound(ERROR_TONES_HZ);
-  else if (questions.some(isNew)) sound(QUESTION_TONES_HZ);
-  announced = new Set([...errors, ...questions]);
+  else if (prompts.some(isNew)) sound(QUESTION_TONES_HZ);
+  announced = new Set([...errors, ...prompts]);
 }
 
 function drawQuestion({ id, kind, text, choices, round }) {
   const answer = (choice) => choice && send({ do: "answer", question: id, choice });
-  const drawChoice = (choice, index) => button(choice.label, listKey(index, choices.length, "0"), () => answer(choice.id));
+  const label = (choice) => (hasText(`answer_${choice.label.toLowerCase()}`) ? t(`answer_${choice.label.toLowerCase()}`) : choice.label);
+  const drawChoice = (choice, index) => button(label(choice), listKey(index, choices.length, "0"), () => answer(choice.id));
   const enterCard = async () => answer(await askFace(text));
   return el(".banner.question", {}, el("strong", {}, text),
     el(".row", {},
-      round !== table.view.round_number && button(`Show round ${round}`, "0.", () => showRound(round)),
-      kind === "face" ? button("Enter the card", "01", enterCard) : choices.map(drawChoice)));
+      round !== table.view.round_number && button(t("show_round", { number: round }), "0.", () => showRound(round)),
+      kind === "face" ? button(t("enter_card"), "01", enterCard) : choices.map(drawChoice)));
 }
 
-function drawError(headline, message) {
-  return el(".banner.bad.error", {}, el("p", {}, el("strong", {}, headline), " ", message), button("Supervisor rules", null, supervise));
+const drawAlarm = (headline, message, action) => el(".banner.bad.error", {}, el("p", {}, el("strong", {}, headline), " ", message), action);
+
+function drawError(view) {
+  const error = view.stop_dealing ?? openErrors(view)[0];
+  if (!error) return null;
+  const isEarlier = error.round !== view.round_number;
+  const headline = [view.stop_dealing && t("stop_dealing"), isEarlier ? t("round_is_held", { number: error.round }) : !view.stop_dealing && t("do_not_pay")];
+  return drawAlarm(headline.filter(Boolean).join(" "), error.message, button(t("supervisor_rules"), null, () => supervise(error.round)));
+}
+
+/** The oldest round that was decided after its sweep. The others follow it, one at a time. */
+function drawDue([due, ...others]) {
+  const { round, revision, status } = due;
+  const { payouts, earlier } = changedPayouts(due);
+  const headline = t(status === "void" ? "due_void" : earlier ? "due_changed" : "due", { number: round });
+  return el(".banner.due", {},
+    el(".stack", {}, el("strong", {}, headline), (payouts.length > 0 || earlier) && drawPayouts(payouts, earlier)),
+    button(t("due_done"), "0+", () => send({ do: "acknowledge", round, revision }), { hint: others.length > 0 && t("more_rounds", { number: others.length }) }));
+}
+
+function drawUnconfirmed([number, ...others]) {
+  return el(".banner.question.unconfirmed", {}, el("strong", {}, t("unconfirmed", { number })),
+    button(t("check_round", { number }), "0-", () => showRound(number), { hint: others.length > 0 && t("more_rounds", { number: others.length }) }));
 }
 
 export function drawAlerts() {
   const { view } = table;
-  if (!table.isLive) return el(".banner.bad.error", {}, el("p", {}, el("strong", {}, "No connection to the table."), " This screen is out of date. Reconnecting…"));
-  const [error] = openErrors(view);
-  const headline = view.round.round === view.round_number ? "Do not pay this round." : `Round ${view.round.round} is held.`;
-  const faults = [...view.trouble, ...view.warnings];
+  if (!table.isLive) return drawAlarm(t("no_connection"), t("no_connection_note"));
+  const unconfirmed = leftUnconfirmed(view);
+  const faults = [...(isChecking() ? [] : doubts()), ...view.trouble, ...view.warnings];
   return [
-    error && drawError(error.stop_dealing ? "Stop dealing." : headline, error.message),
+    drawError(view),
     view.question && drawQuestion(view.question),
     faults.length > 0 && el(".banner.warn.fault", {}, faults.map((text) => el("p", {}, text))),
+    unconfirmed.length > 0 && drawUnconfirmed(unconfirmed),
+    view.due.length > 0 && drawDue(view.due),
   ];
 }

@@ -1,5 +1,7 @@
 // Requests to the table, and the queue that delivers commands in order, each once.
 
+import { t } from "./texts.js";
+
 const TIMEOUT_MS = 3000;
 const PIN_TIMEOUT_MS = 15000;
 // Past this, play has moved on, and a late decision would do more harm than a lost one.
@@ -20,7 +22,7 @@ export async function request(method, path, content, timeoutMs = PIN_TIMEOUT_MS)
     const isJson = response.headers.get("content-type")?.includes("json");
     return { status: response.status, body: isJson ? await response.json() : { detail: await response.text() } };
   } catch {
-    return { status: 0, body: { detail: "The table does not answer. Check the tablet's network, then try again." } };
+    return { status: 0, body: { detail: t("no_answer") } };
   }
 }
 
@@ -46,7 +48,7 @@ async function deliver(path, command, giveUpAt) {
     if (answer.status !== 0) return answer;
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
-  return { status: 0, body: { detail: "The table did not answer, so that may not be recorded. Check the screen before you key it again." } };
+  return { status: 0, body: { detail: t("maybe_not_recorded") } };
 }
 
 let queue = Promise.resolve();
@@ -55,7 +57,7 @@ let waiting = 0;
 /** Resolves to whether the table accepted the command. A refusal is shown. */
 export function send(command, path = "/console/commands") {
   if (waiting >= MAX_WAITING) {
-    toast("The table is not keeping up, so that was not sent. Wait, then key it again.");
+    toast(t("not_sent"));
     return Promise.resolve(false);
   }
   waiting += 1;

@@ -1,33 +1,35 @@
 // The table in small, from the dealer's side: box 1 is on the left.
 
-import { fan } from "../cards.js";
+import { cardText, fan } from "../cards.js";
 import { el } from "../dom.js";
-import { dealerHand, isPlayedOut, sameHand, totalText, upTo } from "../round.js";
+import { dealerHand, groupBy, isPlayedOut, sameHand, totalText, upTo } from "../round.js";
 import { button } from "./keys.js";
-import { changed, isBetting, onFelt, table } from "./table.js";
+import { correctThisRound } from "./rounds.js";
+import { betName, changed, isBetting, isComplete, onFelt, table } from "./table.js";
+import { cardName, t } from "./texts.js";
 
-const SIDE_BETS = { pairs: "Pairs", insurance: "Ins." };
+/** Several hands leave no room for whole cards, so each is cut down to its index. */
+const indexes = (faces) => el("span.indexes", {}, faces.map((face) => el("span", { role: "img", "aria-label": cardName(face), "data-card": face }, cardText(face))));
 
-export function drawHand(hand, round, chosen) {
-  const notes = [hand.doubled && "doubled", hand.void ? "void" : hand.outcome].filter(Boolean);
+function drawHand(hand, round, chosen, isSplit) {
+  const outcome = hand.void ? "void" : hand.outcome;
+  const notes = [hand.doubled && (isSplit ? "×2" : t("made_double")), outcome && t(`outcome_${outcome}`)].filter(Boolean);
   return el("span.hand", { class: sameHand(hand, chosen) ? "chosen" : "", vars: { cards: hand.cards.length } },
-    fan(hand.cards),
+    isSplit ? indexes(hand.cards) : fan(hand.cards, cardName),
     el("span.score", { class: hand.outcome }, el("b", {}, totalText(hand, isPlayedOut(round))), " ", notes.join(", ")));
 }
 
 function drawStakes(stakes) {
   const amount = (stake) => (stake.amount === null ? "" : table.format.amount(stake.amount));
-  const mains = stakes.filter((stake) => stake.bet === "main");
+  const isMain = (stake) => stake.bet === "main";
   return el("span.stakes", {},
-    el("span.mains", {}, mains.map((stake) => [el("b", {}, amount(stake) || "In play"), " "])),
-    Object.entries(SIDE_BETS).map(([bet, name]) => {
-      const found = stakes.filter((stake) => stake.bet === bet);
-      return found.length > 0 && el("span", {}, `${name} ${found.map(amount).join(" · ")}`);
-    }));
+    el("span.mains", {}, stakes.filter(isMain).map((stake) => [el("b", {}, amount(stake) || t("in_play")), " "])),
+    groupBy(stakes.filter((stake) => !isMain(stake)), (stake) => stake.bet).map(([bet, found]) => el("span", {}, `${betName(bet)} ${found.map(amount).join(" · ")}`)));
 }
 
-/** Picking a split box again moves on to its next hand. */
+/** Picking a split box again moves on to its next hand. Once play is over, there is only correcting to do. */
 function pick(box, hands, chosen) {
+  if (isComplete()) return correctThisRound();
   table.spot = { box, bettor: 1, bet: "main" };
   table.picked = { box, hand: chosen?.box === box ? (chosen.hand % Math.max(1, hands.length)) + 1 : 1 };
   changed();
@@ -41,17 +43,18 @@ export function drawFelt() {
   const dealer = dealerHand(round);
   const drawBox = (box) => {
     const hands = round.hands.filter((hand) => hand.box === box && hand.cards.length);
+    const isSplit = hands.length > 1;
     const content = [
-      el("span.label", {}, `Box ${box}`),
-      el("span.hands", { "data-hands": hands.length }, hands.map((hand) => drawHand(hand, round, chosen))),
+      el("span.label", {}, t("box", { box })),
+      el("span.hands", { "data-hands": hands.length }, hands.map((hand) => drawHand(hand, round, chosen, isSplit))),
       drawStakes(round.stakes.filter((stake) => stake.box === box)),
     ];
-    const state = { kind: "box", repeats: true, "aria-pressed": String(chosen?.box === box), "data-box": box };
+    const state = { kind: isSplit ? "box split" : "box", repeats: !isComplete(), "aria-pressed": String(chosen?.box === box), "data-box": box };
     return button(content, String(box), () => pick(box, hands, chosen), state);
   };
   return [
     el(".box.dealer", { class: round.turn?.box === 0 ? "in-turn" : "" },
-      el("span.label", {}, "Dealer"), el("span.hands", {}, dealer.cards.length > 0 && drawHand(dealer, round))),
+      el("span.label", {}, t("dealer")), el("span.hands", {}, dealer.cards.length > 0 && drawHand(dealer, round))),
     upTo(table.info.rules.boxes).map(drawBox),
   ];
 }

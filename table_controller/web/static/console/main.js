@@ -3,19 +3,22 @@
 import { el, redraw } from "../dom.js";
 import { openFeed } from "../feed.js";
 import { formats } from "../money.js";
-import { hasCards } from "../round.js";
 import { announce, drawAlerts } from "./alerts.js";
 import { request, toast } from "./api.js";
-import { correctCard, missedStand, undo } from "./corrections.js";
 import { drawFelt } from "./felt.js";
 import { button } from "./keys.js";
-import { callSupervisor, handOver, openMenu } from "./menu.js";
+import { drawShortcut, undoButton } from "./mend.js";
+import { callSupervisor, handOver, keyStake, openMenu } from "./menu.js";
+import { fitRecords } from "./record.js";
 import { endSupervision, supervise } from "./review.js";
-import { recall } from "./rounds.js";
+import { correctThisRound, recall } from "./rounds.js";
 import { closeSheets } from "./sheet.js";
 import { explainEnrolment, signIn } from "./sign-in.js";
-import { drafts, keyStakeLate, settleDrafts } from "./stakes.js";
-import { isBetting, onFelt, table } from "./table.js";
+import { isMute } from "./sound.js";
+import { drafts, settleDrafts } from "./stakes.js";
+import { stepText } from "./step.js";
+import { isBetting, isChecking, onFelt, table } from "./table.js";
+import { loadTexts, t } from "./texts.js";
 import { drawWork } from "./work.js";
 
 const HEARTBEAT_LOST_MS = 3000;
@@ -30,28 +33,29 @@ let press = null;
 
 function drawDuty({ round_number, dealer, shadow, shuffle_due }) {
   return [
-    el("span.muted", {}, `Round ${round_number}`),
-    dealer ? el("b", {}, dealer.name) : el("span.badge.warn", {}, "No dealer on duty"),
-    shadow && el("span.badge", {}, "Shadow mode"),
-    shuffle_due && el("span.badge.warn", {}, "Shuffle due"),
+    el("span.muted", {}, t("round", { number: round_number })),
+    dealer ? el("b", {}, dealer.name) : el("span.badge.warn", {}, t("no_dealer")),
+    shadow && el("span.badge", {}, t("shadow_mode")),
+    shuffle_due && el("span.badge.warn", {}, t("shuffle_due")),
+    isMute() && el("span.badge.warn", {}, t("tap_for_sound")),
   ];
 }
 
 function drawTools({ held, supervisor_called }) {
   return [
-    button(supervisor_called ? "Supervisor called" : "Call supervisor", null, callSupervisor, { "aria-pressed": String(supervisor_called) }),
-    button(held.length ? `Supervisor · ${held.length} held` : "Supervisor", null, supervise, { kind: held.length ? "danger" : "" }),
-    button("Rounds", null, recall),
-    button("Hand over", null, handOver),
-    button("Table", "*", openMenu),
+    button(t(supervisor_called ? "supervisor_called" : "call_supervisor"), null, callSupervisor, { "aria-pressed": String(supervisor_called) }),
+    button(held.length ? t("supervisor_held", { number: held.length }) : t("supervisor"), null, supervise, { kind: held.length ? "danger" : "" }),
+    button(t("rounds"), null, recall),
+    button(t("hand_over"), null, handOver),
+    button(t("table"), "*", openMenu),
   ];
 }
 
 function drawFixes(view) {
   return [
-    !table.view.question && missedStand(),
-    hasCards(onFelt()) && [button("Key a stake", null, keyStakeLate), button("Correct a card", null, correctCard)],
-    button("Undo", "Backspace", undo, { hint: view.undo, disabled: !view.undo }),
+    !view.question && drawShortcut(onFelt()),
+    isChecking() ? button(t("key_stake"), "+", keyStake) : button(t("correct"), null, correctThisRound),
+    undoButton(onFelt(), view.undo),
   ];
 }
 
@@ -60,17 +64,21 @@ function draw() {
   if (!view || !info || press) return;
   settleDrafts();
   part("desk").hidden = false;
+  part("felt").hidden = isChecking();
   document.body.classList.toggle("stale", !isLive);
   for (const id of ["felt", "heading", "work", "tools"]) part(id).inert = !isLive;
   const [round, step] = [onFelt(), view.step];
-  redraw(part("duty"), [view.round_number, view.dealer, view.shadow, view.shuffle_due], () => drawDuty(view));
+  redraw(part("duty"), [view.round_number, view.dealer, view.shadow, view.shuffle_due, isMute()], () => drawDuty(view));
   redraw(part("tools"), [view.held, view.supervisor_called], () => drawTools(view));
-  redraw(part("alerts"), [isLive, view.round.flags, view.round_number, view.question, view.trouble, view.warnings], drawAlerts);
+  const concerns = [view.round.flags, view.stop_dealing, view.question, view.due, view.unconfirmed, view.trouble, view.warnings];
+  const hasNewAlerts = redraw(part("alerts"), [isLive, round.round, round.status, round.gaps, round.marks, isChecking(), concerns], drawAlerts);
   redraw(part("felt"), [round, step.kind, picked, spot, info], drawFelt);
-  const heading = step.kind === "complete" && round.status === "held" ? "Round held" : step.text;
-  redraw(part("step"), heading, () => heading);
-  redraw(part("fixes"), [round, view.undo, view.question, table.status.camera], () => drawFixes(view));
-  redraw(part("work"), [round, step, view.mode, view.question?.kind, view.last_stakes, picked, spot, [...drafts.values()], info], drawWork);
+  redraw(part("step"), stepText(), stepText);
+  redraw(part("fixes"), [round, isChecking(), view.undo, view.question, table.status.camera], () => drawFixes(view));
+  const keyed = [view.last_stakes, view.cautions, picked, spot, [...drafts.values()]];
+  const hasNewWork = redraw(part("work"), [round, step, isChecking(), view.mode, view.question?.kind, keyed, info], drawWork);
+  if (hasNewAlerts || hasNewWork) fitRecords();
+  dispatchEvent(new Event("tabledrawn"));
 }
 
 function setLive(isLive) {
@@ -84,7 +92,7 @@ function onView(view) {
   if (JSON.stringify(before?.step) !== JSON.stringify(view.step)) table.picked = null;
   if (!isBetting() && drafts.size) {
     const unsent = [...drafts.values()].find((draft) => draft.broken);
-    if (unsent) toast(`The stake on box ${unsent.spot.box} was not recorded: it is ${unsent.broken}. Use "Key a stake".`);
+    if (unsent) toast(t("stake_not_recorded", unsent.spot));
     drafts.clear();
   }
   announce(view);
@@ -104,6 +112,7 @@ function onStatus(status, ageMs) {
 
 async function start() {
   if (isSigningIn) return;
+  if (!(await loadTexts())) return setTimeout(start, RETRY_MS);
   const { status, body } = await request("GET", "/console/session");
   if (status !== 200) {
     toast(body.detail);
@@ -116,7 +125,7 @@ async function start() {
     isSigningIn = true;
     part("desk").hidden = true;
     closeSheets();
-    await (body.anyone_enrolled ? signIn(`Sign in at ${document.querySelector("h1").textContent}`, "/console/session", { canClose: false }) : explainEnrolment("dealer"));
+    await (body.anyone_enrolled ? signIn(t("sign_in_at", { table: document.querySelector("h1").textContent }), "/console/session", { canClose: false }) : explainEnrolment("dealer"));
     isSigningIn = false;
     return start();
   }
@@ -137,6 +146,7 @@ function release() {
 addEventListener("pointerdown", () => (press ??= setTimeout(release, LONGEST_PRESS_MS)));
 addEventListener("click", release);
 addEventListener("tablechanged", draw);
+addEventListener("resize", fitRecords);
 addEventListener("signedin", start);
 addEventListener("signedout", start);
 // A reload must not leave a supervisor's sign-in behind for the dealer.

@@ -1,45 +1,60 @@
 // What to pay and take.
 
 import { el } from "../dom.js";
-import { ratio, sign } from "../money.js";
+import { fromHundredths, ratio, sign, toHundredths } from "../money.js";
 import { groupBy } from "../round.js";
-import { BET_NAMES, table } from "./table.js";
+import { betName, table } from "./table.js";
+import { t } from "./texts.js";
 
-const BET_ORDER = ["pairs", "insurance", "main"];
-const MOVES = { 1: ["Pay", "pay"], 0: ["Push", "level"], "-1": ["Take", "take"] };
+const LOOKS = { 1: "pay", 0: "level", "-1": "take" };
+
+const betRank = ({ bet }) => ({ insurance: 1, main: 2 })[bet] ?? 0;
+const sameStake = (a, b) => ["box", "bettor", "bet", "hand"].every((field) => a[field] === b[field]);
 
 /** From the dealer's right to left, as a table is settled: the last box first, and its side bets before its hands. */
-const payingOrder = (a, b) =>
-  b.box - a.box || BET_ORDER.indexOf(a.bet) - BET_ORDER.indexOf(b.bet) || b.hand - a.hand || a.bettor - b.bettor;
+const payingOrder = (a, b) => b.box - a.box || betRank(a) - betRank(b) || b.hand - a.hand || a.bettor - b.bettor;
 
-function howMuch({ net, odds }) {
-  if (sign(net ?? odds) === 0) return "";
-  if (net !== null) return table.format.amount(net.replace("-", ""));
-  const words = ratio(odds).join(":");
-  return sign(odds) > 0 ? words : ({ "1:1": "the stake", "1:2": "half" }[words] ?? words);
+function move({ net, odds, doubled }) {
+  const way = sign(net ?? odds);
+  if (way === 0) return t("push");
+  if (net !== null) return t(way > 0 ? "pay" : "take", { amount: table.format.amount(net.replace("-", "")) });
+  const amount = ratio(odds).join(":");
+  if (way > 0) return doubled && amount === "1:1" ? t("pay_two_stakes") : t("pay", { amount });
+  const share = doubled ? { "1:1": "take_two_stakes", "1:2": "take_one_stake" } : { "1:1": "take_stake", "1:2": "take_half" };
+  return t(share[amount] ?? "take", { amount });
 }
 
-function drawBox([box, rows]) {
+/** The table cannot know whether what it showed before was paid, so the dealer is told both ways. */
+function drawChange(row, before) {
+  if (!before || move(before) === move(row)) return null;
+  const rest = row.net !== null && before.net !== null && fromHundredths(toHundredths(row.net) - toHundredths(before.net));
+  return el("small.change", {}, rest ? t("was_and_rest", { before: move(before), rest: move({ net: rest }) }) : t("was", { before: move(before) }));
+}
+
+function drawBox([box, rows], earlier) {
   const several = (field) => rows.some((row) => row[field] > 1);
   function drawRow(row) {
     const what = [
-      several("bettor") && `bettor ${row.bettor}`,
-      row.bet !== "main" && BET_NAMES[row.bet],
-      several("hand") && row.hand && `hand ${row.hand}`,
+      several("bettor") && t("bettor", row),
+      row.bet !== "main" && betName(row.bet),
+      several("hand") && row.hand && t("hand", row),
     ];
     const stake = [
-      row.stake && `${row.doubled ? "doubled to" : "on"} ${table.format.amount(row.stake)}`,
-      row.exact && `rounded from ${table.format.amount(row.exact)}`,
+      row.stake ? t(row.doubled ? "doubled_to" : "on_stake", { amount: table.format.amount(row.stake) }) : row.doubled && t("made_double"),
+      row.exact && t("rounded_from", { amount: table.format.amount(row.exact) }),
     ];
-    const [verb, kind] = MOVES[sign(row.net ?? row.odds)];
-    return el("li", { class: kind },
-      el("span", {}, what.filter(Boolean).join(", "), " ", el("small", {}, stake.filter(Boolean).join(", "))), " ",
-      el("strong", {}, `${verb} ${howMuch(row)}`.trim()));
+    return el("li", { class: LOOKS[sign(row.net ?? row.odds)] },
+      el("span", {}, what.filter(Boolean).join(", "), " ", el("small.stake", {}, stake.filter(Boolean).join(", "))), " ",
+      el("strong", {}, move(row)), " ",
+      earlier && drawChange(row, earlier.find((other) => sameStake(other, row)) ?? { net: "0" }));
   }
-  return el("li", {}, el("b", {}, `Box ${box}`), el("ol", { "aria-label": `Box ${box}` }, rows.map(drawRow)));
+  return el("li", {}, el("b", {}, t("box", { box })), el("ol", { "aria-label": t("box", { box }) }, rows.map(drawRow)));
 }
 
-export function drawPayouts(payouts) {
-  const boxes = groupBy(payouts.toSorted(payingOrder), (row) => row.box);
-  return el("ol.payouts", { "aria-label": "Pay and take" }, boxes.map(drawBox));
+/** `earlier` is what had been shown for the same round. A stake that only it has is now neither paid nor taken. */
+export function drawPayouts(payouts, earlier) {
+  const gone = (earlier ?? []).filter((row) => !payouts.some((other) => sameStake(other, row)));
+  const rows = [...payouts, ...gone.map((row) => ({ ...row, odds: "0", net: row.net && "0", exact: null }))];
+  const boxes = groupBy(rows.toSorted(payingOrder), (row) => row.box);
+  return el("ol.payouts", { "aria-label": t("pay_and_take") }, boxes.map((box) => drawBox(box, earlier)));
 }

@@ -6,17 +6,20 @@ import { chosenHand } from "./felt.js";
 import { button } from "./keys.js";
 import { confirmBreach, sheet } from "./sheet.js";
 import { forThisRound, handName, onFelt, stakesOn, table } from "./table.js";
+import { t } from "./texts.js";
 
-export const DECISIONS = { stand: "Stand", double: "Double", split: "Split", surrender: "Surrender" };
-const KEYS = { stand: "Enter", double: "+", split: "/", surrender: "-" };
+/** Each with its key. */
+export const DECISIONS = { stand: "Enter", double: "+", split: "/", surrender: "-" };
 
-/** The back bettors who do not follow a double or a split; null if the dealer gave up. */
-export function askWithout(verb, box) {
-  const behind = stakesOn(box, "main").map((stake) => stake.bettor).slice(1);
-  if (!behind.length || !["double", "split"].includes(verb)) return [];
+/** The bettors who do not go along with a decision; null if the dealer gave up. */
+export function askWithout(verb, box, round = onFelt()) {
+  const bettors = stakesOn(box, "main", round).map((stake) => stake.bettor);
+  const isSurrender = verb === "surrender";
+  if (bettors.length < 2 || verb === "stand" || (isSurrender && table.info.rules.surrender_binds_box)) return [];
   const without = new Set();
+  const [along, apart] = isSurrender ? ["bettor_surrenders", "bettor_plays_on"] : ["bettor_follows", "bettor_stays_out"];
   const toggle = (bettor) => {
-    const words = () => `Bettor ${bettor} ${without.has(bettor) ? "stays out" : "follows"}`;
+    const words = () => t(without.has(bettor) ? apart : along, { bettor });
     const label = el("span", {}, words());
     const flip = () => {
       if (!without.delete(bettor)) without.add(bettor);
@@ -26,16 +29,16 @@ export function askWithout(verb, box) {
     const element = button(label, String(bettor), flip, { "aria-pressed": "true" });
     return element;
   };
-  return sheet(`Box ${box}: who follows the ${verb}?`, (done) => [
-    el("p.note", {}, "Tap a bettor who puts down no second stake."),
-    el(".options", {}, behind.map(toggle)),
-    button(`Record the ${verb}`, "Enter", () => done([...without]), { kind: "primary wide" }),
+  return sheet(t(`who_${verb}`, { box }), (done) => [
+    el("p.note", {}, t(isSurrender ? "tap_who_plays_on" : "tap_who_stays_out")),
+    el(".options", {}, bettors.slice(isSurrender ? 0 : 1).map(toggle)),
+    button(t(`record_${verb}`), "Enter", () => done([...without]), { kind: "primary wide" }),
   ], { kind: "narrow" });
 }
 
 async function decide(verb, target, doubt) {
   const keyIt = forThisRound();
-  if (doubt && !(await confirmBreach(`${handName(target)}: ${verb}?`, doubt))) return;
+  if (doubt && !(await confirmBreach(`${handName(target)}: ${t(`do_${verb}`)}`, doubt))) return;
   const without = await askWithout(verb, target.box);
   if (without) keyIt({ do: verb, box: target.box, hand: target.hand, without });
 }
@@ -45,12 +48,12 @@ export function drawDecisions() {
   const target = chosenHand();
   if (!onFelt().hands.some((hand) => sameHand(hand, target))) return null;
   const inTurn = sameHand(target, step.target);
-  const drawOne = ([verb, label]) => {
+  const drawOne = ([verb, key]) => {
     const isAllowed = inTurn && step.allowed.includes(verb);
-    const doubt = isAllowed ? null : inTurn ? "The rules do not allow it on this hand." : "It is not this hand's turn.";
+    const doubt = isAllowed ? null : t(inTurn ? "not_allowed_note" : "not_in_turn_note");
     const kind = isAllowed ? (verb === "stand" ? "primary" : "") : "forbidden";
-    const hint = isAllowed ? handName(target) : inTurn ? "Not allowed" : `${handName(target)}, not in turn`;
-    return button(label, KEYS[verb], () => decide(verb, target, doubt), { kind: `major ${kind}`, hint });
+    const hint = isAllowed ? handName(target) : inTurn ? t("not_allowed") : t("not_in_turn", { hand: handName(target) });
+    return button(t(`do_${verb}`), key, () => decide(verb, target, doubt), { kind: `major ${kind}`, hint });
   };
   return el(".decisions", {}, Object.entries(DECISIONS).map(drawOne));
 }

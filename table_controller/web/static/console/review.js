@@ -3,13 +3,15 @@
 import { card, cardText } from "../cards.js";
 import { el } from "../dom.js";
 import { request, send } from "./api.js";
-import { askCard, askHand } from "./corrections.js";
 import { button, listKey } from "./keys.js";
+import { askHand } from "./mend.js";
 import { drawPayouts } from "./payouts.js";
-import { askRound, drawCards, drawHistory, fetchRound, roundTitle } from "./rounds.js";
+import { drawRecord } from "./record.js";
+import { askRound, drawHistory, fetchRound, roundTitle, showRound } from "./rounds.js";
 import { askAmount, askFace, choose, closeSheets, sheet } from "./sheet.js";
 import { signIn } from "./sign-in.js";
-import { handName, table } from "./table.js";
+import { awaitsConfirmation, betName, handName, openingBets, table } from "./table.js";
+import { cardName, t } from "./texts.js";
 
 const BASE = "/console/supervisor";
 // Shorter than the server's own limit, so that the sheets close before they stop working.
@@ -22,7 +24,7 @@ const order = (command) => send(command, `${BASE}/commands`);
 function drawPictures(kept) {
   const pictures = kept.filter((picture) => picture.kind === "frame").sort((a, b) => a.wall_s - b.wall_s);
   if (!pictures.length) return null;
-  const image = el("img", { alt: "The felt, from the overhead camera" });
+  const image = el("img", { alt: t("felt_picture") });
   const lastCardAt = Math.max(...kept.filter((picture) => picture.kind === "crop").map((picture) => picture.wall_s));
   let index = pictures.findLastIndex((picture) => picture.wall_s <= lastCardAt);
   if (index < 0) index = pictures.length - 1;
@@ -30,11 +32,11 @@ function drawPictures(kept) {
   const step = (by) => () => {
     index = (index + by + pictures.length) % pictures.length;
     image.src = `${BASE}/pictures/${encodeURIComponent(pictures[index].name)}`;
-    caption.textContent = `Picture ${index + 1} of ${pictures.length}`;
+    caption.textContent = t("picture_of", { number: index + 1, count: pictures.length });
   };
   step(0)();
   return el("figure", {}, image, pictures.length > 1 &&
-    el("figcaption.row", {}, button("Earlier", "-", step(-1), { repeats: true }), caption, button("Later", "+", step(1), { repeats: true })));
+    el("figcaption.row", {}, button(t("earlier"), "-", step(-1), { repeats: true }), caption, button(t("later"), "+", step(1), { repeats: true })));
 }
 
 const drawCost = (title, payouts) => payouts?.length > 0 && el("section", {}, el("h3", {}, title), drawPayouts(payouts));
@@ -43,67 +45,68 @@ const drawCost = (title, payouts) => payouts?.length > 0 && el("section", {}, el
 function drawDifference({ as_dealt, as_due }) {
   const only = (rows, others) => rows?.filter((row) => !others?.some((other) => JSON.stringify(other) === JSON.stringify(row)));
   const [dealt, due] = [only(as_dealt, as_due), only(as_due, as_dealt)];
-  if (dealt?.length === 0 && due?.length === 0) return el("p.note", {}, "The mistake changes no payout.");
-  return el(".costs", {}, drawCost("If the mistake counts", dealt), drawCost("Without the mistake", due));
+  if (dealt?.length === 0 && due?.length === 0) return el("p.note", {}, t("changes_no_payout"));
+  return el(".costs", {}, drawCost(t("as_dealt"), dealt), drawCost(t("as_due"), due));
 }
 
 function drawRemedies(flag, done) {
   return flag.remedies.map((remedy, index) =>
-    button([index === 0 && el("span.label", {}, "Suggested"), " ", el("b", {}, remedy.label)], listKey(index, flag.remedies.length), () => done(remedy),
+    button([index === 0 && el("span.label", {}, t("suggested")), " ", el("b", {}, remedy.label)], listKey(index, flag.remedies.length), () => done(remedy),
       { kind: index === 0 ? "remedy primary" : "remedy", hint: remedy.effect }));
 }
 
-/** Resolves to a remedy, "other" or "rounds". */
+/** Resolves to a remedy, "record", "other" or "rounds". */
 function showReview(round, flag) {
   return sheet(roundTitle(round), (done) => [
     el(".stack", {},
-      flag && el(".banner.bad.finding", {}, flag.card && card(flag.card),
-        el("div", {}, el("strong", {}, flag.message), el("p", {}, flag.rule), flag.stop_dealing && el("p", {}, "No card may be dealt until you rule."))),
-      el(".evidence", {}, drawPictures(round.pictures), drawCards(round, flag && { box: flag.box, hand: flag.hand ?? 1 })),
+      flag && el(".banner.bad.finding", {}, flag.card && card(flag.card, cardName),
+        el("div", {}, el("strong", {}, flag.message), el("p", {}, flag.rule), flag.stop_dealing && el("p", {}, t("no_card_until_ruling")))),
+      el(".evidence", {}, drawPictures(round.pictures), drawRecord(round, { marked: flag && { box: flag.box, hand: flag.hand ?? 1 } })),
       flag ? drawDifference(flag.cost) : drawPayouts(round.payouts),
       drawHistory(round, round.flags.filter((other) => other !== flag))),
     el(".stack.remedies", {},
-      flag ? drawRemedies(flag, done) : el("p.note", {}, "This round awaits no ruling."),
-      button("Another ruling", "/", () => done("other"), { kind: "quiet" }),
-      button("Other rounds", ".", () => done("rounds"), { kind: "quiet" })),
+      flag ? drawRemedies(flag, done) : el("p.note", {}, t("awaits_no_ruling")),
+      button(awaitsConfirmation(round) ? t("check_round", { number: round.round }) : t("correct"), "0", () => done("record"), { kind: "quiet" }),
+      button(t("another_ruling"), "/", () => done("other"), { kind: "quiet" }),
+      button(t("other_rounds"), ".", () => done("rounds"), { kind: "quiet" })),
   ], { kind: "review" });
 }
 
+function askCard(round) {
+  const option = ({ face, number, to, aside }) => ({ label: card(face, cardName), hint: aside ? t("on_no_hand") : handName(to, round), value: { face, number } });
+  return choose(t("which_card"), round.record.cards.toReversed().map(option), { kind: "faces", note: t("latest_first") });
+}
+
 async function askOtherRuling(round) {
-  const action = await choose("Another ruling", [
-    { label: "Correct a card's face", value: "face" },
-    { label: "Move a card to another hand", value: "move" },
-    { label: "Void a box", value: "void_box" },
-    { label: "Void the round", value: "void_round" },
-  ]);
-  if (action === "void_round") return { action, label: "Void the round", effect: "Every stake goes back." };
+  const action = await choose(t("another_ruling"), ["face", "move", "void_box", "void_round"].map((value) => ({ label: t(`rule_${value}`), value })));
+  if (action === "void_round") return { action, label: t("rule_void_round"), effect: t("void_round_effect") };
   if (action === "void_box") {
     const boxes = [...new Set(round.hands.map((hand) => hand.box))];
-    const box = await choose("Void which box?", boxes.map((value) => ({ label: `Box ${value}`, value })));
-    return box && { action, box, label: `Void box ${box}`, effect: "Its stakes go back." };
+    const box = await choose(t("which_box"), boxes.map((value) => ({ label: t("box", { box: value }), value })));
+    return box && { action, box, label: t("void_box", { box }), effect: t("void_box_effect") };
   }
-  const chosen = action && (await askCard("Which card?", round));
-  return chosen && { action, card_number: chosen.number, label: `${action === "face" ? "Correct" : "Move"} ${cardText(chosen.face)}` };
+  const chosen = action && (await askCard(round));
+  return chosen && { action, card_number: chosen.number, label: t(action === "face" ? "correct_card" : "move_card", { card: cardText(chosen.face) }) };
 }
 
 /** Ask for what the remedy leaves open. */
 async function completed(remedy, round) {
   const needsFace = !remedy.face && remedy.action === "face";
-  const face = needsFace ? await askFace("Which card is it?") : remedy.face;
+  const face = needsFace ? await askFace(t("which_card")) : remedy.face;
   if (needsFace && !face) return null;
   const needsHand = !remedy.to && remedy.action === "move";
-  const to = needsHand ? await askHand("To which hand?", round) : remedy.to;
+  const to = needsHand ? await askHand(t("which_hand"), round) : remedy.to;
   if (needsHand && !to) return null;
-  const label = [remedy.label, needsFace && cardText(face), needsHand && `to ${handName(to, round).toLowerCase()}`].filter(Boolean).join(" · ");
+  const label = [remedy.label, needsFace && cardText(face), needsHand && t("to_hand", { hand: handName(to, round) })].filter(Boolean).join(" · ");
   return { ...remedy, face, to, label };
 }
 
 async function rule(round, flag, remedy) {
   const note = el("input", { maxlength: 200, autocomplete: "off" });
   const agreed = await sheet(remedy.label, (done) => [
-    drawCost("Payouts after this ruling", remedy.payouts) || (remedy.effect && el("p.note", {}, remedy.effect)),
-    el("label.field", {}, "Reason, if you want to add one", note),
-    button("Confirm the ruling", "Enter", () => done(true), { kind: "primary wide" }),
+    drawCost(t("payouts_after"), remedy.payouts) || (remedy.effect && el("p.note", {}, remedy.effect)),
+    el("label.field", {}, t("reason"), note),
+    button(t("confirm_ruling"), "Enter", () => done(true), { kind: "primary wide" }),
   ]);
   if (!agreed) return false;
   const { action, to, face, box, card_number } = remedy;
@@ -112,10 +115,11 @@ async function rule(round, flag, remedy) {
 }
 
 async function changeLimits() {
-  const bet = await choose("Which limits?", [{ label: "Main bet", value: "main" }, table.info.rules.pairs && { label: "Bonus Pairs", value: "pairs" }]);
-  const minimum = bet && (await askAmount("Minimum for each bettor"));
-  const maximum = minimum && (await askAmount("Maximum"));
-  if (maximum) await order({ do: "limits", bet, minimum, maximum });
+  const bet = await choose(t("which_limits"), openingBets().map((value) => ({ label: betName(value), value })));
+  const minimum = bet && (await askAmount(t("minimum"), t("limit_note")));
+  const maximum = minimum === null ? null : await askAmount(t("maximum"), t("limit_note"));
+  const bound = (typed) => (/^0+$/.test(typed) ? "none" : typed || null);
+  if (maximum !== null && (minimum || maximum)) await order({ do: "limits", bet, minimum: bound(minimum), maximum: bound(maximum) });
 }
 
 /** Resolves to whether the supervisor wants the list of rounds next. */
@@ -127,6 +131,10 @@ async function review(number, isOver) {
     if (hasRuled && !flag) return table.view.held.some((other) => other !== number);
     const answer = round && (await showReview(round, flag));
     if (!answer || answer === "rounds") return Boolean(answer);
+    if (answer === "record") {
+      await showRound(number, order);
+      continue;
+    }
     const isOther = answer === "other";
     const chosen = isOther ? await askOtherRuling(round) : answer;
     const remedy = chosen && (await completed(chosen, round));
@@ -135,8 +143,9 @@ async function review(number, isOver) {
   return false;
 }
 
-export async function supervise() {
-  if (!(await signIn("Supervisor", `${BASE}/session`, { people: table.session.supervisors }))) return;
+/** Opens on round `number`, or on the newest hold, which is the one that the table is waiting on. */
+export async function supervise(number) {
+  if (!(await signIn(t("supervisor"), `${BASE}/session`, { people: table.session.supervisors }))) return;
   const visit = new AbortController();
   const leave = () => (visit.abort(), closeSheets());
   let idle;
@@ -146,10 +155,9 @@ export async function supervise() {
   stay();
   if (table.view.supervisor_called) order({ do: "cancel_call" });
 
-  // The newest hold is the one that the table is waiting on.
-  let choice = table.view.held.at(-1);
+  let choice = number ?? table.view.held.at(-1);
   while (!visit.signal.aborted) {
-    choice ??= await askRound("Supervisor", [{ label: "Change the limits", value: "limits" }]);
+    choice ??= await askRound(t("supervisor"), [{ label: t("change_limits"), value: "limits" }]);
     if (choice === "limits") await changeLimits();
     else if (!choice || !(await review(choice, () => visit.signal.aborted))) break;
     choice = null;

@@ -3,6 +3,7 @@
 import { card, cardText } from "../cards.js";
 import { el } from "../dom.js";
 import { button, listKey } from "./keys.js";
+import { cardName, t } from "./texts.js";
 
 /** `draw(done)` gives the content. Removing the dialog with `.close()` answers null. */
 export function sheet(title, draw, { kind = "", canClose = true } = {}) {
@@ -14,7 +15,7 @@ export function sheet(title, draw, { kind = "", canClose = true } = {}) {
     };
     dialog.addEventListener("close", () => done(null));
     dialog.append(
-      el("header", {}, el("h2", {}, title), canClose && button("Close", "*", () => done(null), { kind: "quiet" })),
+      el("header", {}, el("h2", {}, title), canClose && button(t("close"), "*", () => done(null), { kind: "quiet" })),
       el(".content", {}, draw(done)));
     document.body.append(dialog);
     dialog.showModal();
@@ -27,9 +28,10 @@ export function closeSheets() {
 }
 
 /** `options` are {label, value, hint, kind}; those that are false are left out. */
-export function choose(title, options, { kind = "", note } = {}) {
+export function choose(title, options, { kind = "", note, picture } = {}) {
   const offered = options.filter(Boolean);
   return sheet(title, (done) => [
+    picture,
     note && el("p.note", {}, note),
     el(".options", {}, offered.map(({ label, value, ...rest }, index) => button(label, listKey(index, offered.length), () => done(value), rest))),
   ], { kind });
@@ -40,7 +42,7 @@ export function confirm(title, note, label) {
 }
 
 export const confirmBreach = (title, why) =>
-  confirm(title, `${why} Record it only if it really happened. A breach of the rules goes to the supervisor.`, "Record it");
+  confirm(title, `${why} ${t("breach_note")}`, t("record_it"));
 
 /** On-screen digits that type into `field()`. */
 export function keypad(field, extra) {
@@ -49,25 +51,25 @@ export function keypad(field, extra) {
     field().focus();
   };
   const digit = (text) => button(text, null, type((value) => value + text), { repeats: true });
-  const rub = button("⌫", null, type((value) => value.slice(0, -1)), { repeats: true, "aria-label": "Delete" });
+  const rub = button("⌫", null, type((value) => value.slice(0, -1)), { repeats: true, "aria-label": t("delete") });
   // The field keeps the focus, so that the digits go where the caret is.
   return el(".keypad", { onmousedown: (event) => event.preventDefault() }, [..."123456789"].map(digit), extra ? digit(extra) : el("span"), digit("0"), rub);
 }
 
 /** An amount as typed; the table reads it. "" if it was left empty. */
 export function askAmount(title, note) {
-  const input = el("input.digits", { inputmode: "none", maxlength: 15, autofocus: true, autocomplete: "off", "aria-label": "Amount" });
+  const input = el("input.digits", { inputmode: "none", maxlength: 15, autofocus: true, autocomplete: "off", "aria-label": t("amount") });
   return sheet(title, (done) => [
     note && el("p.note", {}, note),
     input,
     keypad(() => input, "."),
-    button("Record", "Enter", () => done(input.value.trim()), { kind: "primary wide" }),
+    button(t("record"), "Enter", () => done(input.value.trim()), { kind: "primary wide" }),
   ], { kind: "narrow" });
 }
 
 export async function askFace(title) {
   const rank = await choose(title, [..."A23456789TJQK"].map((value) => ({ label: value.replace("T", "10"), value })), { kind: "ranks" });
   if (!rank) return null;
-  const suited = (suit) => ({ label: card(rank + suit), value: rank + suit, "aria-label": cardText(rank + suit) });
+  const suited = (suit) => ({ label: card(rank + suit, cardName), value: rank + suit, "aria-label": cardText(rank + suit) });
   return choose(title, [..."SHDC"].map(suited), { kind: "faces" });
 }

@@ -4,6 +4,7 @@ import { el } from "../dom.js";
 import { request } from "./api.js";
 import { button, listKey } from "./keys.js";
 import { keypad, sheet } from "./sheet.js";
+import { t } from "./texts.js";
 
 /** Resolves to the person. `people` are offered by name, to save typing an id. */
 export function signIn(title, path, { people = [], canClose = true } = {}) {
@@ -42,19 +43,19 @@ export function signIn(title, path, { people = [], canClose = true } = {}) {
   return sheet(title, (done) => [
     el(".stack", { onkeyup },
       people.length > 1 && el(".options.names", {}, people.map((person, index) => button(person.name, listKey(index, people.length, "/"), () => pick(person)))),
-      el("label.field", {}, "Staff id", id),
-      el("label.field", {}, "PIN", pin),
+      el("label.field", {}, t("staff_id"), id),
+      el("label.field", {}, t("pin"), pin),
       problem,
-      button("Sign in", "Enter", () => submit(done), { kind: "primary wide", repeats: true })),
+      button(t("sign_in"), "Enter", () => submit(done), { kind: "primary wide", repeats: true })),
     keypad(() => field),
   ], { kind: "sign-in", canClose });
 }
 
 export function explainEnrolment(role) {
-  return sheet("Nobody is enrolled yet", () => [
-    el("p.note", {}, `On the table's computer, enrol a ${role} with this command. It asks for their PIN.`),
+  return sheet(t("nobody_enrolled"), () => [
+    el("p.note", {}, t("enrol_note")),
     el("p.note", {}, el("code", {}, `table-controller staff add ID --role ${role}`)),
-    el("p.muted", {}, "Give it the same --config or --data as the table. The table needs no restart."),
-    button("Check again", "Enter", () => location.reload(), { kind: "primary wide" }),
+    el("p.muted", {}, t("enrol_advice")),
+    button(t("check_again"), "Enter", () => location.reload(), { kind: "primary wide" }),
   ], { canClose: false });
 }

@@ -3,8 +3,11 @@
 import { formats } from "../money.js";
 import { hasCards } from "../round.js";
 import { send } from "./api.js";
+import { hasText, t } from "./texts.js";
 
-const NO_CARDS = { dealer: { cards: [], total: 0 }, dealer_hand: { card_numbers: [] }, hands: [], stakes: [], payouts: [], flags: [], marks: [], turn: null };
+const NO_CARDS = { dealer: { cards: [], total: 0 }, dealer_hand: { card_numbers: [] }, hands: [], stakes: [], payouts: [], flags: [], marks: [], gaps: [], turn: null };
+const NO_RECORD = { cards: [], decisions: [], burns: [], undo: null };
+const STAKE_VERBS = { main: "bet", pairs: "pairs", insurance: "insure" };
 const BEGIN_A_ROUND = ["bet", "pairs", "bets"];
 
 export const table = {
@@ -24,13 +27,18 @@ export const changed = () => dispatchEvent(new Event("tablechanged"));
 /** The round that is on the felt. After a sweep the view still holds the last one, which is not it. */
 export function onFelt() {
   const { round, round_number } = table.view;
-  return round.round === round_number ? round : { ...round, ...NO_CARDS, round: round_number, status: "open" };
+  return round.round === round_number ? round : { ...round, ...NO_CARDS, record: NO_RECORD, round: round_number, status: "open" };
 }
 
 export const isBetting = () => ["betting", "burn"].includes(table.view.step.kind) && !hasCards(onFelt());
 
 /** No card or decision is due. The step may still be something else, such as a burn. */
 export const isComplete = () => hasCards(onFelt()) && !onFelt().turn;
+
+export const awaitsConfirmation = (round) => table.view.unconfirmed.includes(round.round);
+
+/** The round on the felt is set out to be checked. A burn that is due does not put that off. */
+export const isChecking = () => ["confirm", "burn"].includes(table.view.step.kind) && awaitsConfirmation(onFelt());
 
 /** A sender tied to the round now on the felt, so that a sheet left open cannot act on a later one. */
 export function forThisRound() {
@@ -41,18 +49,16 @@ export function forThisRound() {
 
 export const key = (command) => forThisRound()(command);
 
-export const stakesOn = (box, bet) => onFelt().stakes.filter((stake) => stake.box === box && stake.bet === bet);
+export const stakesOn = (box, bet, round = onFelt()) => round.stakes.filter((stake) => stake.box === box && stake.bet === bet);
 
 export function handName({ box, hand }, round = onFelt()) {
-  if (box === 0) return "Dealer";
-  return round.hands.filter((other) => other.box === box).length > 1 ? `Box ${box}, hand ${hand}` : `Box ${box}`;
+  if (box === 0) return t("dealer");
+  return round.hands.filter((other) => other.box === box).length > 1 ? t("box_hand", { box, hand }) : t("box", { box });
 }
 
-export const BET_NAMES = { main: "Bet", pairs: "Bonus Pairs", insurance: "Insurance" };
+/** The bets that go down before the deal. */
+export const openingBets = () => ["main", table.info.rules.pairs && "pairs"].filter(Boolean);
 
-/** Every card of the round as {face, number, hand}, the latest first. */
-export function cardsOf(round) {
-  const hands = [{ box: 0, hand: 1, ...round.dealer, ...round.dealer_hand }, ...round.hands];
-  const cards = hands.flatMap((hand) => hand.cards.map((face, index) => ({ face, number: hand.card_numbers[index], hand })));
-  return cards.sort((a, b) => b.number - a.number);
-}
+export const betName = (bet) => (hasText(`bet_${bet}`) ? t(`bet_${bet}`) : bet);
+
+export const stakeCommand = ({ box, bettor, bet }, amount) => ({ do: STAKE_VERBS[bet], box, bettor, amount });

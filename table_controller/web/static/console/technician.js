@@ -3,6 +3,7 @@
 import { drawCards } from "../cards.js";
 import { request } from "./api.js";
 import { explainEnrolment, signIn } from "./sign-in.js";
+import { loadTexts, t } from "./texts.js";
 
 const SESSION = "/technician/session";
 const reload = () => location.reload();
@@ -10,5 +11,6 @@ const { needs } = document.querySelector("main").dataset;
 
 drawCards();
 document.getElementById("sign-out")?.addEventListener("click", () => request("DELETE", SESSION).then(reload));
+await loadTexts();
 if (needs === "enrolment") explainEnrolment("technician");
-if (needs === "sign-in") signIn("Technician or supervisor", SESSION, { canClose: false }).then(reload);
+if (needs === "sign-in") signIn(t("technician_sign_in"), SESSION, { canClose: false }).then(reload);

@@ -1,40 +1,41 @@
 // The console's main panel: what the dealer can do at this step.
 
 import { el } from "../dom.js";
-import { send } from "./api.js";
-import { enterFace } from "./corrections.js";
+import { drawCheck } from "./check.js";
 import { button } from "./keys.js";
+import { mend } from "./mend.js";
 import { finishShuffle, setMode, sweep } from "./menu.js";
 import { drawPayouts } from "./payouts.js";
 import { drawDecisions } from "./play.js";
 import { drawBetting, drawInsurance, sameAsLastRound } from "./stakes.js";
-import { isBetting, isComplete, onFelt, table } from "./table.js";
+import { isBetting, isChecking, isComplete, onFelt, table } from "./table.js";
+import { t } from "./texts.js";
 
 const major = (label, action, hint) => button(label, "Enter", action, { kind: "primary major", hint });
 const alone = (...content) => el(".alone", {}, content);
 
 function drawNotPlaying(mode) {
-  if (mode === "shuffling") return alone(major("Shuffle finished", finishShuffle, "The cards are in the shoe"));
-  return alone(major(mode === "closed" ? "Open the table" : "Resume play", () => setMode("playing")));
+  if (mode === "shuffling") return alone(major(t("shuffle_finished"), finishShuffle, t("shuffle_finished_hint")));
+  return alone(major(t(mode === "closed" ? "open_table" : "resume"), () => setMode("playing")));
 }
 
 function drawSettlement(round) {
-  const unpaid = { held: "Pay and take nothing until the supervisor has ruled.", void: "The round is void. Give every stake back." };
+  const unpaid = { held: "pay_nothing", void: "give_back" };
   return el(".settlement", {},
-    round.payouts.length ? drawPayouts(round.payouts) : el("p.idle", {}, unpaid[round.status] ?? "Nothing to pay or take yet."),
-    el(".side", {}, sameAsLastRound(), button("New stakes", "+", sweep, { hint: "The cards are swept" })));
+    round.payouts.length ? drawPayouts(round.payouts) : el("p.idle", {}, t(unpaid[round.status] ?? "nothing_to_pay")),
+    el(".side", {}, sameAsLastRound(), button(t("new_stakes"), "+", sweep, { hint: t("new_stakes_hint") })));
 }
 
 export function drawWork() {
   const { step, mode } = table.view;
   const round = onFelt();
   if (step.kind === "not_playing") return drawNotPlaying(mode);
+  if (isChecking()) return drawCheck(round);
   if (isBetting()) return drawBetting();
-  if (step.kind === "confirm") return alone(major("The cards are as shown", () => send({ do: "confirm", round: round.round }), "Check every hand first"));
-  if (step.kind === "complete" || (step.kind === "burn" && isComplete())) return drawSettlement(round);
+  if (["complete", "confirm"].includes(step.kind) || (step.kind === "burn" && isComplete())) return drawSettlement(round);
   const decisions = (step.allowed.length > 0 || table.picked) && drawDecisions();
   const unread = step.kind === "face" && table.view.question?.kind !== "face" &&
-    button("Enter the card", ".", () => enterFace(round.round, step.card_number), { kind: "outlined major", hint: "The shoe could not read it" });
-  const idle = !unread && el("p.idle", {}, "Nothing needs keying now.");
+    button(t("enter_card"), ".", () => mend(round, { kind: "face", subject: step.card_number }), { kind: "outlined major", hint: t("enter_card_hint") });
+  const idle = !unread && el("p.idle", {}, t("nothing_to_key"));
   return el(".playing", {}, unread, step.kind === "insurance" && drawInsurance(), decisions || idle);
 }

@@ -3,7 +3,7 @@
 import { fan } from "../cards.js";
 import { el } from "../dom.js";
 import { sign, sum } from "../money.js";
-import { groupBy, sameHand, totalText } from "../round.js";
+import { changedPayouts, groupBy, sameHand, totalText } from "../round.js";
 
 const TONES = { 1: "gain", 0: "even", "-1": "loss" };
 const PAST_MARKS = { blackjack: "★", win: "▲", push: "=" };
@@ -44,7 +44,7 @@ function drawStakes(stakes, say) {
 /** With `isCrowded`, the hands are not listed one by one: each shows its own outcome anyway. */
 function drawResult(rows, { isSplit, isCrowded }, say) {
   const tone = (row) => TONES[sign(row.net ?? row.odds)];
-  const value = (row) => (row.net === null ? say.resultAtOdds(row.odds) : say.net(row.net));
+  const value = (row) => (row.net === null ? say.resultAtOdds(row.odds, row.doubled) : say.net(row.net));
   if (rows.length === 1) return el("bdi.amount", { class: tone(rows[0]) }, value(rows[0]));
   // "Bet €0" would read as a stake.
   const drawPart = (row) => part(betName(row, isSplit, say), sign(row.odds) === 0 ? say.text("push") : value(row), tone(row));
@@ -62,6 +62,20 @@ function drawBettors({ hands, stakes, payouts }, say) {
     el("li", { "aria-label": say.text("bettor", { bettor }) },
       bettors.length > 1 && el("span.bettor", {}, say.number(bettor)),
       payouts.length ? drawResult(rows, layout, say) : drawStakes(rows, say)));
+}
+
+/** A round that was decided after its cards were swept: what each box is due. */
+export function drawDue(due, say) {
+  const { round, status } = due;
+  const { payouts, earlier } = changedPayouts(due);
+  function drawOne([box, rows]) {
+    const hands = [...new Set(rows.map((row) => row.hand).filter(Boolean))];
+    return el("li", { "aria-label": say.text("box", { box }) }, el("b", {}, say.text("box", { box })), el("ul.bettors", {}, drawBettors({ hands, stakes: [], payouts: rows }, say)));
+  }
+  const headline = status === "void" ? "late_void" : earlier ? "late_change" : "late_result";
+  return el(".content", {},
+    el("h2", {}, say.text(headline, { number: round })),
+    status !== "void" && el("ol", {}, groupBy(payouts, (row) => row.box).map(drawOne)));
 }
 
 /** How the box's last hands came out, oldest first. */

@@ -3,12 +3,12 @@
 import { el, fill, redraw } from "../dom.js";
 import { openFeed } from "../feed.js";
 import { dealerHand, hasCards, isPlayedOut, upTo } from "../round.js";
-import { drawBox, drawHand, fit, position } from "./boxes.js";
+import { drawBox, drawDue, drawHand, fit, position } from "./boxes.js";
 import { drawLimits, drawPrint, drawRecent, drawRules } from "./house.js";
-import { language } from "./language.js";
+import { language } from "../language.js";
 
 const HEARTBEAT_LOST_MS = 3000;
-const NO_ROUND = { status: "open", dealer: { cards: [] }, hands: [], stakes: [], payouts: [], marks: [], recent: [], turn: null };
+const NO_ROUND = { status: "open", dealer: { cards: [] }, hands: [], stakes: [], payouts: [], marks: [], recent: [], due: [], turn: null };
 
 const part = (id) => document.getElementById(id);
 const english = JSON.parse(part("stage").dataset.texts);
@@ -74,14 +74,15 @@ function draw() {
     round.round && el("p", {}, say.text("round", { number: round.round })),
   ]);
   const recent = ["settled", "void"].includes(round.status) || !hasCards(round) ? round.recent.filter((each) => ["settled", "void"].includes(each.status)) : [];
-  show("recent", recent, () => drawRecent(recent, say));
+  show("recent", [recent, round.due.length], () => !round.due.length && drawRecent(recent, say));
+  const duePlace = show("due", round.due[0], () => round.due.length > 0 && drawDue(round.due[0], say));
   const dealer = dealerHand(round);
   const dealerPlace = show("dealer", [dealer, turn?.box === 0, isFinal], () =>
     el(".content", {}, el("h2", {}, say.text("dealer")), dealer.cards.length ? drawHand(dealer, { turn, isFinal, freshCard }, say) : el(".vacant")));
   const text = isLive ? message(round) : "";
   show("message", text, () => text);
   show("notice", isLive, () => !isLive && [el("h2", {}, say.text("out_of_date")), el("p", {}, say.text("out_of_date_detail"))]);
-  fit([dealerPlace, ...drawBoxes(round, turn, isFinal)].filter(Boolean));
+  fit([dealerPlace, duePlace, ...drawBoxes(round, turn, isFinal)].filter(Boolean));
 }
 
 function setHouse({ name, locale, currency, limits, pairs_limits, rules }, texts) {
@@ -128,5 +129,5 @@ openFeed(part("stage").dataset.feed, {
   },
 });
 
-addEventListener("resize", () => fit([part("dealer"), part("limits"), ...part("boxes").children]));
+addEventListener("resize", () => fit([part("dealer"), part("due"), part("limits"), ...part("boxes").children]));
 heartbeat = setTimeout(() => setLive(false), HEARTBEAT_LOST_MS);

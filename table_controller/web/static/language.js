@@ -1,7 +1,7 @@
 // The house's words, numbers and currency.
 
-import { isFace } from "../cards.js";
-import { formats, knownLocale, ratio, sign } from "../money.js";
+import { isFace } from "./cards.js";
+import { formats, knownLocale, ratio, sign } from "./money.js";
 
 const RIGHT_TO_LEFT_SCRIPTS = ["Arab", "Hebr", "Thaa", "Syrc", "Nkoo", "Adlm", "Rohg"];
 
@@ -20,8 +20,10 @@ export function language(texts, localeName, currency) {
   }
 
   /** A result whose stake is not known. */
-  function resultAtOdds(decimal) {
+  function resultAtOdds(decimal, isDoubled) {
     if (sign(decimal) === 0) return text("push");
+    const inStakes = isDoubled && { 1: "wins_two_stakes", "-1": "loses_two_stakes", "-0.5": "loses_one_stake" }[Number(decimal)];
+    if (inStakes) return text(inStakes);
     if (sign(decimal) > 0) return text("wins_at", { odds: odds(decimal) });
     const key = { "1,1": "loses", "1,2": "loses_half" }[ratio(decimal)] ?? "loses_share";
     return text(key, { odds: odds(decimal) });
