@@ -41,7 +41,7 @@ def test_payouts_wait_for_one_tap_on_a_screen_that_sets_out_the_round(served, co
     console.press("Enter")
     assert served.result().payouts == ()
     console.press(".")
-    assert console.payouts()[:2] == ["Box 2 Insurance Take the stake", "Box 2 Doubled Take two stakes"]
+    assert console.payouts()[:2] == ["Box 2 Insurance Take the stake", "Box 2 Bet Doubled Take two stakes"]
 
 
 def test_a_card_drawn_during_a_restart_is_added_by_touch(served, open_console):
@@ -128,6 +128,26 @@ def test_cards_dealt_before_the_stakes_begin_the_next_round(served, console):
     assert (served.result(1).status, served.nets(1)) == ("settled", [100])
 
 
+def test_same_as_last_round_asks_about_cards_that_are_already_out(served, console):
+    served.play("bet:1 TS 7H 9D stand:1 KH")
+    console.confirm()
+    served.deal("5S")
+    console.step("Round held")
+    console.tap("Same as last round", "I dealt that to the new round")
+    console.step("Deal to Dealer")
+    served.play("7C 4H KS stand:1 KD")
+    assert console.confirm() == ["Box 1 On €100 Pay €100"]
+
+    console.tap("New stakes")
+    console.step("Place your bets")
+    served.deal("6S 8C")
+    console.shows("#tools", "1 held")
+    console.tap("Same as last round", "I dealt that to the new round")
+    console.shows("[data-box='1']", "6♠")
+    console.step("Deal to Box 1")
+    assert served.ask(lambda referee: (referee.round, list(referee.held))) == (3, [])
+
+
 def test_decisions_are_added_and_taken_back(served, console):
     served.play("bet:1 6S 7H 5D 9C stand:1 KH")
     console.tap("Box 1 20", "It doubled")
@@ -190,6 +210,10 @@ def test_a_swept_round_is_corrected_confirmed_and_paid_while_the_next_is_played(
     console.press("0", "-")
     console.tap("Box 1 16", "A card", re.compile("^5$"), "5♦", "As card 3")
     console.sees({"Box 1": "21"})
+    console.tap("€100", *"10", "Record")
+    console.shows("dialog h2", "Held")
+    console.tap("Undo Bet €10 on Box 1")
+    console.shows("dialog h2", "To be confirmed")
     console.tap("Confirm")
     console.shows(".due", "Round 1 is decided")
     assert console.payouts(".due") == ["Box 1 On €100 Pay €100"]
@@ -211,7 +235,7 @@ def test_a_ruling_after_the_sweep_says_what_changed_and_stakes_outlive_a_void(se
     console.tap("Round 1", "Another ruling", "Void the round", "Confirm the ruling")
     console.shows(".due", "Round 1 is void")
     console.shows(".due", "Was: Pay €100. If that was done: Take €100")
-    console.tap("Paid and taken", "Same as last round")
+    console.tap("Paid and taken", "Fix a mistake", "Done", "Same as last round")
     console.shows("[data-box='1']", "€100")
 
 

@@ -9,7 +9,7 @@ import { askWithout, DECISIONS } from "./play.js";
 import { partsOf } from "./record.js";
 import { supervise } from "./review.js";
 import { askAmount, askFace, choose, confirm, sheet } from "./sheet.js";
-import { betName, handName, isBetting, onFelt, openingBets, stakeCommand, stakesOn, table } from "./table.js";
+import { betName, forThisRound, handName, isBetting, onFelt, openingBets, stakeCommand, stakesOn, table } from "./table.js";
 import { cardName, t } from "./texts.js";
 
 const isEarlier = (number) => number < table.view.round_number;
@@ -51,7 +51,9 @@ function askStakes(start) {
     drawBoxes();
   }
   function drawBox(box) {
-    const words = ({ bet, amount }) => [bet !== "main" && betName(bet), amount ?? t("in_play")].filter(Boolean).join(" ");
+    // What was typed is the table's to read, so only a plain number is dressed as money.
+    const money = (amount) => (/^\d+(\.\d+)?$/.test(amount) ? table.format.amount(amount) : amount);
+    const words = ({ bet, amount }) => [bet !== "main" && betName(bet), amount ? money(amount) : t("in_play")].filter(Boolean).join(" ");
     const lying = stakes.filter((stake) => stake.box === box).map(words).join(" · ");
     return button(t("box", { box }), String(box), () => change(box), { hint: lying || "–", "aria-pressed": String(Boolean(lying)) });
   }
@@ -183,24 +185,38 @@ export async function mend(round, { kind, subject }, sender = send) {
   if (command) await sender({ round: round.round, ...command });
 }
 
+/** The cards that came once the round was over, or before it had a stake, while they hold it. */
+const surplusOf = ({ status, record: { cards } }) => (status === "held" ? cards.slice(cards.findLastIndex((each) => !each.aside) + 1) : []);
+
+/** Key the stakes of a new round, which the dealer may have begun to deal already. */
+export async function openRound(stakes) {
+  const [round, keyIt] = [onFelt(), forThisRound()];
+  const surplus = surplusOf(round);
+  const isDealt = surplus.length > 0 && (await choose(t("surplus_title", { cards: surplus.map((each) => cardText(each.face)).join(" ") }), [
+    { label: t("surplus_new"), value: true },
+    { label: t("surplus_old"), hint: t("too_late_hint"), value: false },
+  ]));
+  if (isDealt !== null) keyIt(isDealt ? { do: "next_round", card_number: surplus[0].number, stakes } : { do: "bets", stakes });
+}
+
 /** The correction that the round's last cards point to, if any, as [label, hint, what to mend]. */
 function likelySlip(round) {
   const { cards } = round.record;
   const twice = round.gaps.includes("repeat") && cards.findLast((each, index) => isFace(each.face) && each.face === cards[index - 1]?.face);
   if (twice) return [t("slip_repeat", { card: cardText(twice.face) }), t("slip_repeat_hint"), { kind: "command", subject: { do: "drop_card", card_number: twice.number } }];
   // One card too many is more likely an overdraw, which is for a supervisor.
-  const surplus = cards.slice(cards.findLastIndex((each) => !each.aside) + 1);
+  const surplus = surplusOf(round);
   if (surplus.length > 1 || surplus[0]?.face === null) return [t("slip_next_round"), t("slip_next_round_hint"), { kind: "next_round", subject: surplus[0].number }];
   // With no camera, a stand that was not keyed gives the next card to the wrong hand, which may close it.
   const latest = cards.at(-1);
   const hand = round.hands.find((each) => each.card_numbers.includes(latest?.number));
   if (table.status.camera?.state === "ok" || !hand || hand.cards.length < 3 || hand.doubled || hand.total < 21) return null;
-  return [t("slip_stood", { hand: handName(hand) }), t("slip_stood_hint", { card: cardText(latest.face) }), { kind: "command", subject: stoodBefore(hand, latest.number) }];
+  return [t("slip_stood", { hand: handName(hand, round) }), t("slip_stood_hint", { card: cardText(latest.face) }), { kind: "command", subject: stoodBefore(hand, latest.number) }];
 }
 
-export function drawShortcut(round) {
+export function drawShortcut(round, sender) {
   const [label, hint, what] = likelySlip(round) ?? [];
-  return what && button(label, "00", () => mend(round, what), { kind: "outlined", hint });
+  return what && button(label, "00", () => mend(round, what, sender), { kind: "outlined", hint });
 }
 
 export function undoButton(round, last, sender) {

@@ -36,7 +36,7 @@ function drawBox([box, rows], earlier) {
   function drawRow(row) {
     const what = [
       several("bettor") && t("bettor", row),
-      row.bet !== "main" && betName(row.bet),
+      (row.bet !== "main" || (rows.length > 1 && !several("bettor") && !several("hand"))) && betName(row.bet),
       several("hand") && row.hand && t("hand", row),
     ];
     const stake = [

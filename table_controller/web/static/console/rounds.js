@@ -4,7 +4,7 @@ import { el, redraw } from "../dom.js";
 import { request, send, toast } from "./api.js";
 import { confirmButton, drawReasons } from "./check.js";
 import { button } from "./keys.js";
-import { mend, undoButton } from "./mend.js";
+import { drawShortcut, mend, undoButton } from "./mend.js";
 import { drawPayouts } from "./payouts.js";
 import { drawRecord, fitRecords } from "./record.js";
 import { choose, sheet } from "./sheet.js";
@@ -51,6 +51,7 @@ function drawRound(round, sender, done) {
     el(".history", {}, drawHistory(round), round.payouts.length > 0 && drawPayouts(round.payouts)),
     el(".verdict", {},
       isChecking ? drawReasons(round) : el(".reasons", {}, el("p.muted", {}, t("mend_advice"))),
+      round.status !== "settled" && drawShortcut(round, sender),
       button(t("key_stake"), "+", () => onTap({ kind: "new_stake" })),
       undoButton(round, round.record.undo, sender),
       isChecking ? confirmButton(round, { sender, then: done }) : button(t("done"), "Enter", () => done(), { kind: "primary" })),

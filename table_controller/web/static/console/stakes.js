@@ -4,6 +4,7 @@ import { el } from "../dom.js";
 import { fromHundredths, sum, toHundredths } from "../money.js";
 import { upTo } from "../round.js";
 import { button, listKey } from "./keys.js";
+import { openRound } from "./mend.js";
 import { askAmount, confirmBreach } from "./sheet.js";
 import { betName, changed, forThisRound, isBetting, key, onFelt, openingBets, stakeCommand, stakesOn, table } from "./table.js";
 import { t } from "./texts.js";
@@ -95,7 +96,7 @@ export function sameAsLastRound() {
   const disabled = !stakes.length || (isBetting() && onFelt().stakes.length > 0);
   const kind = disabled || onFelt().status === "held" ? "major" : "primary major";
   // Not Enter: one "Stand" too many would wipe the payouts off the screen before they were paid.
-  return button(t("same_stakes"), "//", () => key({ do: "bets", stakes }), { kind, hint, disabled });
+  return button(t("same_stakes"), "//", () => openRound(stakes), { kind, hint, disabled });
 }
 
 function drawCaution() {
