@@ -15,7 +15,7 @@ from table_controller.floor.secrecy import public_notation, read_event
 from table_controller.floor.timeline import Step, timeline
 from table_controller.floor.words import place_words
 from table_controller.game.cards import UNREAD
-from table_controller.game.events import Mend, Unburn, Burn, Deal, Face, Insert, Ruling, Sensed, Target
+from table_controller.game.events import Burn, Deal, Face, Insert, Mend, Ruling, Sensed, Target, Unburn
 from table_controller.journal.entry import Entry, Json, Kind
 
 MAX_ROUND_ENTRIES = 20_000  # the latest; more than that is a table that lay idle and noisy before the round
