@@ -19,8 +19,8 @@ import blackjack21
 import psutil
 
 from benchmarks.figures import Figure, show
-from table_controller.game.audit import Audit
 from table_controller.game.cards import DECK, POINTS
+from table_controller.game.notation.audit import Audit
 
 TARGET_LINES_PER_S = 50_000
 PEER_RULES = "rules mkd split_second_cards=at_once"

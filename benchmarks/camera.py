@@ -13,7 +13,7 @@ from benchmarks.camera_stream import NetworkCamera
 from benchmarks.figures import Figure, percentile, show
 from benchmarks.live import Json, LiveTable
 from benchmarks.servers import Mosquitto
-from table_controller.game.rules import preset
+from table_controller.game.sheet.rules import preset
 from table_controller.simulator.film import Film
 from table_controller.simulator.optics import FULL_HD, ULTRA_HD
 from table_controller.simulator.wire import Wire

@@ -12,7 +12,7 @@ import cv2
 
 from benchmarks.camera_stream import NetworkCamera
 from benchmarks.live import LiveTable
-from table_controller.game.rules import preset
+from table_controller.game.sheet.rules import preset
 from table_controller.simulator.choreography import perform
 from table_controller.simulator.film import Film
 from table_controller.simulator.motion import Performance

@@ -10,7 +10,7 @@ from random import Random
 import cv2
 
 from benchmarks.figures import Figure, percentile, show
-from table_controller.game.rules import preset
+from table_controller.game.sheet.rules import preset
 from table_controller.simulator.choreography import perform
 from table_controller.simulator.film import Film, frame_times
 from table_controller.simulator.motion import Performance, Piece

@@ -11,7 +11,7 @@ from benchmarks.figures import Figure, percentile, show
 from benchmarks.live import Json, LiveTable
 from benchmarks.servers import Mosquitto, wait_for
 from table_controller.bus.command import Command
-from table_controller.game.rules import preset
+from table_controller.game.sheet.rules import preset
 from table_controller.journal.reader import JournalReader
 from table_controller.journal.verify import verify
 from table_controller.simulator.score import rows_of

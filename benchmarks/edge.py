@@ -11,8 +11,8 @@ from table_controller.analysis.edge import off_the_top
 from table_controller.analysis.terms import terms_of
 from table_controller.game.cards import DECK, Card
 from table_controller.game.events import Burn, Shuffle
-from table_controller.game.referee import Referee
-from table_controller.game.rules import preset
+from table_controller.game.record.referee import Referee
+from table_controller.game.sheet.rules import preset
 from table_controller.simulator.perfect import PerfectPlayer
 
 ROUNDS = 1_000_000

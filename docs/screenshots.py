@@ -16,7 +16,7 @@ from benchmarks.display import chromium
 from benchmarks.live import LiveTable
 from benchmarks.servers import Mosquitto
 from table_controller.access.staff import Role, Staff
-from table_controller.game.rules import preset
+from table_controller.game.sheet.rules import preset
 from table_controller.simulator.demo.casino import Casino
 from table_controller.simulator.film import Film
 from table_controller.simulator.optics import FULL_HD

@@ -9,7 +9,7 @@ import paho.mqtt.client as mqtt
 import pytest
 
 from benchmarks.servers import wait_for
-from table_controller.game.rules import preset
+from table_controller.game.sheet.rules import preset
 from table_controller.simulator.cameras import PixelCamera
 from table_controller.simulator.dealer import Dealer
 from table_controller.simulator.demo.live import LiveTable

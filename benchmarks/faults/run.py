@@ -14,7 +14,7 @@ from benchmarks.faults.rig import Rig
 from benchmarks.faults.staff import Dealer
 from table_controller.floor.database import Database
 from table_controller.floor.ingest import Ingest
-from table_controller.game.rules import PRESETS
+from table_controller.game.sheet.rules import PRESETS
 from table_controller.simulator.choreography import perform
 from table_controller.simulator.glimpses import Glimpses, Noise
 from table_controller.simulator.motion import Performance

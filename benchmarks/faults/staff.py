@@ -8,7 +8,7 @@ from random import Random
 from benchmarks.faults.rig import Rig
 from table_controller.access.staff import Person, Role
 from table_controller.bus.command import Command
-from table_controller.game.referee import Referee
+from table_controller.game.record.referee import Referee
 from table_controller.simulator.answers import true_answer
 from table_controller.simulator.checking import screen_is_right
 from table_controller.simulator.motion import Performance

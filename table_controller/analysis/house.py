@@ -6,7 +6,7 @@ from functools import lru_cache
 from table_controller.analysis.edge import insurance_value, off_the_top
 from table_controller.analysis.side_bets import side_bet_edges
 from table_controller.analysis.terms import TEN, terms_of
-from table_controller.game.rules import HouseRules
+from table_controller.game.sheet.rules import HouseRules
 
 
 @dataclass(frozen=True, slots=True)

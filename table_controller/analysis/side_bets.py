@@ -3,8 +3,8 @@
 from itertools import product
 
 from table_controller.game.cards import DECK
-from table_controller.game.rules import HouseRules
-from table_controller.game.settlement import pairs_odds
+from table_controller.game.sheet.rules import HouseRules
+from table_controller.game.sheet.settlement import pairs_odds
 
 
 def side_bet_edges(rules: HouseRules) -> dict[str, float]:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from table_controller.game.allowed import DOUBLE_TOTALS
-from table_controller.game.rules import HouseRules
+from table_controller.game.sheet.allowed import DOUBLE_TOTALS
+from table_controller.game.sheet.rules import HouseRules
 
 ACE, TEN = 1, 10
 CARDS = range(ACE, TEN + 1)

@@ -16,10 +16,10 @@ import typer
 from firmware_interface.textfile import open_text
 from table_controller.cli.audit_report import printable, render, suits_as_letters
 from table_controller.cli.messages import fail
-from table_controller.game.audit import Audit
 from table_controller.game.errors import NotationError, SettingsError
 from table_controller.game.notation import MAX_LINE
-from table_controller.game.rules import load_rules
+from table_controller.game.notation.audit import Audit
+from table_controller.game.sheet.rules import load_rules
 
 _BUFFER_BYTES = 2**20
 _as_json = json.JSONEncoder(check_circular=False).encode

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from table_controller.game.cards import UNREAD, show_card
-from table_controller.game.remedies import describe_payouts
+from table_controller.game.record.remedies import describe_payouts
 from table_controller.game.results import Flag, HandResult, Payout, RoundResult
 
 _LETTERS = dict(zip("♣♦♥♠×", "CDHSx", strict=True))

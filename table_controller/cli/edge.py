@@ -10,7 +10,7 @@ from table_controller.analysis.house import HouseEdges, house_edges
 from table_controller.analysis.terms import terms_of
 from table_controller.cli.messages import fail
 from table_controller.game.errors import SettingsError
-from table_controller.game.rules import load_rules
+from table_controller.game.sheet.rules import load_rules
 
 
 def edge(

@@ -9,7 +9,7 @@ from firmware_interface.errors import ShoeSetupError
 from firmware_interface.formats import split_shoe
 from table_controller.cli.messages import fail
 from table_controller.game.errors import SettingsError
-from table_controller.game.rules import PRESETS, load_rules
+from table_controller.game.sheet.rules import PRESETS, load_rules
 from table_controller.table.config import load_config
 from table_controller.table.config_template import write_out
 

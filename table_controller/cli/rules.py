@@ -11,8 +11,8 @@ from table_controller.analysis.house import house_edges
 from table_controller.cli.edge import edge, print_edges
 from table_controller.cli.messages import fail
 from table_controller.game.errors import SettingsError
-from table_controller.game.rules import load_rules
-from table_controller.game.wording import describe
+from table_controller.game.sheet.rules import load_rules
+from table_controller.game.sheet.wording import describe
 
 
 def show(

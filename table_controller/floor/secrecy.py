@@ -12,9 +12,9 @@ from table_controller.game import events
 from table_controller.game.cards import UNREAD
 from table_controller.game.events import Event
 from table_controller.game.notation import format_event, parse_line
-from table_controller.game.referee import Referee
+from table_controller.game.record.referee import Referee
 from table_controller.game.results import RoundResult
-from table_controller.game.rules import HouseRules, preset
+from table_controller.game.sheet.rules import HouseRules, preset
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from table_controller.game import events
 from table_controller.game.cards import UNREAD
 from table_controller.game.notation import format_event
 from table_controller.game.results import RoundResult
-from table_controller.game.rules import HouseRules, preset
+from table_controller.game.sheet.rules import HouseRules, preset
 from table_controller.journal.entry import Entry, Json, Kind
 
 _DRAWS = ("card", "face_to_follow", "unread_card", "burn")

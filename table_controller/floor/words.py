@@ -5,7 +5,7 @@ from decimal import Decimal
 from table_controller.game import events
 from table_controller.game.cards import POINTS, show_card
 from table_controller.game.events import Event, Target
-from table_controller.game.irregularities import IRREGULARITIES
+from table_controller.game.judging.irregularities import IRREGULARITIES
 from table_controller.game.money import format_amount
 from table_controller.journal.entry import Json
 

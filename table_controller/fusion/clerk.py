@@ -9,7 +9,7 @@ from table_controller.fusion.settings import FusionSettings
 from table_controller.fusion.witnesses import Witnesses
 from table_controller.game.errors import Refused
 from table_controller.game.events import DEALER, Confirm, Event, Mark, Target
-from table_controller.game.referee import Referee
+from table_controller.game.record.referee import Referee
 from table_controller.game.results import Change, HandResult, RoundResult, Stake, StepKind
 
 # Past this the oldest question is dropped. Its round stays unpaid, for a supervisor.

@@ -10,7 +10,7 @@ from table_controller.fusion.felt import Place
 from table_controller.fusion.questions import Choice, Doubt
 from table_controller.game.cards import UNREAD
 from table_controller.game.events import Deal, Double, Insert, Split, Target
-from table_controller.game.mending import retraction
+from table_controller.game.record.mending import retraction
 from table_controller.game.results import Change
 
 # How far apart two cards lie, across the box and in card widths, to be two hands.

@@ -21,7 +21,7 @@ from table_controller.game import events
 from table_controller.game.cards import UNREAD
 from table_controller.game.errors import Refused
 from table_controller.game.events import Event
-from table_controller.game.referee import Referee
+from table_controller.game.record.referee import Referee
 from table_controller.game.results import Change, Flag
 from table_controller.vision.layout import Layout
 from table_controller.vision.sightings import CameraHealth, ChipsChanged, FeltEmpty, Sighting

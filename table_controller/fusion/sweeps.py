@@ -10,7 +10,7 @@ from table_controller.fusion.board import Board, Laid, Pile, playing_order
 from table_controller.fusion.clerk import Clerk, name
 from table_controller.fusion.felt import Place
 from table_controller.game.events import Event, Insert, Sensed, Surrender, Target
-from table_controller.game.mending import retraction
+from table_controller.game.record.mending import retraction
 from table_controller.game.results import Change
 
 # In card widths.

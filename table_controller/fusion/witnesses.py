@@ -5,7 +5,7 @@ from collections.abc import Callable
 from table_controller.fusion.settings import FusionSettings
 from table_controller.game import events
 from table_controller.game.events import Event, Gap, Mark, Mend
-from table_controller.game.referee import Referee
+from table_controller.game.record.referee import Referee
 
 
 class Witnesses:

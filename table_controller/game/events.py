@@ -9,7 +9,7 @@ from decimal import Decimal
 from typing import Literal, NamedTuple, TypeAlias
 
 from table_controller.game.cards import Card
-from table_controller.game.rules import HouseRules
+from table_controller.game.sheet.rules import HouseRules
 
 
 class Target(NamedTuple):

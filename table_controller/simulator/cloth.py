@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from table_controller.game.rules import HouseRules
+from table_controller.game.sheet.rules import HouseRules
 from table_controller.simulator import artwork
 from table_controller.simulator.artwork import Canvas, Colour, Pixels
 from table_controller.simulator.choreography import DISCARD_TRAY

@@ -15,7 +15,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from table_controller.game.rules import HouseRules
+from table_controller.game.sheet.rules import HouseRules
 from table_controller.simulator import artwork
 from table_controller.simulator.artwork import Colour, Pixels
 from table_controller.simulator.cloth import draw_table

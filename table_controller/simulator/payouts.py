@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from decimal import ROUND_DOWN, ROUND_UP, Decimal
 
-from table_controller.game.rules import HouseRules
+from table_controller.game.sheet.rules import HouseRules
 from table_controller.simulator.hands import Box, Hand, is_red
 from table_controller.simulator.script import Due
 

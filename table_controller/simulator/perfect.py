@@ -7,7 +7,7 @@ from table_controller.analysis.edge import Analysis, insurance_value
 from table_controller.analysis.terms import TEN, Cards, Choice, total_of, without
 from table_controller.game.cards import POINTS, Card
 from table_controller.game.events import Bet, Clear, Deal, Double, Insure, Split, Stand, Surrender, Target
-from table_controller.game.referee import Referee
+from table_controller.game.record.referee import Referee
 
 STAKE = Decimal(100)
 _KEYS = {"stand": Stand, "double": Double, "split": Split, "surrender": Surrender}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from random import Random
 
-from table_controller.game.rules import HouseRules
+from table_controller.game.sheet.rules import HouseRules
 from table_controller.simulator.hands import Box, Hand, points
 from table_controller.simulator.payouts import payouts
 from table_controller.simulator.script import DEALER, LIMITS, Due, Step

@@ -6,7 +6,7 @@ from itertools import chain
 from random import Random
 
 from table_controller.game.errors import SettingsError
-from table_controller.game.rules import HouseRules
+from table_controller.game.sheet.rules import HouseRules
 from table_controller.simulator.hands import DECK
 from table_controller.simulator.mistakes import MISTAKES
 from table_controller.simulator.play import Play

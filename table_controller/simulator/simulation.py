@@ -8,7 +8,7 @@ from typing import Literal
 import cv2
 
 from table_controller.access.staff import Person, Role
-from table_controller.game.rules import load_rules
+from table_controller.game.sheet.rules import load_rules
 from table_controller.simulator.cameras import Camera, PixelCamera, SightingsCamera
 from table_controller.simulator.dealer import Dealer
 from table_controller.simulator.film import Film

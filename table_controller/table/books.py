@@ -7,9 +7,9 @@ from table_controller.game import events
 from table_controller.game.errors import NotationError, Refused
 from table_controller.game.events import Event
 from table_controller.game.notation import format_event, parse_line
-from table_controller.game.referee import Referee
+from table_controller.game.record.referee import Referee
 from table_controller.game.results import Change, Flag, RoundResult, ruling_json
-from table_controller.game.rules import HouseRules
+from table_controller.game.sheet.rules import HouseRules
 from table_controller.journal.database import JournalError
 from table_controller.journal.entry import Entry, Json, Kind
 from table_controller.journal.reader import JournalReader

@@ -25,7 +25,7 @@ from table_controller.bus import topics
 from table_controller.bus.client import Broker, BrokerError
 from table_controller.game.errors import SettingsError
 from table_controller.game.money import parse_amount
-from table_controller.game.rules import PRESETS
+from table_controller.game.sheet.rules import PRESETS
 from table_controller.game.textfile import bad_setting, load_toml, read_text, unknown_setting
 
 

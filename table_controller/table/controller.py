@@ -18,7 +18,7 @@ from table_controller.fusion.settings import FusionSettings
 from table_controller.game import events
 from table_controller.game.errors import Refused
 from table_controller.game.notation import format_event
-from table_controller.game.referee import Referee
+from table_controller.game.record.referee import Referee
 from table_controller.journal.entry import Entry, Kind
 from table_controller.journal.writer import CommitError, Journal, Now
 from table_controller.table import gate, views

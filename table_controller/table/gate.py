@@ -3,7 +3,7 @@
 from table_controller.access.staff import AccessError, Person, Role, Staff
 from table_controller.bus.command import Command, Confirm, Correction, Ruling
 from table_controller.game.errors import Refused
-from table_controller.game.referee import Referee
+from table_controller.game.record.referee import Referee
 from table_controller.table.inputs import Order
 from table_controller.table.keyed import names_any_round, round_of
 

@@ -6,15 +6,16 @@ from decimal import Decimal
 
 from table_controller.bus import command as commands
 from table_controller.bus.command import Command, Destination, OneStake
-from table_controller.game import events, mending
+from table_controller.game import events
 from table_controller.game.cards import UNREAD, Card, parse_card
 from table_controller.game.errors import Refused
 from table_controller.game.events import Event, Mend
 from table_controller.game.money import parse_amount
-from table_controller.game.outline import fingerprint
-from table_controller.game.referee import Referee
-from table_controller.game.round import Round
-from table_controller.game.rules import preset
+from table_controller.game.record import mending
+from table_controller.game.record.outline import fingerprint
+from table_controller.game.record.referee import Referee
+from table_controller.game.record.round import Round
+from table_controller.game.sheet.rules import preset
 
 _PLAIN: dict[str, Event] = {
     "insurance": events.InsuranceClosed(),

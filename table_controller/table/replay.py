@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from table_controller.game.errors import NotationError, Refused
 from table_controller.game.results import RoundResult
-from table_controller.game.rules import PRESETS, preset
+from table_controller.game.sheet.rules import PRESETS, preset
 from table_controller.journal.entry import Json, Kind
 from table_controller.journal.reader import JournalReader
 from table_controller.table.books import Standing

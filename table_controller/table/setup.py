@@ -10,7 +10,7 @@ from table_controller.access.staff import Staff
 from table_controller.bus.texts import load_texts
 from table_controller.game.errors import SettingsError
 from table_controller.game.events import Event, Limits, SetRules, Silence
-from table_controller.game.rules import PRESETS, HouseRules, load_rules, preset
+from table_controller.game.sheet.rules import PRESETS, HouseRules, load_rules, preset
 from table_controller.journal.database import FILE_NAME, JournalDamagedError
 from table_controller.journal.reader import JournalReader
 from table_controller.table.books import Standing

@@ -9,8 +9,8 @@ from table_controller.bus.payloads import Health, LimitRange, OnDuty, State, Tab
 from table_controller.fusion.fusion import Fusion
 from table_controller.game.events import Limits
 from table_controller.game.money import format_amount
-from table_controller.game.outline import outline, undo_outline
-from table_controller.game.referee import Referee
+from table_controller.game.record.outline import outline, undo_outline
+from table_controller.game.record.referee import Referee
 from table_controller.journal.entry import Entry, Json
 from table_controller.table.books import Standing
 from table_controller.table.setup import Setup

@@ -13,8 +13,8 @@ from table_controller.analysis.house import house_edges
 from table_controller.analysis.terms import ANY_TOTAL, CARDS, Terms, terms_of, without
 from table_controller.analysis.values import UPCARDS
 from table_controller.game.cards import POINTS
-from table_controller.game.referee import Referee
-from table_controller.game.rules import HouseRules, preset
+from table_controller.game.record.referee import Referee
+from table_controller.game.sheet.rules import HouseRules, preset
 from table_controller.simulator.perfect import PerfectPlayer
 
 PEEK = Terms(peeks_under=(1, 10))

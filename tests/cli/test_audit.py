@@ -6,8 +6,8 @@ import pytest
 from typer.testing import CliRunner
 
 from table_controller.cli.main import build_app
-from table_controller.game.audit import Audit
-from table_controller.game.rules import preset
+from table_controller.game.notation.audit import Audit
+from table_controller.game.sheet.rules import preset
 from tests.game.rounds import lines, one, table
 
 WIN = one("TS", "TD", "8S") + "7D dealer; "

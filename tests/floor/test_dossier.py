@@ -12,7 +12,7 @@ from table_controller.floor.errors import NotFound
 from table_controller.floor.secrecy import public_notation
 from table_controller.game.cards import show_card
 from table_controller.game.events import Shuffle
-from table_controller.game.rules import preset
+from table_controller.game.sheet.rules import preset
 from table_controller.simulator.cameras import SightingsCamera
 from table_controller.simulator.dealer import Dealer
 from table_controller.simulator.glimpses import Noise

@@ -8,8 +8,8 @@ from firmware_interface import events as wire
 from table_controller.fusion.fusion import Fusion
 from table_controller.fusion.settings import FusionSettings
 from table_controller.game.notation import format_event, parse_line
-from table_controller.game.referee import Referee
-from table_controller.game.rules import load_rules
+from table_controller.game.record.referee import Referee
+from table_controller.game.sheet.rules import load_rules
 from table_controller.vision import sightings
 from table_controller.vision.layout import default_layout
 

@@ -8,7 +8,7 @@ import pytest
 from firmware_interface import events as wire
 from table_controller.game.errors import Refused
 from table_controller.game.notation import parse_line
-from table_controller.game.referee import Referee
+from table_controller.game.record.referee import Referee
 
 FACES = ["AS", "8S", "8D", "TC", "5H", "6D", "KH"]
 SECRET = "2C"

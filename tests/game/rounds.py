@@ -4,8 +4,8 @@ import re
 
 from table_controller.game.events import Burn, Deal
 from table_controller.game.notation import parse_line
-from table_controller.game.referee import Referee
-from table_controller.game.rules import HouseRules
+from table_controller.game.record.referee import Referee
+from table_controller.game.sheet.rules import HouseRules
 
 
 def lines(short):

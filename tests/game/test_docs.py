@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from table_controller.game.audit import Audit
-from table_controller.game.irregularities import IRREGULARITIES
-from table_controller.game.rules import preset
+from table_controller.game.judging.irregularities import IRREGULARITIES
+from table_controller.game.notation.audit import Audit
+from table_controller.game.sheet.rules import preset
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 

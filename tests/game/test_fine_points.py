@@ -7,7 +7,7 @@ import pytest
 
 from table_controller.game.cards import best_total
 from table_controller.game.errors import Refused
-from table_controller.game.outline import undo_outline
+from table_controller.game.record.outline import undo_outline
 from tests.game.rounds import TWO, cards, codes, errors, go_on, net, nets, one, play, table
 
 EIGHTS = one("8S", "7D", "8H")

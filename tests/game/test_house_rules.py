@@ -5,8 +5,8 @@ from decimal import Decimal
 import pytest
 
 from table_controller.game.errors import SettingsError
-from table_controller.game.rules import HouseRules, load_rules, preset
-from table_controller.game.wording import describe
+from table_controller.game.sheet.rules import HouseRules, load_rules, preset
+from table_controller.game.sheet.wording import describe
 
 HOUSE = 'extends = "european"\r\nname = "Café"\r\ndecks = 8\r\nblackjack_pays = 1.2\r\n'
 

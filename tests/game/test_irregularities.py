@@ -5,7 +5,7 @@
 
 import pytest
 
-from table_controller.game.irregularities import IRREGULARITIES
+from table_controller.game.judging.irregularities import IRREGULARITIES
 from tests.game.rounds import TWO, cards, codes, errors, go_on, lines, net, one, play, table
 
 EIGHTS = one("8S", "7D", "8H")

@@ -8,7 +8,7 @@ import pytest
 from table_controller.game import events
 from table_controller.game.errors import JustBust, Refused
 from table_controller.game.events import DEALER, Target
-from table_controller.game.referee import MAX_WAITING_ROUNDS, Referee
+from table_controller.game.record.referee import MAX_WAITING_ROUNDS, Referee
 from tests.game.rounds import (
     TWO,
     cards,

@@ -11,12 +11,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from table_controller.game import events as ev
-from table_controller.game.audit import Audit
 from table_controller.game.cards import DECK, UNREAD
 from table_controller.game.errors import Refused
 from table_controller.game.notation import format_event, parse_line
-from table_controller.game.referee import Referee
-from table_controller.game.rules import HouseRules
+from table_controller.game.notation.audit import Audit
+from table_controller.game.record.referee import Referee
+from table_controller.game.sheet.rules import HouseRules
 from tests.game.rounds import errors, without_lines
 
 HOUSES = st.fixed_dictionaries(

@@ -11,12 +11,12 @@ from functools import cache
 import pytest
 
 from benchmarks.audit import PEER_RULES, peer_round
-from table_controller.game.allowed import dealer_must_draw, is_blackjack
-from table_controller.game.audit import Audit
 from table_controller.game.cards import DECK
 from table_controller.game.felt import Hand
-from table_controller.game.rules import preset
-from table_controller.game.settlement import pairs_odds
+from table_controller.game.notation.audit import Audit
+from table_controller.game.sheet.allowed import dealer_must_draw, is_blackjack
+from table_controller.game.sheet.rules import preset
+from table_controller.game.sheet.settlement import pairs_odds
 from tests.game.rounds import one, play
 
 

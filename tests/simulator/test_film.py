@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 import pytest
 
-from table_controller.game.rules import preset
+from table_controller.game.sheet.rules import preset
 from table_controller.simulator.choreography import perform
 from table_controller.simulator.film import Film, frame_times
 from table_controller.simulator.optics import FULL_HD

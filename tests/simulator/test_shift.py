@@ -4,7 +4,7 @@ from decimal import Decimal
 import pytest
 
 from table_controller.game.errors import SettingsError
-from table_controller.game.rules import HouseRules, preset
+from table_controller.game.sheet.rules import HouseRules, preset
 from table_controller.simulator.hands import Box, Hand
 from table_controller.simulator.mistakes import MISTAKES
 from table_controller.simulator.payouts import payouts

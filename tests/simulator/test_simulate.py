@@ -5,7 +5,7 @@ from typer.testing import CliRunner
 
 from table_controller.bus.command import new_command
 from table_controller.cli.main import build_app
-from table_controller.game.rules import preset
+from table_controller.game.sheet.rules import preset
 from table_controller.simulator.dealer import SUPERVISOR, Dealer
 from table_controller.simulator.glimpses import Noise
 from table_controller.simulator.mistakes import MISTAKES

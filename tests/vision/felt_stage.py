@@ -3,7 +3,7 @@
 import math
 from functools import cache
 
-from table_controller.game.rules import preset
+from table_controller.game.sheet.rules import preset
 from table_controller.simulator.film import Film
 from table_controller.simulator.motion import Arm, Path, Performance, Piece, Pose
 from table_controller.simulator.optics import FULL_HD

@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from table_controller.game.rules import preset
+from table_controller.game.sheet.rules import preset
 from table_controller.simulator.checking import screen_is_right
 from table_controller.simulator.score import rows_of
 from table_controller.simulator.shift import Shift

@@ -15,7 +15,7 @@ import cv2
 from table_controller.access.staff import Person, Role, Staff
 from table_controller.bus.embedded import EmbeddedBroker
 from table_controller.floor.settings import FloorSettings
-from table_controller.game.rules import preset
+from table_controller.game.sheet.rules import preset
 from table_controller.simulator.cameras import PixelCamera
 from table_controller.simulator.dealer import SUPERVISOR, Dealer
 from table_controller.simulator.demo.landing import Landing

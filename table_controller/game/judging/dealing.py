@@ -7,14 +7,14 @@ no turn; the exception is a card that leaves the order of the opening deal, from
 from collections.abc import Hashable
 from typing import Any
 
-from table_controller.game import allowed, turn
-from table_controller.game.betting import OPENING_DEAL
 from table_controller.game.cards import UNREAD, Card, is_ace, show_card
 from table_controller.game.events import DEALER, Decision, Double, Split, Stand, Surrender, Target
 from table_controller.game.felt import Felt, Hand
-from table_controller.game.irregularities import Findings
+from table_controller.game.judging.betting import OPENING_DEAL
+from table_controller.game.judging.irregularities import Findings
+from table_controller.game.judging.table_state import TableState
 from table_controller.game.script import Entry
-from table_controller.game.table_state import TableState
+from table_controller.game.sheet import allowed, order_of_play
 
 _VERBS = {Stand: "stand", Double: "double", Split: "split", Surrender: "surrender"}
 _CLOSED = {
@@ -43,7 +43,7 @@ class Dealing:
             self._card_to_nobody(entry, card, to)
             return
         if not felt.dealing:
-            felt.dealing, felt.opening = True, turn.opening_order(felt, self._table.rules)
+            felt.dealing, felt.opening = True, order_of_play.opening_order(felt, self._table.rules)
             felt.line_up()
         if felt.opening and felt.opening[0] is hand:
             del felt.opening[0]
@@ -164,7 +164,7 @@ class Dealing:
     def admit_late_box(self, number: int) -> None:
         """A box whose first bet came late is dealt in, if the first pass has not gone by it."""
         felt = self._felt
-        order = turn.opening_order(felt, self._table.rules)
+        order = order_of_play.opening_order(felt, self._table.rules)
         hand = felt.boxes[number].hands[0]
         dealt = len(order) - 2 - len(felt.opening)
         if (

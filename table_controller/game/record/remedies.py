@@ -8,15 +8,15 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import TypeAlias
 
-from table_controller.game import allowed, turn
 from table_controller.game.cards import show_card
 from table_controller.game.events import Action, Deal, Decision, Paid, Ruling, Sensed, Split, Staking, Target
-from table_controller.game.irregularities import ERRORS, IRREGULARITIES, Finding
+from table_controller.game.judging.irregularities import ERRORS, IRREGULARITIES, Finding
+from table_controller.game.judging.play import Play, covers
 from table_controller.game.money import format_amount
-from table_controller.game.play import Play, covers
+from table_controller.game.record.rulings import is_followed
 from table_controller.game.results import Flag, Payout, Remedy
-from table_controller.game.rulings import is_followed
 from table_controller.game.script import Script
+from table_controller.game.sheet import allowed, order_of_play
 
 Trial: TypeAlias = Callable[[Ruling], Play]
 Payouts: TypeAlias = tuple[Payout, ...] | None
@@ -161,7 +161,7 @@ class Advice:
         found, felt, rules = self._found, self._play.felt, self._play.table.rules
         if not (self._is_latest and found.card_number and self._trial):
             return
-        _, in_turn = turn.awaited(felt, rules)
+        _, in_turn = order_of_play.awaited(felt, rules)
         hands = [in_turn] if in_turn else []
         if action == "offer":
             waiting = (h for h in felt.hands if not h.passed and not allowed.is_finished(h, rules))
@@ -181,7 +181,7 @@ class Advice:
         found, felt = self._found, self._play.felt
         if found.code == "card_not_from_shoe" and found.card_number:
             return
-        _, hand = turn.awaited(felt, self._play.table.rules)
+        _, hand = order_of_play.awaited(felt, self._play.table.rules)
         to: Target | None = found.at or (felt.target_of(hand) if hand else None)
         if to is not None:
             remedy = Remedy("place", f"Enter the card for {f'box {to}' if to.box else 'the dealer'}", to=to)

@@ -4,11 +4,11 @@ import hashlib
 
 from table_controller.game import events
 from table_controller.game.events import Burn, Deal, Decision, Event, Mend
-from table_controller.game.mending import last_action, next_card
 from table_controller.game.money import format_amount
-from table_controller.game.referee import Referee
+from table_controller.game.record.mending import last_action, next_card
+from table_controller.game.record.referee import Referee
+from table_controller.game.record.round import Round
 from table_controller.game.results import Json
-from table_controller.game.round import Round
 from table_controller.game.script import Entry
 
 _COMMANDS: dict[type, str] = {

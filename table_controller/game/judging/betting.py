@@ -3,13 +3,13 @@
 from dataclasses import replace
 from decimal import ROUND_DOWN, Decimal
 
-from table_controller.game.allowed import is_blackjack, why_insurance_is_closed
 from table_controller.game.events import Bet, Insure, Pairs, Target
 from table_controller.game.felt import Box, Felt, Hand, Wager
-from table_controller.game.irregularities import Findings
+from table_controller.game.judging.irregularities import Findings
+from table_controller.game.judging.table_state import TableState
 from table_controller.game.money import format_amount
 from table_controller.game.script import Entry
-from table_controller.game.table_state import TableState
+from table_controller.game.sheet.allowed import is_blackjack, why_insurance_is_closed
 
 OPENING_DEAL = "the opening deal"
 """The subject of its flag, which whatever follows from a missed card then joins."""

@@ -11,23 +11,24 @@ from copy import copy
 from dataclasses import replace
 from typing import get_args
 
-from table_controller.game import events, turn
+from table_controller.game import events
 from table_controller.game.cards import UNREAD, Card
-from table_controller.game.corrections import corrected, refuse_if_ruled_on
 from table_controller.game.errors import Refused
 from table_controller.game.events import Action, Clear, Deal, Decision, Event, Mend, Ruling
-from table_controller.game.irregularities import ERRORS, Finding, Key
-from table_controller.game.late_changes import judge
-from table_controller.game.mends import Mended, Mends, mended
+from table_controller.game.judging.irregularities import ERRORS, Finding, Key
+from table_controller.game.judging.play import Play
+from table_controller.game.judging.table_state import TableState
 from table_controller.game.notation import format_event
-from table_controller.game.play import Play
-from table_controller.game.remedies import Advice, late_change_flag, plain_flag
+from table_controller.game.record.corrections import corrected, refuse_if_ruled_on
+from table_controller.game.record.late_changes import judge
+from table_controller.game.record.mends import Mended, Mends, mended
+from table_controller.game.record.remedies import Advice, late_change_flag, plain_flag
+from table_controller.game.record.rulings import amended, answered_by
+from table_controller.game.record.showing import hand_results, stakes
 from table_controller.game.results import Flag, Payout, RoundResult, Status
-from table_controller.game.rulings import amended, answered_by
 from table_controller.game.script import Entry, Script, Treatment, find_card, treated, without
-from table_controller.game.settlement import settle
-from table_controller.game.showing import hand_results, stakes
-from table_controller.game.table_state import TableState
+from table_controller.game.sheet import order_of_play
+from table_controller.game.sheet.settlement import settle
 
 MAX_ERRORS_WEIGHED = 6
 """Past this many open errors a round is beyond repair, and no more readings or remedies are tried."""
@@ -420,7 +421,7 @@ class Round:
     def result(self, can_draw: bool) -> RoundResult:
         play, felt, rules = self.play, self.play.felt, self.play.table.rules
         status = self.status()
-        kind, in_turn = turn.awaited(felt, rules)
+        kind, in_turn = order_of_play.awaited(felt, rules)
         return RoundResult(
             self.number,
             self.revision,
@@ -435,7 +436,7 @@ class Round:
             rules.name,
             self._marks(),
             tuple(self.rulings),
-            kind in ("decision", "dealer") and turn.is_insurance_open(felt, rules),
+            kind in ("decision", "dealer") and order_of_play.is_insurance_open(felt, rules),
             tuple(play.gaps),
         )
 

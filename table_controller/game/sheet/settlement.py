@@ -2,12 +2,12 @@
 
 from decimal import ROUND_CEILING, ROUND_DOWN, ROUND_FLOOR, Decimal
 
-from table_controller.game.allowed import insurance_is_lost_with_hand, is_blackjack, may_make_blackjack
 from table_controller.game.cards import Card, is_red
 from table_controller.game.events import BetKind
 from table_controller.game.felt import Box, Felt, Hand
 from table_controller.game.results import Outcome, Payout
-from table_controller.game.rules import HouseRules
+from table_controller.game.sheet.allowed import insurance_is_lost_with_hand, is_blackjack, may_make_blackjack
+from table_controller.game.sheet.rules import HouseRules
 
 PUSH, HALF_LOST, LOST = Decimal(0), Decimal("-0.5"), Decimal(-1)
 MINOR_UNITS = (Decimal(1), Decimal("0.1"), Decimal("0.01"))

@@ -4,18 +4,20 @@ from collections import Counter
 from copy import copy
 from typing import get_args
 
-from table_controller.game import events, turn
+from table_controller.game import events
 from table_controller.game.cards import Card
-from table_controller.game.checks import check, check_key
 from table_controller.game.errors import NotationError, Refused
 from table_controller.game.events import Bet, Clear, Deal, Event, Limits, Mend, Mode, Pairs, Ruling, Target
+from table_controller.game.judging.prompts import next_step
+from table_controller.game.judging.table_state import TableState
 from table_controller.game.notation import format_event, parse_line
-from table_controller.game.remedies import plain_flag
+from table_controller.game.record.checks import check, check_key
+from table_controller.game.record.remedies import plain_flag
+from table_controller.game.record.round import Round
+from table_controller.game.record.saving import exported, restored, saved
 from table_controller.game.results import Change, Flag, Json, RoundResult, Step
-from table_controller.game.round import Round
-from table_controller.game.rules import HouseRules
-from table_controller.game.saving import exported, restored, saved
-from table_controller.game.table_state import TableState
+from table_controller.game.sheet import order_of_play
+from table_controller.game.sheet.rules import HouseRules
 
 RECENT_ROUNDS = 10
 MAX_WAITING_ROUNDS = 100
@@ -192,7 +194,8 @@ class Referee:
             return current
         if isinstance(event, Deal):
             is_its_card = (
-                event.to.box == 0 or turn.awaited(last.play.felt, last.play.table.rules)[0] != "dealer"
+                event.to.box == 0
+                or order_of_play.awaited(last.play.felt, last.play.table.rules)[0] != "dealer"
             )
             return last if is_its_card else current
         return last if isinstance(event, _GOES_TO_FINISH) else current
@@ -228,13 +231,17 @@ class Referee:
 
     def next_step(self) -> Step:
         in_play = self._in_play()
-        return turn.next_step(in_play.play.felt, in_play.play.table, in_play.awaits_confirmation)
+        return next_step(in_play.play.felt, in_play.play.table, in_play.awaits_confirmation)
 
     def allowed(self, target: Target) -> tuple[str, ...]:
         """What the rules let a hand do now, of hit, stand, double, split and surrender."""
         play = self._in_play().play
         hand = play.felt.hand_at(*target)
-        return turn.choices(play.felt, play.table, hand) if hand else ()
+        return (
+            order_of_play.choices(play.felt, play.table.rules, hand, play.table.limits.maximum)
+            if hand
+            else ()
+        )
 
     def result(self, round: int | None = None) -> RoundResult:
         """A round that is kept; by default the one on show, which is the last until the next begins."""

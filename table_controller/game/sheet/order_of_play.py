@@ -1,12 +1,12 @@
 """Whose turn it is, and so where the next card belongs. Nothing here changes anything."""
 
-from table_controller.game import allowed
+from decimal import Decimal
+
 from table_controller.game.cards import UNREAD
-from table_controller.game.events import DEALER, Target
 from table_controller.game.felt import Felt, Hand
-from table_controller.game.results import Step, StepKind
-from table_controller.game.rules import HouseRules
-from table_controller.game.table_state import TableState
+from table_controller.game.results import StepKind
+from table_controller.game.sheet import allowed
+from table_controller.game.sheet.rules import HouseRules
 
 
 def opening_order(felt: Felt, rules: HouseRules) -> list[Hand]:
@@ -88,17 +88,14 @@ def first_unread(felt: Felt) -> tuple[Hand, int] | None:
     return None
 
 
-def choices(felt: Felt, table: TableState, hand: Hand) -> tuple[str, ...]:
+def choices(felt: Felt, rules: HouseRules, hand: Hand, maximum: Decimal | None) -> tuple[str, ...]:
     """What the rules let a hand do now, of hit, stand, double, split and surrender."""
-    rules = table.rules
     if felt.opening or felt.swept or felt.void or hand.stood or hand.lacks_card or not hand.cards:
         return ()
     if hand.passed and not hand.catching_up:
         return ()
     is_open = allowed.why_closed(hand, rules) is None
-    no_room = rules.maximum_covers == "all_stakes" and allowed.why_not_raise(
-        felt, hand, (), table.limits.maximum
-    )
+    no_room = rules.maximum_covers == "all_stakes" and allowed.why_not_raise(felt, hand, (), maximum)
     may = {
         "hit": is_open,
         "stand": is_open,
@@ -107,39 +104,6 @@ def choices(felt: Felt, table: TableState, hand: Hand) -> tuple[str, ...]:
         "surrender": not allowed.why_not_surrender(hand, felt.dealer, rules),
     }
     return tuple(choice for choice, is_allowed in may.items() if is_allowed)
-
-
-def next_step(felt: Felt, table: TableState, unconfirmed: bool) -> Step:
-    kind, hand = awaited(felt, table.rules)
-    # With no bet down there is nowhere right for a card: box 1 takes it, and it is flagged.
-    target = Target(1) if hand is None else DEALER if hand is felt.dealer else felt.target_of(hand)
-    if table.mode != "playing":
-        return Step("not_playing", target, f"The table is {table.mode}")
-    if table.burns_due:
-        return Step(
-            "burn", target, "Burn a card" if table.burns_due == 1 else f"Burn {table.burns_due} cards"
-        )
-    if hand is None or kind == "betting":
-        return Step("betting", target, "Place your bets")
-    may = choices(felt, table, hand) if kind == "decision" else ()
-    if not felt.void and (unread := first_unread(felt)):
-        text = f"Enter the unread card of {felt.name_of(unread[0])}"
-        return Step("face", target, text, allowed=may, card_number=unread[1])
-    name = felt.name_of(hand)
-    if kind in ("decision", "dealer") and is_insurance_open(felt, table.rules):
-        kind = "insurance"
-    elif kind == "complete" and unconfirmed:
-        kind = "confirm"
-    text = {
-        "deal": f"Deal to {name}",
-        "insurance": "Insurance open",
-        "decision": f"{name.capitalize()}, {hand.spoken_total()}: card or stand",
-        "card": f"{name.capitalize()}: {'one card for the double' if hand.doubled else 'second card'}",
-        "dealer": "Dealer must draw",
-        "confirm": "Confirm the round",
-        "complete": "Round complete",
-    }[kind]
-    return Step(kind, target, text, hand.total if hand.cards else None, hand.is_soft, may)
 
 
 def is_insurance_open(felt: Felt, rules: HouseRules) -> bool:

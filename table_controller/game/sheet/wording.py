@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from table_controller.game.money import format_amount
-from table_controller.game.rules import HouseRules, preset
+from table_controller.game.sheet.rules import HouseRules, preset
 
 
 class Point(NamedTuple):

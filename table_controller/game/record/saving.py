@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from table_controller.game.events import RoundNumber, ShoeState, Shuffle
+from table_controller.game.judging.table_state import TableState
 from table_controller.game.notation import format_event, parse_line
+from table_controller.game.record.round import Round
 from table_controller.game.results import Json
-from table_controller.game.round import Round
-from table_controller.game.rules import HouseRules
-from table_controller.game.table_state import TableState
+from table_controller.game.sheet.rules import HouseRules
 
 
 def exported(round_: Round) -> list[str]:

@@ -4,7 +4,7 @@ from table_controller.game import events
 from table_controller.game.errors import JustBust, Refused
 from table_controller.game.events import Bet, Deal, Decision, Event, Staking, Stand
 from table_controller.game.money import check_amount
-from table_controller.game.round import Round
+from table_controller.game.record.round import Round
 
 MAX_EVENTS = 1000
 """In one round: seven boxes of four long hands, with every side bet and payment, come to under 500."""

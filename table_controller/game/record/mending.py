@@ -8,16 +8,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
-from table_controller.game import events, turn
+from table_controller.game import events
 from table_controller.game.cards import Card
-from table_controller.game.corrections import corrected, is_same_decision, keys_ahead
 from table_controller.game.errors import Refused
 from table_controller.game.events import Burn, Clear, Deal, Decision, Event, Insert, Mend, Target
-from table_controller.game.mends import mended
-from table_controller.game.play import Play
-from table_controller.game.referee import Referee
-from table_controller.game.round import Round
+from table_controller.game.judging.play import Play
+from table_controller.game.record.corrections import corrected, is_same_decision, keys_ahead
+from table_controller.game.record.mends import mended
+from table_controller.game.record.referee import Referee
+from table_controller.game.record.round import Round
 from table_controller.game.script import Entry, Script, find_card
+from table_controller.game.sheet import order_of_play
 
 _RESTAKED = "The stakes were keyed after the round's first cards were seen, and are not the last round's"
 
@@ -76,7 +77,7 @@ def add_decision(round_: Round, decision: Decision, card_number: int | None) -> 
         hand = then.felt.hand_at(decision.box, decision.hand)
         errors = play.findings.open_errors()
         is_wrong = hand is None or any(script[place] in found.offenders for found in errors)
-        return is_wrong, turn.awaited(then.felt, then.table.rules)[1] is not hand, len(errors)
+        return is_wrong, order_of_play.awaited(then.felt, then.table.rules)[1] is not hand, len(errors)
 
     insert = min((Insert(before, decision, back=back) for before, back in places), key=misfit)
     return [*mends, Mend(insert, round_.number, joined=bool(mends))]

@@ -2,12 +2,11 @@
 
 from dataclasses import replace
 
-from table_controller.game import turn
 from table_controller.game.cards import UNREAD
 from table_controller.game.errors import Refused
 from table_controller.game.events import DEALER, Clear, Deal, Decision, Ruling, Sensed, Split, Staking
-from table_controller.game.irregularities import IRREGULARITIES, Finding, Key
-from table_controller.game.play import Play
+from table_controller.game.judging.irregularities import IRREGULARITIES, Finding, Key
+from table_controller.game.judging.play import Play
 from table_controller.game.script import (
     Entry,
     Script,
@@ -17,6 +16,7 @@ from table_controller.game.script import (
     with_event,
     without,
 )
+from table_controller.game.sheet import order_of_play
 
 
 def amended(script: Script, entry: Entry, ruling: Ruling, found: Finding | None, play: Play) -> Script:
@@ -116,7 +116,7 @@ def _move(script: Script, entry: Entry, ruling: Ruling, found: Finding | None, p
         raise Refused("Another card has followed, so this one can no longer be offered. Burn it instead.")
     to = ruling.to or (found.belongs if found else None)
     if to is None:
-        _, hand = turn.awaited(play.felt, play.table.rules)
+        _, hand = order_of_play.awaited(play.felt, play.table.rules)
         if hand is None or not is_last or play.felt.swept:
             raise Refused("Say which hand gets the card.")
         to = play.felt.target_of(hand)

@@ -12,9 +12,9 @@ from table_controller.game import events
 from table_controller.game.cards import UNREAD, show_card
 from table_controller.game.events import BetKind, Burn, Deal, Decision, Target
 from table_controller.game.felt import Felt
-from table_controller.game.mends import ARMS_A_BURN, Mended
+from table_controller.game.judging.play import Play
 from table_controller.game.money import format_amount
-from table_controller.game.play import Play
+from table_controller.game.record.mends import ARMS_A_BURN, Mended
 from table_controller.game.results import Payout
 from table_controller.game.script import Entry, Script, find_card
 

@@ -13,7 +13,7 @@ from table_controller.game.events import (
     ShoeState,
     Silence,
 )
-from table_controller.game.rules import HouseRules
+from table_controller.game.sheet.rules import HouseRules
 
 NO_LIMITS = Limits()
 NO_PAIRS_LIMITS = Limits(bet="pairs")

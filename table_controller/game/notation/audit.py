@@ -8,9 +8,9 @@ from pathlib import Path
 from table_controller.game.errors import JustBust, NotationError, Refused
 from table_controller.game.events import Bet, Clear, Deal, Event, Pairs, RoundNumber, SetRules
 from table_controller.game.notation import parse_line, split_line
-from table_controller.game.referee import RECENT_ROUNDS, Referee
+from table_controller.game.record.referee import RECENT_ROUNDS, Referee
 from table_controller.game.results import RoundResult
-from table_controller.game.rules import PRESETS, HouseRules, preset
+from table_controller.game.sheet.rules import PRESETS, HouseRules, preset
 
 _NO_RULES = (
     "no rules are named, and houses differ on what a hand pays. Give --rules, or begin the file with "

@@ -4,17 +4,18 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
 
-from table_controller.game import allowed, events, turn
-from table_controller.game.betting import Betting
+from table_controller.game import events
 from table_controller.game.cards import UNREAD, Card, show_card
-from table_controller.game.dealing import Dealing
 from table_controller.game.events import DEALER, Action, Deal, Paid, Sensed, Target
 from table_controller.game.felt import Felt
-from table_controller.game.irregularities import IRREGULARITIES, Finding, Findings, Key
+from table_controller.game.judging.betting import Betting
+from table_controller.game.judging.dealing import Dealing
+from table_controller.game.judging.irregularities import IRREGULARITIES, Finding, Findings, Key
+from table_controller.game.judging.table_state import TableState
 from table_controller.game.results import Payout
 from table_controller.game.script import Entry
-from table_controller.game.settlement import MINOR_UNITS, settle
-from table_controller.game.table_state import TableState
+from table_controller.game.sheet import allowed, order_of_play
+from table_controller.game.sheet.settlement import MINOR_UNITS, settle
 
 
 class Play:
@@ -70,12 +71,12 @@ class Play:
         return self.felt.dealing or self.felt.swept or not found.waits_for_deal
 
     def is_over(self) -> bool:
-        return turn.is_over(self.felt, self.table.rules)
+        return order_of_play.is_over(self.felt, self.table.rules)
 
     def is_decided(self) -> bool:
         """The cards on the felt settle every bet."""
         felt = self.felt
-        if not felt.dealing or felt.void or not self.is_over() or turn.first_unread(felt):
+        if not felt.dealing or felt.void or not self.is_over() or order_of_play.first_unread(felt):
             return False
         if any(hand.lacks_card for hand in felt.hands):
             return False
@@ -94,7 +95,7 @@ class Play:
         if entry.treatment == "burnt" or felt.void:
             return
         if deal.by_turn:
-            _, hand = turn.awaited(felt, table.rules)
+            _, hand = order_of_play.awaited(felt, table.rules)
             to = felt.target_of(hand) if hand else to
             self.placed[entry.number] = Deal(card, to)
         if table.burns_due or not felt.dealing:
@@ -133,7 +134,7 @@ class Play:
         if felt.void or not felt.dealing or self._unjudged_sweep:
             return
         self.dealing.pass_hands(entry, dealer)
-        if unread := turn.first_unread(felt):
+        if unread := order_of_play.first_unread(felt):
             hand, card_number = unread
             message = f"The cards were swept with a card of {felt.name_of(hand)} still unread"
             self.findings.report(

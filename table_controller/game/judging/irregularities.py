@@ -12,8 +12,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 from table_controller.game.cards import Card
 from table_controller.game.events import Action, Target
+from table_controller.game.judging.table_state import TableState
 from table_controller.game.script import Entry
-from table_controller.game.table_state import TableState
 
 
 class Irregularity(NamedTuple):

@@ -7,7 +7,7 @@ from table_controller.game import events
 from table_controller.game.cards import UNREAD
 from table_controller.game.errors import Refused
 from table_controller.game.events import Bet, Deal, Decision, Double, Insure, Pairs, Split
-from table_controller.game.play import Play
+from table_controller.game.judging.play import Play
 from table_controller.game.script import (
     Entry,
     Script,

@@ -1,10 +1,10 @@
 """The felt as a result shows it."""
 
-from table_controller.game.allowed import is_blackjack
 from table_controller.game.felt import Felt, Hand
 from table_controller.game.results import HandResult, Outcome, Stake
-from table_controller.game.rules import HouseRules
-from table_controller.game.settlement import MINOR_UNITS, outcome
+from table_controller.game.sheet.allowed import is_blackjack
+from table_controller.game.sheet.rules import HouseRules
+from table_controller.game.sheet.settlement import MINOR_UNITS, outcome
 
 
 def hand_results(

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from table_controller.game.cards import POINTS, UNREAD, is_ace
 from table_controller.game.felt import Felt, Hand
-from table_controller.game.rules import HouseRules
+from table_controller.game.sheet.rules import HouseRules
 
 DOUBLE_TOTALS = {"under_12": range(2, 12), "9_to_11": range(9, 12), "10_or_11": range(10, 12)}
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 from table_controller.game import events
 from table_controller.game.cards import UNREAD
-from table_controller.game.corrections import corrected, refuse_if_ruled_on
 from table_controller.game.errors import Refused
 from table_controller.game.events import DEALER, Burn, Clear, Deal, Decision, Mend
-from table_controller.game.irregularities import Finding
-from table_controller.game.play import Play
+from table_controller.game.judging.irregularities import Finding
+from table_controller.game.judging.play import Play
+from table_controller.game.record.corrections import corrected, refuse_if_ruled_on
 from table_controller.game.script import Entry, Script, find_card, without
 
 ARMS_A_BURN = (events.Shuffle, events.Refill, events.BurnNext, events.DealerChange)
