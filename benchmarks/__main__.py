@@ -7,7 +7,7 @@ from benchmarks.figures import Figure, show
 
 BENCHMARKS = (
     *("latency", "audit", "display"),
-    "edge",
+    *("edge", "players"),
     *("reader", "reader_tables", "reader_live", "reader_speed"),
     *("camera", "camera_tracking", "simulated"),
     *("floor", "floor_archive", "floor_cluster"),

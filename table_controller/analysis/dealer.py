@@ -18,7 +18,7 @@ TOTALS = range(17, 22)
 BLACKJACK = len(TOTALS)
 """The dealer's ends are the totals, then a blackjack. What is left of certainty is a bust."""
 
-_SHOES_AT_ONCE = 128  # so that the work stays in the processor's cache
+_SHOES_AT_ONCE = 256  # so that the work stays in the processor's cache
 _NEVER = 1e-300  # stands for 0 under a logarithm
 _LIBRARIES = ThreadpoolController()
 
@@ -29,8 +29,9 @@ class Draws:
     def __init__(self, sets: Ints) -> None:
         # A factor for the first, second... copy of each card, and a divisor for the first, second... card.
         sizes = np.column_stack([sets, sets.sum(axis=1)])
-        self._pile = np.repeat(np.arange(11), sizes.max(axis=0))
-        self._taken = np.concatenate([np.arange(most) for most in sizes.max(axis=0)])
+        most = sizes.max(axis=0, initial=0)
+        self._pile = np.repeat(np.arange(11), most)
+        self._taken = np.concatenate([np.arange(copies) for copies in most])
         self._is_divisor = self._pile == 10
         self._powers = (sizes[:, self._pile] > self._taken).T * np.where(self._is_divisor, -1.0, 1.0)[:, None]
 
@@ -51,23 +52,23 @@ class Dealer:
         draws = (hands.total < 17) | ((hands.total == 17) & hands.is_soft & hits_soft_17)
         orders = hands.orders(hands.rows(self.starts), draws[:, None])
         last = ~draws & orders.any(axis=1)
-        end = np.where((hands.total == 21) & (hands.size == 2), BLACKJACK, hands.total - TOTALS[0])[last]
-        is_end = end[:, None] == np.arange(BLACKJACK + 1)
-        self._orders = (orders[last][:, :, None] * is_end[:, None, :]).reshape(len(end), -1)
-        self._finals, self._starts = Draws(hands.counts[last]), Draws(self.starts)
+        end = np.where((hands.total == 21) & (hands.size == 2), BLACKJACK, hands.total - TOTALS[0])
+        sets = [last & (end == each) for each in range(BLACKJACK + 1)]
+        self._finals = [(Draws(hands.counts[rows]), orders[rows]) for rows in sets]
+        self._starts = Draws(self.starts)
 
     def ends(self, shoes: Ints) -> Floats:
         """By shoe, start and end. The shoes still hold the start's cards; one that does not gives zeros."""
-        ends = np.empty((len(shoes), self._orders.shape[1]))
+        ends = np.empty((len(shoes), len(self.starts), len(self._finals)))
         is_possible = (shoes[:, None, :] >= self.starts).all(axis=2)
         # On a busy computer the library's threads wait for each other, and take five times as long as one.
         with _LIBRARIES.limit(limits=1, user_api="blas"):
             for first in range(0, len(shoes), _SHOES_AT_ONCE):
                 some = slice(first, first + _SHOES_AT_ONCE)
-                ends[some] = self._finals.chances(shoes[some]) @ self._orders
-            given_start = is_possible / self._starts.chances(shoes)
-        by_start: Floats = ends.reshape(len(shoes), len(self.starts), BLACKJACK + 1) * given_start[:, :, None]
-        return by_start
+                for end, (sets, orders) in enumerate(self._finals):
+                    ends[some, :, end] = sets.chances(shoes[some]) @ orders
+            ends *= (is_possible / self._starts.chances(shoes))[:, :, None]
+        return ends
 
 
 @cache

@@ -1,5 +1,6 @@
 """The house edge, and the value of each decision, exactly."""
 
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from itertools import combinations_with_replacement
 
@@ -72,10 +73,14 @@ class Analysis:
     @cached_property
     def house_edge(self) -> float:
         """What the house wins of an opening bet, from one box that is played as well as its cards allow."""
+        return self.edge_splitting(CARDS)
+
+    def edge_splitting(self, pairs: Iterable[int]) -> float:
+        """The edge against a player who splits no other pairs."""
         terms, table = self.terms, self.values.showdown
         rows = self.values.hands.rows(counted(OPENINGS))
         best = self.values.plays[:, rows].max(axis=0)
-        for pair in CARDS:
+        for pair in pairs:
             index = OPENINGS.index((pair, pair))
             tens = self.shoe[TEN - 1]
             is_pair = max(tens / 4 - 1, 0) / max(tens - 1, 1) if pair == TEN and terms.split_by_rank else 1

@@ -1,6 +1,7 @@
 """The house rules that bear on the odds, in a form that is small enough to be a cache's key."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, TypeAlias
 
 from table_controller.game.sheet.allowed import DOUBLE_TOTALS
@@ -64,6 +65,7 @@ class Terms:
         return min(self.max_hands, 2) if pair == ACE and not self.resplit_aces else self.max_hands
 
 
+@lru_cache(maxsize=256)
 def terms_of(rules: HouseRules) -> Terms:
     totals = {**DOUBLE_TOTALS, "any_two": ANY_TOTAL, "none": range(0)}
     blackjack_after = {"never": (), "tens": (TEN,), "always": (ACE, TEN)}

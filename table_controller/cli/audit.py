@@ -43,7 +43,7 @@ def audit_file(
     rounds = with_errors = 0
     try:
         audit = Audit(load_rules(rules) if rules is not None else None, file.parent)
-        for result in audit.results(_lines(file)):
+        for result in audit.results(lines_of(file)):
             rounds += 1
             with_errors += any(flag.severity == "error" for flag in result.flags)
             sys.stdout.write((_as_json(result.to_json()) if as_json else render(result)) + "\n")
@@ -64,7 +64,7 @@ def audit_file(
     raise typer.Exit(1 if with_errors else 0)
 
 
-def _lines(file: Path) -> Iterator[str]:
+def lines_of(file: Path) -> Iterator[str]:
     try:
         is_piped = str(file) == "-"
         with open(0 if is_piped else file, "rb", _BUFFER_BYTES, closefd=not is_piped) as stream:

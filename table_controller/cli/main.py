@@ -15,6 +15,7 @@ COMMANDS = (
     "doctor",
     "staff",
     "audit",
+    "analyse",
     "rules",
     "read",
     "shoe",

@@ -9,6 +9,7 @@ from table_controller.game.errors import JustBust, NotationError, Refused
 from table_controller.game.events import Bet, Clear, Deal, Event, Pairs, RoundNumber, SetRules
 from table_controller.game.notation import parse_line, split_line
 from table_controller.game.record.referee import RECENT_ROUNDS, Referee
+from table_controller.game.record.round import Round
 from table_controller.game.results import RoundResult
 from table_controller.game.sheet.rules import PRESETS, HouseRules, preset
 
@@ -65,6 +66,10 @@ class Audit:
             elif (named := getattr(event, "round", None)) and unreported and named < unreported[0]:
                 yield referee.result(named)
         yield from self._remaining()
+
+    def kept(self, number: int) -> Round:
+        """The round whose result has just been given, with its rules and its log."""
+        return self._referee.kept(number)
 
     def _remaining(self) -> Iterator[RoundResult]:
         referee = self._referee

@@ -1,0 +1,52 @@
+"""One table's rounds in the notation, from a file or an archive, as the shoes that a run-down takes."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from table_controller.analysis.record import RoundRecord, ShoeRecord, record_of, shoes_of
+from table_controller.game.errors import NotationError
+from table_controller.game.events import Refill, Shuffle
+from table_controller.game.notation.audit import Audit
+from table_controller.game.sheet.rules import HouseRules
+
+MAX_ROUNDS = 100_000
+"""About half a year of one table. They are all held in memory."""
+
+
+def read_shoes(
+    lines: Iterable[str], rules: HouseRules | None = None, folder: Path = Path()
+) -> list[ShoeRecord]:
+    """The arguments are `Audit`'s. Raises NotationError, naming the line."""
+    audit = Audit(rules, folder)
+    rounds: list[RoundRecord] = []
+    latest: dict[
+        int, tuple[int, object]
+    ] = {}  # by round number: its place in the list, and which round it is
+    for result in audit.results(lines):
+        round_ = audit.kept(result.round)
+        happened = {type(event) for event in round_.log}
+        record = record_of(result, round_.play.table.rules, {}, Shuffle in happened, Refill in happened)
+        place, known = latest.get(result.round, (0, None))
+        if known is round_:
+            rounds[place] = record  # A late ruling has revised it.
+            continue
+        if len(rounds) >= MAX_ROUNDS:
+            raise NotationError(f"there are more than {MAX_ROUNDS:,} rounds. Split the file at a shuffle.")
+        latest[result.round] = len(rounds), round_
+        rounds.append(record)
+    return list(shoes_of(_with_everyone_named(rounds)))
+
+
+def _with_everyone_named(rounds: Iterable[RoundRecord]) -> Iterator[RoundRecord]:
+    """A bettor with no name is one player for as long as the bets on that place are unbroken."""
+    stays: dict[tuple[int, int], str] = {}
+    for round_ in rounds:
+        if round_.boxes:
+            stays = {
+                (box.box, box.bettor): stays.get((box.box, box.bettor))
+                or f"box {box.box}{f'/{box.bettor}' * (box.bettor > 1)} from round {round_.number}"
+                for box in round_.boxes
+                if box.player is None
+            }
+        boxes = (box._replace(player=box.player or stays[box.box, box.bettor]) for box in round_.boxes)
+        yield round_._replace(boxes=tuple(boxes)) if stays else round_
