@@ -75,7 +75,7 @@ def test_a_keypad_alone_plays_a_round_at_one_key_for_each_stand(served, open_con
     console.step("Dealer must draw")
     served.deal("KH")
     console.step("Check the round")
-    console.press(".")
+    console.press("0", ".")
 
     assert console.payouts() == ["Box 5 Take the stake", "Box 2 On €100 Pay €100"]
     console.press("Enter", "*", "7", "1")
@@ -402,7 +402,7 @@ def test_every_word_comes_from_the_catalogue_and_none_rides_the_heartbeat(
     assert english_at(".insurance") == set()
     table.play("split:1 3C double:1.1 KS 7H stand:1.2 6D")
     assert english_at(".check") == set()
-    for keys, selector in [("11", ".mend .parts"), ("1", ".mend .card"), ("*.", ".payouts"), ("*", ".menu")]:
+    for keys, selector in [("11", ".mend .parts"), ("1", ".mend .card"), ("*0.", ".payouts"), ("*", ".menu")]:
         console.press(*keys)
         assert english_at(selector) == set()
 

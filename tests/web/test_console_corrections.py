@@ -38,9 +38,11 @@ def test_payouts_wait_for_one_tap_on_a_screen_that_sets_out_the_round(served, co
         }
     )
     console.shows(".reasons", "No camera saw this round")
-    console.press("Enter")
+    console.press("Enter", ".")
+    console.tap("Call supervisor")
+    console.shows("#tools", "Supervisor called")
     assert served.result().payouts == ()
-    console.press(".")
+    console.press("0", ".")
     assert console.payouts()[:2] == ["Box 2 Insurance Take the stake", "Box 2 Bet Doubled Take two stakes"]
 
 

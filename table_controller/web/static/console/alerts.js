@@ -42,7 +42,7 @@ function drawQuestion({ id, kind, text, choices, round }) {
   const enterCard = async () => answer(await askFace(text));
   return el(".banner.question", {}, el("strong", {}, text),
     el(".row", {},
-      round !== table.view.round_number && button(t("show_round", { number: round }), "0.", () => showRound(round)),
+      round !== table.view.round_number && button(t("show_round", { number: round }), "0/", () => showRound(round)),
       kind === "face" ? button(t("enter_card"), "01", enterCard) : choices.map(drawChoice)));
 }
 

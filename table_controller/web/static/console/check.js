@@ -21,11 +21,11 @@ export function drawReasons(round) {
   return el(".reasons", { class: doubts.length ? "banner warn" : "" }, reasons.map((text) => el("p", {}, text)), el("p.muted", {}, t("check_advice")));
 }
 
-/** Its key is not Enter: a "Stand" that comes too late must not vouch for the round that it would have changed. */
+/** No key of play confirms: a stand or insurance keyed too late must not vouch for the round that it would have changed. */
 export function confirmButton(round, { sender = send, then } = {}) {
-  if (round.record.restored && sender === send) return button(t("supervisor"), ".", () => supervise(round.round), { kind: "outlined major", hint: t("restored_hint") });
+  if (round.record.restored && sender === send) return button(t("supervisor"), "0.", () => supervise(round.round), { kind: "outlined major", hint: t("restored_hint") });
   const confirm = async () => (await sender({ do: "confirm", round: round.round, shown: round.record.shown })) && then?.();
-  return button(t("confirm"), ".", confirm, { kind: "primary major", hint: t("confirm_hint") });
+  return button(t("confirm"), "0.", confirm, { kind: "primary major", hint: t("confirm_hint") });
 }
 
 export function drawCheck(round) {

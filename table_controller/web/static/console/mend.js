@@ -141,7 +141,7 @@ async function askAboutHand(round, hand) {
       parts.length > 0 && [el("h3", {}, t("tap_what_is_wrong")), el(".parts", {}, parts.map(drawPart))],
       hand && el("h3", {}, t("or_what_is_missing")),
       hand && el(".options", {},
-        lack(t("missing_card"), "0", () => askMissingCard(round, hand)),
+        lack(t("missing_card"), "00", () => askMissingCard(round, hand)),
         isPlayers(hand) && [
           lack(t("missing_stake"), ".", () => askAboutNewStake(round, hand.box)),
           Object.entries(DECISIONS).map(([decision, key]) => lack(t(`missing_${decision}`), key, () => addDecision(decision))),
