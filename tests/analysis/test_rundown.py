@@ -39,6 +39,7 @@ def choices(figures):
 
 
 WIN = "bet 1 100;deal TS 1;deal 7H dealer;deal TD 1;deal TC dealer;clear;"
+SMALL = "bet 1 5;deal 2S 1;deal 6H dealer;deal 3D 1;deal 4C 1;deal 5H 1;deal 5C dealer;deal 6C dealer;"
 SHUFFLED = "rules mkd;shuffle;burn;"
 
 
@@ -156,17 +157,27 @@ def test_each_kind_of_player_is_told_apart(table):
 
 @pytest.mark.parametrize(("small_rounds", "suits"), [(0, False), (4, True)])
 def test_standing_on_twelve_against_a_three_suits_only_a_rich_shoe(small_rounds, suits):
-    small = "bet 1 5;deal 2S 1;deal 6H dealer;deal 3D 1;deal 4C 1;deal 5H 1;deal 5C dealer;deal 6C dealer;"
     twelve = "bet 1 5;deal 9S 1;deal 3H dealer;deal 3S 1;deal TC dealer;deal TH dealer"
-    (choice,) = only(SHUFFLED + small * small_rounds + twelve)["hands"][-1]["choices"]
+    (choice,) = only(SHUFFLED + SMALL * small_rounds + twelve)["hands"][-1]["choices"]
     assert (choice["choice"], choice["right"], choice["right_for_the_shoe"]) == ("stand", "hit", suits)
 
 
-def test_a_counters_insurance_follows_the_count_and_a_careless_players_slips_do_not(table):
-    counter, _, careless, _ = table[1]
+def test_insurance_is_told_apart_by_the_count():
+    offer = "bet 1 10;deal TS 1;deal AH dealer;deal 9S 1;{}deal 7C dealer;clear;"
+    taken, declined = offer.format("insure 1 5;"), offer.format("")
+    figures = only(SHUFFLED + declined + taken + SMALL * 4 + taken)
+    assert figures["insurance"] == {
+        "offered": 3,
+        "taken": 2,
+        "offered_at_good_counts": 1,
+        "taken_at_good_counts": 1,
+    }
+
+
+def test_a_careless_players_slips_do_not_follow_the_count(table):
+    careless = table[1][2]
     assert careless["play"]["right_for_the_shoe"] < 0.2 * careless["play"]["departures"]
-    assert counter["insurance"]["taken"] == counter["insurance"]["taken_at_good_counts"] > 0
-    json.dumps(counter)  # Nothing of NumPy's is left in it.
+    assert json.loads(json.dumps(careless)) == careless  # Nothing of NumPy's is left in it.
 
 
 def test_the_drift_of_a_real_shoe_is_near_its_exact_analysis():
