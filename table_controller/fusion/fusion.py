@@ -24,7 +24,14 @@ from table_controller.game.events import Event
 from table_controller.game.record.referee import Referee
 from table_controller.game.results import Change, Flag
 from table_controller.vision.layout import Layout
-from table_controller.vision.sightings import CameraHealth, ChipsChanged, FeltEmpty, Sighting
+from table_controller.vision.sightings import (
+    BackGone,
+    BackRested,
+    CameraHealth,
+    ChipsChanged,
+    FeltEmpty,
+    Sighting,
+)
 
 Mode = Literal["both", "shoe_only", "camera_only", "neither"]
 
@@ -69,7 +76,7 @@ class Fusion:
         elif isinstance(sighting, FeltEmpty):
             sensors.felt.emptied(now_s)
             self._see_empty_felt()
-        elif not isinstance(sighting, CameraHealth):
+        elif not isinstance(sighting, CameraHealth | BackRested | BackGone):
             sensors.felt.see(sighting, now_s)
         self._advance()
 

@@ -10,7 +10,9 @@ from typing import Any, Literal
 
 from table_controller.vision.layout import Zone
 
-CameraState = Literal["ok", "unplugged", "frozen", "covered", "dark", "knocked"]
+CameraState = Literal["ok", "unplugged", "frozen", "covered", "dark", "knocked", "mirrored"]
+# Faces that a card may have instead of the one given, the likeliest first, each with its chance.
+Others = tuple[tuple[str, float], ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +22,7 @@ class CardRested:
     `steady`: several frames agree on the face, so it may be held against the shoe's. `angle_deg` is the
     direction of the long side, from 0 (up and down the felt) to 180, clockwise from above. `sideways`: the
     long side lies across its zone's axis. A card found when an arm lifts was down before `still_since_s`.
+    `may_be` is the track of an equal card whose place is hidden, so that this may be that card, moved.
     """
 
     at_s: float
@@ -33,6 +36,8 @@ class CardRested:
     angle_deg: float
     sideways: bool
     still_since_s: float
+    others: Others = ()
+    may_be: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +49,7 @@ class CardRead:
     face: str
     confidence: float
     steady: bool
+    others: Others = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,8 +78,31 @@ class CardGone:
 
 
 @dataclass(frozen=True, slots=True)
+class BackRested:
+    """A card lies still, face down. Its `track` is no face-up card's, and a turned card gets a new one."""
+
+    at_s: float
+    track: int
+    confidence: float
+    x_mm: float
+    y_mm: float
+    zone: Zone
+    angle_deg: float
+    sideways: bool
+    still_since_s: float
+
+
+@dataclass(frozen=True, slots=True)
+class BackGone:
+    """A face-down card has been taken, moved, turned over or wholly covered."""
+
+    at_s: float
+    track: int
+
+
+@dataclass(frozen=True, slots=True)
 class FeltEmpty:
-    """No card is left: said after the last `CardGone`, and when the camera starts on an empty felt."""
+    """No face-up card is left: said after the last `CardGone`, and when the camera starts with none."""
 
     at_s: float
 
@@ -101,7 +130,17 @@ class CameraHealth:
     message: str = ""
 
 
-Sighting = CardRested | CardRead | CardMoved | CardGone | FeltEmpty | ChipsChanged | CameraHealth
+Sighting = (
+    CardRested
+    | CardRead
+    | CardMoved
+    | CardGone
+    | BackRested
+    | BackGone
+    | FeltEmpty
+    | ChipsChanged
+    | CameraHealth
+)
 
 # These names are stored in journals, so they never change.
 _KINDS: dict[str, type[Sighting]] = {
@@ -109,6 +148,8 @@ _KINDS: dict[str, type[Sighting]] = {
     "card_read": CardRead,
     "card_moved": CardMoved,
     "card_gone": CardGone,
+    "back_rested": BackRested,
+    "back_gone": BackGone,
     "felt_empty": FeltEmpty,
     "chips_changed": ChipsChanged,
     "camera_health": CameraHealth,
@@ -125,4 +166,7 @@ def from_json(stored: Mapping[str, Any]) -> Sighting:
     kind = _KINDS.get(stored.get("sighting", ""))
     if kind is None:
         raise ValueError(f"{stored.get('sighting')!r} is not a sighting")
-    return kind(**{field.name: stored[field.name] for field in fields(kind) if field.name in stored})
+    values = {field.name: stored[field.name] for field in fields(kind) if field.name in stored}
+    if "others" in values:
+        values["others"] = tuple(map(tuple, values["others"]))
+    return kind(**values)
