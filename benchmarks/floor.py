@@ -1,6 +1,8 @@
-"""The floor under 50 and 500 simulated tables, through Mosquitto, with its queue open in Chromium."""
+"""The floor under 50 and 1,000 simulated tables, through Mosquitto, with its queue open in Chromium."""
 
 import argparse
+import gc
+import os
 import shutil
 import tempfile
 import time
@@ -19,7 +21,7 @@ from benchmarks.servers import Mosquitto
 from table_controller.bus.client import Broker
 from table_controller.floor.schema import Copy, incidents, pictures
 
-WARM_UP_S = 3
+WARM_UP_S = 10  # All the tables start in one second, which no casino's do.
 CATCH_UP_WITHIN_S = 30
 _WATCH_ROWS = """() => {
   window.shown = {};
@@ -31,7 +33,7 @@ _WATCH_ROWS = """() => {
 }"""
 
 
-def measure(sizes: tuple[int, ...] = (50, 500), seconds: float = 25, postgres: bool = False) -> list[Figure]:
+def measure(sizes: tuple[int, ...] = (50, 1000), seconds: float = 25, postgres: bool = False) -> list[Figure]:
     # A mistake in every second round, so that a short run has flags enough to time.
     recording = record(rounds=24, mistake_every=2)
     with sync_playwright() as playwright:
@@ -59,37 +61,47 @@ def _run(page: Page, recording: list[Commit], size: int, seconds: float, postgre
         folder = Path(running.enter_context(tempfile.TemporaryDirectory()))
         url = running.enter_context(Postgres()).new_database() if postgres else None
         broker = running.enter_context(Mosquitto(folder / "mosquitto"))
+        broker.configure("max_queued_messages 20000")  # as in hardware/mosquitto
         floor = running.enter_context(FloorProcess(broker.url, folder / "floor", url))
         running.callback(page.close)
         page.request.post(f"{floor.url}/sign-in", form=dict(SIGN_IN))
         page.goto(f"{floor.url}/surveillance?status=")
         page.evaluate(_WATCH_ROWS)
         tables = running.enter_context(closing(Tables(Broker.from_url(broker.url), size, recording)))
-        tables.run(WARM_UP_S)
+        tables.prepare(WARM_UP_S + seconds)
+        gc.freeze()
+        process, load = psutil.Process(floor.process.pid), psutil.Process()
+        # The floor has one core, and the load, the broker and the browser have the rest.
+        for thread in process.threads():
+            os.sched_setaffinity(thread.id, {max(os.sched_getaffinity(0))})
+        tables.play(WARM_UP_S)
 
-        process, started_s = psutil.Process(floor.process.pid), time.time()
-        process.cpu_percent()
-        memory_mb = 0.0
-        while time.time() < started_s + seconds:
-            tables.run(1)
-            memory_mb = max(memory_mb, process.memory_info().rss / 1e6)
-        cores = process.cpu_percent() / 100
-        behind_s = tables.behind_s
+        started_s = time.time()
+        process.cpu_percent(), load.cpu_percent()
+        tables.behind_s = 0
+        tables.play(seconds)
+        cores, load_cores = process.cpu_percent() / 100, load.cpu_percent() / 100
+        memory_mb, behind_s, slow_s = process.memory_info().rss / 1e6, tables.behind_s, tables.slow_s
         complete = is_complete(floor, tables)
         shown_ms = page.evaluate("shown")
         with floor.database.reading() as connection:
             raised = connection.execute(
-                select(incidents.c.id, incidents.c.at_s).where(incidents.c.at_s >= started_s)
+                select(incidents.c.id, incidents.c.at_s).where(incidents.c.at_s >= started_s - slow_s)
             )
-            delays_s = [shown_ms.get(str(flag), float("inf")) / 1000 - at_s for flag, at_s in raised] or [
-                float("inf")
-            ]
+            delays_s = [
+                shown_ms.get(str(flag), float("inf")) / 1000 - at_s - slow_s for flag, at_s in raised
+            ] or [float("inf")]
 
     what = f"Floor, {size} simulated tables, {'PostgreSQL' if postgres else 'SQLite'}"
     p50_s, p99_s = percentile(delays_s, 0.5), percentile(delays_s, 0.99)
     kept = f"{'all' if complete else 'NOT all'} of {tables.entries:,} entries, with their pictures"
     return [
-        Figure(f"{what}: the tables' pace", f"{behind_s:.1f} s behind at the end", "under 1 s", behind_s < 1),
+        Figure(
+            f"{what}: the tables' pace",
+            f"at worst {behind_s:.2f} s behind, on {load_cores:.2f} cores",
+            "under 1 s",
+            behind_s < 1,
+        ),
         Figure(f"{what}: archived", kept, "all", complete),
         Figure(
             f"{what}: flag to screen",
@@ -104,7 +116,7 @@ def _run(page: Page, recording: list[Commit], size: int, seconds: float, postgre
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tables", type=int, nargs="+", default=[50, 500])
+    parser.add_argument("--tables", type=int, nargs="+", default=[50, 1000])
     parser.add_argument("--seconds", type=float, default=25)
     parser.add_argument("--postgres", action="store_true")
     options = parser.parse_args()

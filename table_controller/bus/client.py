@@ -35,6 +35,7 @@ GOODBYE_S = 1.0
 MAX_UNACKNOWLEDGED = 2000
 MAX_PACKET_BYTES = 32 * 2**20
 _TURN_S = 0.25
+_READS_IN_A_TURN = 50
 
 
 class BrokerError(ValueError):
@@ -148,6 +149,7 @@ class Client:
         self._bell_pull.setblocking(False)
         self._stopping = threading.Event()
 
+        self._received_count = 0
         self._outbox = Outbox(self._done)
         self._thread = threading.Thread(target=self._run, name="mqtt", daemon=True)
 
@@ -306,9 +308,14 @@ class Client:
         if self._bell.fileno() in ready:
             self._bell.recv(4096)
         readable = decrypted or ready.get(link.fileno(), 0) & ~select.POLLOUT
-        return not (
-            (readable and paho.loop_read()) or (paho.want_write() and paho.loop_write()) or paho.loop_misc()
-        )
+        # paho reads one packet a call. While messages keep coming, the rest of a turn can wait.
+        for _ in range(_READS_IN_A_TURN if readable else 0):
+            received = self._received_count
+            if paho.loop_read():
+                return False
+            if self._received_count == received or self._posted:
+                break
+        return not ((paho.want_write() and paho.loop_write()) or paho.loop_misc())
 
     def _answered(self, _paho: Any, session: _Session, _flags: Any, reason: ReasonCode, limits: Any) -> None:
         session.answer, session.limits = reason, limits
@@ -329,6 +336,7 @@ class Client:
             session.ask_again_s = time.monotonic() + SUBSCRIBE_AGAIN_S
 
     def _received(self, _paho: Any, _session: Any, message: mqtt.MQTTMessage) -> None:
+        self._received_count += 1
         try:
             self._on_message(Message(message.topic, bytes(message.payload), bool(message.retain)))
         except Exception as error:  # noqa: BLE001 - one bad message must not cost the connection

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 DEFAULT_PREFIX = "casino"
@@ -29,6 +30,7 @@ class Topics:
         return f"{self.prefix}/journal/{self.table}/{leaf}"
 
 
+@lru_cache(maxsize=32_768)
 def table_and_leaf(topic: str) -> tuple[str, str] | None:
     """The last two levels of a topic, or None if they name no table."""
     table, _, leaf = topic.rpartition("/")

@@ -87,7 +87,7 @@ class Accounts:
         name = checked_name(name)
         row = {"name": name, "role": role, "password_hash": _hash(password), "enabled": True}
         with self._database.writing() as connection:
-            if not connection.scalar(insert_new(connection, accounts).returning(accounts.c.name), row):
+            if not connection.scalar(insert_new(connection, accounts, "name"), row):
                 raise FloorError(f"there is already an account called {name}; choose another name")
             record(connection, by, "added account", f"{name} ({role})", now_s)
 

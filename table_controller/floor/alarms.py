@@ -35,7 +35,7 @@ def open_incident(connection: Connection, now_s: float, **values: Any) -> int | 
     status = Status.NOTED if values["severity"] == Severity.NOTICE else Status.OPEN
     blank = {"at_s": now_s, "dealer": "", "currency": "", "flag": {}, "favours": "", "withdrawn": False}
     row = {**blank, "changed_s": now_s, "status": status, "version": 0, **values}
-    incident: int | None = connection.scalar(insert_new(connection, incidents).returning(incidents.c.id), row)
+    incident: int | None = connection.scalar(insert_new(connection, incidents, "id"), row)
     return incident
 
 

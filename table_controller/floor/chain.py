@@ -19,7 +19,7 @@ from sqlalchemy import Connection, bindparam, select
 from table_controller.bus.replication import Entries, Head, StoredEntry
 from table_controller.floor.alarms import Alarm, raise_alarm
 from table_controller.floor.errors import FloorError
-from table_controller.floor.index import Chain, index_entry, read_entry
+from table_controller.floor.index import Chain, index_entry, place_of_unfiled, read_entry
 from table_controller.floor.schema import chains, entries
 from table_controller.journal.entry import FIRST_HASH, Kind, link
 
@@ -191,26 +191,26 @@ class Follower:
 
     def _extend(self, chain: Chain, news: list[StoredEntry]) -> Chain:
         for stored in news:
-            entry = read_entry(stored.body)
             previous_hash = self._check_link(chain, stored)
-            round_number, at_s = (entry.round, entry.wall_s) if entry else (0, self.now_s)
+            chain.seq, chain.hash = stored.seq, stored.hash
+            round_number, at_s = place_of_unfiled(stored.body, stored.seq) or self._file(chain, stored)
             place = {"chain": chain.id, "round": round_number, "at_s": at_s, "previous_hash": previous_hash}
             self.ledger.unsaved.append({**place, "seq": stored.seq, "hash": stored.hash, "body": stored.body})
-            chain.seq, chain.hash = stored.seq, stored.hash
-            if not (
-                entry and entry.seq == stored.seq and index_entry(self.connection, chain, entry, self.now_s)
-            ):
-                self._alarm(
-                    Alarm.BAD_MESSAGE,
-                    f"Journal entry {stored.seq} is archived, but cannot be understood. "
-                    "Check that the floor's version is not older than the table's.",
-                )
-            elif entry.kind == Kind.RESULT:
-                about = {"table_id": self.table, "archived_ms": int(self.now_s * 1000)}
-                self.ledger.results.append(
-                    {"chain": chain.id, "seq": entry.seq, "round": entry.round, **about}
-                )
         return chain
+
+    def _file(self, chain: Chain, stored: StoredEntry) -> tuple[int, float]:
+        """Returns the entry's round and time."""
+        entry = read_entry(stored.body)
+        if not (entry and entry.seq == stored.seq and index_entry(self.connection, chain, entry, self.now_s)):
+            self._alarm(
+                Alarm.BAD_MESSAGE,
+                f"Journal entry {stored.seq} is archived, but cannot be understood. "
+                "Check that the floor's version is not older than the table's.",
+            )
+        elif entry.kind == Kind.RESULT:
+            about = {"table_id": self.table, "archived_ms": int(self.now_s * 1000)}
+            self.ledger.results.append({"chain": chain.id, "seq": entry.seq, "round": entry.round, **about})
+        return (entry.round, entry.wall_s) if entry else (0, self.now_s)
 
     def _check_link(self, chain: Chain, stored: StoredEntry) -> str:
         """The hash that this entry should follow."""

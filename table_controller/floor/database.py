@@ -4,6 +4,7 @@ import fcntl
 import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -91,11 +92,17 @@ class Database:
         self._migrated = True
 
 
-def insert_new(connection: Connection, table: Table) -> Insert:
-    """An INSERT that passes over rows which are there already."""
-    if connection.dialect.name == "sqlite":
-        return sqlite.insert(table).on_conflict_do_nothing()
-    return postgresql.insert(table).on_conflict_do_nothing()
+def insert_new(connection: Connection, table: Table, returning: str | None = None) -> Insert:
+    """An INSERT that passes over rows which are there already. A new row gives back one column, if named."""
+    return _insert_new(connection.dialect.name, table, returning)
+
+
+@cache
+def _insert_new(dialect: str, table: Table, returning: str | None) -> Insert:
+    # Making a statement costs SQLAlchemy more than running it.
+    new = sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
+    statement = new.on_conflict_do_nothing()
+    return statement.returning(table.c[returning]) if returning else statement
 
 
 def cause(error: Exception) -> str:

@@ -5,7 +5,7 @@ import binascii
 import hashlib
 from collections.abc import Sequence
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from table_controller.bus.replication import Picture, Request
 from table_controller.floor.alarms import Alarm, raise_alarm
@@ -18,6 +18,18 @@ REST_S = 10.0  # for a table that did not answer, so that it holds up no other
 LOOK_EVERY_S = 0.5
 KEEP_AGAIN_S = 5.0
 KEEP_GIVEN_UP_S = 3600.0
+
+_WANTED = (
+    select(pictures.c.chain, pictures.c.name)
+    .where(pictures.c.copy == Copy.WANTED)
+    .order_by(pictures.c.urgent.desc(), pictures.c.at_s.desc())
+    .limit(MAX_REQUESTS)
+)
+_NAMED = select(*(column for column in pictures.c if column.name != "jpeg")).where(
+    pictures.c.chain.in_(bindparam("chains", expanding=True)), pictures.c.name == bindparam("name")
+)
+_CHANGE = pictures.update().where(pictures.c.id == bindparam("picture"))
+_KEEPS = select(keeps.c.chain, keeps.c.round).where(keeps.c.asked_s > bindparam("since_s"))
 
 
 class Fetcher:
@@ -39,16 +51,13 @@ class Fetcher:
             if now_s - asked_s >= ANSWER_WITHIN_S:
                 del self._asked_s[key]
                 self._resting_until_s[key[0]] = now_s + REST_S
-        ready = [chain for chain, table in tables.items() if self._resting_until_s.get(table, now_s) <= now_s]
-        wanted = (
-            select(pictures.c.chain, pictures.c.name)
+        ready = {chain for chain, table in tables.items() if self._resting_until_s.get(table, now_s) <= now_s}
+        wanted = connection.execute(_WANTED).all()
+        if any(chain not in ready for chain, _ in wanted):
             # The sum keeps SQLite from walking each chain's pictures instead of just the wanted ones.
-            .where(pictures.c.copy == Copy.WANTED, (pictures.c.chain + 0).in_(ready))
-            .order_by(pictures.c.urgent.desc(), pictures.c.at_s.desc())
-            .limit(MAX_REQUESTS)
-        )
+            wanted = connection.execute(_WANTED.where((pictures.c.chain + 0).in_(ready))).all()
         requests = self._keep_requests(connection, tables, now_s, wall_s)
-        for chain, name in connection.execute(wanted).all():
+        for chain, name in wanted:
             if (tables[chain], name) not in self._asked_s and len(self._asked_s) < MAX_REQUESTS:
                 self._asked_s[tables[chain], name] = now_s
                 requests.append((tables[chain], Request(want="picture", name=name)))
@@ -61,25 +70,23 @@ class Fetcher:
         self._look_at_s = float("-inf")
         jpeg = _decoded(picture.jpeg_base64)
         sha256 = None if jpeg is None else hashlib.sha256(jpeg).hexdigest()
-        named = select(*(column for column in pictures.c if column.name != "jpeg")).where(
-            pictures.c.chain.in_([chain.id for chain in known]), pictures.c.name == picture.name
-        )
-        rows = connection.execute(named).all()
+        rows = connection.execute(
+            _NAMED, {"chains": [chain.id for chain in known], "name": picture.name}
+        ).all()
         matching = [row for row in rows if row.sha256 == sha256]
         for row in matching or rows:
-            change = pictures.update().where(pictures.c.id == row.id)
             about = (row.chain, row.round)
             if matching and row.copy not in (Copy.HELD, Copy.EXPIRED):
-                connection.execute(change, {"copy": Copy.HELD, "jpeg": jpeg})
+                connection.execute(_CHANGE, {"picture": row.id, "copy": Copy.HELD, "jpeg": jpeg})
             elif row.copy == Copy.WANTED and jpeg is not None:
-                connection.execute(change, {"copy": Copy.CHANGED})
+                connection.execute(_CHANGE, {"picture": row.id, "copy": Copy.CHANGED})
                 message = (
                     f"A picture of round {row.round} is not the one that the table's journal describes. "
                     "Run `table-controller journal verify` at the table, and use the CCTV recording."
                 )
                 raise_alarm(connection, table, Alarm.PICTURE_CHANGED, message, wall_s, about)
             elif row.copy == Copy.WANTED:
-                connection.execute(change, {"copy": Copy.LOST})
+                connection.execute(_CHANGE, {"picture": row.id, "copy": Copy.LOST})
                 if row.urgent:
                     message = (
                         f"The table no longer has a picture of flagged round {row.round}. "
@@ -90,10 +97,9 @@ class Fetcher:
     def _keep_requests(
         self, connection: Connection, tables: dict[int, str], now_s: float, wall_s: float
     ) -> list[tuple[str, Request]]:
-        waiting = select(keeps.c.chain, keeps.c.round).where(keeps.c.asked_s > wall_s - KEEP_GIVEN_UP_S)
         self._keep_asked_s = {k: s for k, s in self._keep_asked_s.items() if now_s - s < KEEP_AGAIN_S}
         requests = []
-        for chain, number in connection.execute(waiting).all():
+        for chain, number in connection.execute(_KEEPS, {"since_s": wall_s - KEEP_GIVEN_UP_S}).all():
             if chain in tables and (chain, number) not in self._keep_asked_s:
                 self._keep_asked_s[chain, number] = now_s
                 requests.append((tables[chain], Request(want="keep", round=number)))

@@ -1,6 +1,7 @@
 """Files each journal entry under its round, flag, picture or shoe."""
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -8,7 +9,7 @@ from enum import StrEnum
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter
-from sqlalchemy import Connection, bindparam, case, func, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from table_controller.bus.payloads import FlagNotice, Payout, Round, RulingNotice, TableInfo
 from table_controller.floor import schema
@@ -29,12 +30,25 @@ _CORRECTIONS = (
     "undo", "face", "reassign", "before", "take_back", "add_card", "drop_card", "not_burn", "next_round",
 )  # fmt: skip
 
+_A_SENSORS_ENTRY = re.compile(
+    r'{"journal":"\w*","epoch":\d+,"seq":(\d{1,18}),"wall_s":(\d{1,10}\.\d+),"monotonic_s":[\d.]+,'
+    r'"kind":"(?:shoe|sighting)","shoe":\d{1,18},"round":(\d{1,18}),"data":{',
+    re.ASCII,
+)
+
 _THE_ROUND = (rounds.c.chain == bindparam("of_chain"), rounds.c.number == bindparam("of_number"))
 _SAVE_RESULT = (
     rounds.update()
     .where(*_THE_ROUND, rounds.c.revision <= bindparam("revision_now"))
     .values(ended_s=func.coalesce(rounds.c.ended_s, bindparam("result_s")))
 )
+_FLAGGED = (
+    select(incidents.c.id, incidents.c.flag)
+    .filter_by(chain=bindparam("chain"), round=bindparam("round"), flag_id=bindparam("flag_id"))
+    .order_by(incidents.c.id.desc())
+    .limit(1)
+)
+_AMEND = incidents.update().where(incidents.c.id == bindparam("incident"))
 _FIRST_CARD = rounds.update().where(*_THE_ROUND, ~rounds.c.dealt)
 
 
@@ -90,6 +104,12 @@ class PictureInfo(BaseModel):
 
 
 _PICTURES = TypeAdapter(list[PictureInfo])
+
+
+def place_of_unfiled(body: str, seq: int) -> tuple[int, float] | None:
+    """The round and time of an entry that needs no filing, as most do not, without reading its data."""
+    found = _A_SENSORS_ENTRY.match(body)
+    return (int(found[3]), float(found[2])) if found and int(found[1]) == seq else None
 
 
 def read_entry(body: str) -> Entry | None:
@@ -197,7 +217,8 @@ class _Filing:
             if flag.cost.as_dealt is not None or flag.cost.as_due is not None:
                 for incident, shown in self._flagged(flag.id):
                     cost = flag.cost.model_dump(mode="json")
-                    self._amend(incident, {"flag": {**shown, "cost": cost}, **_cost(flag)})
+                    if cost != shown.get("cost"):
+                        self._amend(incident, {"flag": {**shown, "cost": cost}, **_cost(flag)})
 
     def flag(self) -> None:
         fields = {**self.entry.data, **self._envelope()}
@@ -206,12 +227,14 @@ class _Filing:
         flag = FlagNotice.model_validate(fields)
         if flag.type == "withdrawn":
             # A review that someone has begun stays theirs to close.
-            status = case((incidents.c.status == Status.OPEN, Status.NOTED.value), else_=incidents.c.status)
+            waiting = incidents.update().filter_by(status=Status.OPEN).values(status=Status.NOTED)
             for incident, _ in self._flagged(flag.id):
-                self._amend(incident, {"withdrawn": True, "status": status})
+                self._amend(incident, {"withdrawn": True})
+                self.connection.execute(waiting.filter_by(id=incident))
             return None
         track = fields.get("track")
-        self._add_round()
+        if self.entry.round != self.chain.dealt_round:
+            self._add_round()
         open_incident(
             self.connection,
             self.now_s,
@@ -314,7 +337,7 @@ class _Filing:
             "revision": 0,
             "status": "open",
         }
-        add = insert_new(self.connection, rounds).returning(rounds.c.number)
+        add = insert_new(self.connection, rounds, "number")
         return self.connection.scalar(add, row | (timing or {})) is not None
 
     def _ruling(self, notice: RulingNotice) -> None:
@@ -325,15 +348,11 @@ class _Filing:
 
     def _flagged(self, flag_id: int | None) -> list[Any]:
         """The incident of one of this round's flags, with the flag as it stands; none if there is none."""
-        query = select(incidents.c.id, incidents.c.flag).filter_by(
-            chain=self.chain.id, round=self.entry.round
-        )
-        query = query.where(incidents.c.flag_id == (_small(flag_id) or 0)).order_by(incidents.c.id.desc())
-        return list(self.connection.execute(query.limit(1)))
+        place = {"chain": self.chain.id, "round": self.entry.round, "flag_id": _small(flag_id) or 0}
+        return list(self.connection.execute(_FLAGGED, place))
 
     def _amend(self, incident: int, values: Json) -> None:
-        change = incidents.update().where(incidents.c.id == incident)
-        self.connection.execute(change.values(**values, changed_s=self.now_s))
+        self.connection.execute(_AMEND, {**values, "incident": incident, "changed_s": self.now_s})
 
     def _happened(self, kind: Happening, dealer: str | None = None, supervisor: str = "") -> None:
         chain, entry = self.chain, self.entry

@@ -9,7 +9,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
-from itertools import pairwise
 
 from sqlalchemy import Connection, bindparam, select
 from sqlalchemy.exc import IntegrityError
@@ -71,6 +70,11 @@ class Ingest:
     def backlog(self) -> int:
         """Entries that the tables are known to have and the archive lacks."""
         return sum(max(0, p.head - (p.wanted_after or 0)) for p in self._wanting.values())
+
+    @property
+    def awaited(self) -> list[str]:
+        """The tables that have been asked for entries."""
+        return [table for table, _ in self._asked]
 
     def complain(self, table: str, why: str) -> None:
         """Report a bad message at the next step."""
@@ -225,11 +229,11 @@ class Ingest:
 def _checked(payload: Entries | Head | Picture) -> Entries | Head | Picture:
     if isinstance(payload, Picture):
         return payload
-    run = (
-        [payload.after, *(e.seq for e in payload.entries)] if isinstance(payload, Entries) else [payload.seq]
-    )
-    last = payload.head if isinstance(payload, Entries) else payload.seq
-    if not all(0 <= seq < MAX_NUMBER for seq in (*run, last)) or any(a >= b for a, b in pairwise(run)):
+    if isinstance(payload, Entries):
+        run, last = [payload.after, *[entry.seq for entry in payload.entries]], payload.head
+    else:
+        run, last = [payload.seq], payload.seq
+    if run != sorted(set(run)) or min(run[0], last) < 0 or max(run[-1], last) >= MAX_NUMBER:
         raise FloorError("its sequence numbers are out of order or out of range")
     if not (payload.journal.isprintable() and 0 < len(payload.journal) <= MAX_JOURNAL_ID_LENGTH):
         raise FloorError(f"a journal's id is 1 to {MAX_JOURNAL_ID_LENGTH} printable characters")

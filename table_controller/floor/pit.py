@@ -1,15 +1,15 @@
 """What each table last said of itself, as the pit's tiles show it. It holds no secret."""
 
-import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Annotated
 
-from pydantic import Field, RootModel
+from pydantic import BaseModel, Field, RootModel
 from sqlalchemy import Connection, bindparam, func, select
+from typing_extensions import TypedDict
 
-from table_controller.bus.payloads import FlagNotice, LimitRange, RulingNotice, State, Status, TableInfo
+from table_controller.bus.payloads import FlagNotice, LimitRange, RulingNotice, Status, TableInfo
 from table_controller.floor.errors import FloorError
 from table_controller.floor.limits import MAX_TABLES, parse
 from table_controller.floor.schema import chains, incidents, rounds
@@ -17,8 +17,45 @@ from table_controller.journal.entry import Json
 
 SILENT_AFTER_S = 5.0  # Tables beat every second.
 MIN_ROUNDS_FOR_PACE = 3
-_TIME_OF_BEAT = re.compile(rb'"wall_s":[0-9.]{1,20}}\Z')
 _Notice = RootModel[Annotated[FlagNotice | RulingNotice, Field(discriminator="type")]]
+
+
+class _Hand(TypedDict):
+    box: int
+    hand: int
+    cards: list[str]
+    total: int | None
+    soft: bool
+    blackjack: bool
+    outcome: str | None
+
+
+class _DealerCards(TypedDict):
+    cards: list[str]
+    total: int | None
+
+
+class _DealerHand(TypedDict):
+    soft: bool
+    blackjack: bool
+
+
+class _Glance(BaseModel):
+    """The little of a `State` that a tile shows. Reading the whole would be a tenth of the floor's work."""
+
+    round: int
+    status: str
+    mode: str
+    held: list[int]
+    turn: dict[str, int] | None
+    dealer: _DealerCards
+    dealer_hand: _DealerHand
+    hands: list[_Hand]
+    wall_s: float
+
+
+Shown = bytes | Status
+"""For a table's display: its state as it came, or its status."""
 
 
 @dataclass(frozen=True)
@@ -43,9 +80,9 @@ class Hold:
 @dataclass
 class _Table:
     heard_s: float
-    state: State | None = None
+    state: _Glance | None = None
     status: Status | None = None  # the last that said more than "offline"
-    beat: bytes = b""  # that status as it came, without its time
+    beat: bytes = b""  # that status as it came, up to its time, which is last
     online: bool = True  # until its will says otherwise
     held_since_s: dict[int, float] = field(default_factory=dict)
     called_since_s: float | None = None
@@ -68,9 +105,7 @@ class Pit:
     def tables(self) -> Collection[str]:
         return self._tables.keys()
 
-    def hear(
-        self, name: str, leaf: str, payload: bytes, now_s: float, wall_s: float
-    ) -> State | Status | None:
+    def hear(self, name: str, leaf: str, payload: bytes, now_s: float, wall_s: float) -> Shown | None:
         """Returns what the table's display needs of the message. Raises FloorError for a bad one."""
         if not payload:
             # Clearing its retained status is how a table is retired.
@@ -82,20 +117,21 @@ class Pit:
             self._note(name, parse(_Notice, leaf, payload).root)
             return None
         # Most messages are heartbeats that say nothing new, and parsing them would be most of the work.
-        beat = _TIME_OF_BEAT.sub(b"", payload, 1) if leaf == "status" else None
+        beat = (payload.rpartition(b',"wall_s":')[0] or payload) if leaf == "status" else None
         if (known := self._tables.get(name)) and known.status and beat == known.beat:
             known.online, known.heard_s = True, now_s
             return known.status
-        heard = parse(State, leaf, payload) if leaf == "state" else parse(Status, leaf, payload)
+        heard = parse(_Glance, leaf, payload) if leaf == "state" else parse(Status, leaf, payload)
         if name not in self._tables and len(self._tables) >= MAX_TABLES:
             raise FloorError(f"{name} is past the limit of {MAX_TABLES} tables for one floor")
         table = self._tables.get(name) or self._tables.setdefault(name, _Table(now_s))
-        if isinstance(heard, State):
+        if isinstance(heard, _Glance):
             # Until the archive says better, a floor that has just started counts from the last change.
             since_s = now_s - (0 if table.state else max(0.0, wall_s - heard.wall_s))
             if not table.state:
                 table.dated_by_guess = set(heard.held)
             table.held_since_s = {number: table.held_since_s.get(number, since_s) for number in heard.held}
+            table.dated_by_guess &= {*heard.held}
             table.errors = {
                 key: text
                 for key, text in table.errors.items()
@@ -103,15 +139,21 @@ class Pit:
             }
             table.state = heard
             self._changed.add(name)
-        else:
-            self._beat(name, table, heard, now_s)
-            if heard.online and beat:
-                table.beat = beat
+            return payload
+        self._beat(name, table, heard, now_s)
+        if heard.online and beat:
+            table.beat = beat
         return heard
 
     @property
-    def held(self) -> dict[str, list[int]]:
-        return {name: list(table.held_since_s) for name, table in self._tables.items() if table.held_since_s}
+    def unexplained(self) -> dict[str, list[int]]:
+        """The held rounds, by table, for which the pit missed a flag."""
+        missed = {
+            name: {*table.held_since_s} - {number for number, _ in table.errors} | table.dated_by_guess
+            for name, table in self._tables.items()
+            if table.held_since_s
+        }
+        return {name: sorted(numbers) for name, numbers in missed.items() if numbers}
 
     @property
     def nameless(self) -> list[str]:
@@ -255,24 +297,8 @@ def _tile(name: str, table: _Table, now_s: float) -> Json:
             "mode": state.mode,
             "held": state.held,
             "turn": state.turn,
-            "dealer": {
-                "total": state.dealer.total,
-                "cards": len(state.dealer.cards),
-                "soft": state.dealer_hand.soft,
-                "blackjack": state.dealer_hand.blackjack,
-            },
-            "hands": [
-                {
-                    "box": h.box,
-                    "hand": h.hand,
-                    "total": h.total,
-                    "soft": h.soft,
-                    "blackjack": h.blackjack,
-                    "outcome": h.outcome,
-                }
-                for h in state.hands
-                if h.cards
-            ],
+            "dealer": {**state.dealer, **state.dealer_hand},
+            "hands": [hand for hand in state.hands if hand["cards"]],
         },
         "boxes": about and about.rules.get("boxes"),
         "rounds_an_hour": table.takings.rounds_an_hour,

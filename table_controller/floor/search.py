@@ -1,6 +1,6 @@
 """Finding incidents and rounds."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +14,9 @@ ANY_WAITING = "waiting"
 WITHDRAWN = "withdrawn"
 LATER_ROUNDS = 3  # few, so that the wanted round is on the first screen
 PAYING_S = 60  # A round's cards and chips stay down a while after its result.
+_LATEST_CHANGE = select(
+    *(select(func.max(each)).scalar_subquery() for each in incidents.c["id", "changed_s"])
+)
 
 
 @dataclass(frozen=True)
@@ -67,10 +70,7 @@ def count_waiting(connection: Connection) -> int:
 
 def latest_change(connection: Connection) -> tuple[Any, ...]:
     """Differs from the last answer if any floor has added or changed an incident since."""
-    latest = (
-        select(func.max(column)).scalar_subquery() for column in (incidents.c.id, incidents.c.changed_s)
-    )
-    return tuple(connection.execute(select(*latest)).one())
+    return tuple(connection.execute(_LATEST_CHANGE).one())
 
 
 def incidents_of(connection: Connection, chain: int, number: int) -> Sequence[RowMapping]:
@@ -113,11 +113,10 @@ def rounds_between(
     return connection.execute(query.order_by(rounds.c.started_s).limit(limit)).mappings().all()
 
 
-def known_tables(connection: Connection, among: Collection[str] | None = None) -> dict[str, dict[str, Any]]:
+def known_tables(connection: Connection) -> dict[str, dict[str, Any]]:
     """The tables that the archive has heard of, each with its name and CCTV camera."""
     said = (chains.c.about[key].as_string() for key in ("name", "cctv"))
-    query = select(chains.c.table_id, *said).order_by(chains.c.table_id, chains.c.id)
-    rows = connection.execute(query if among is None else query.where(chains.c.table_id.in_(among)))
+    rows = connection.execute(select(chains.c.table_id, *said).order_by(chains.c.table_id, chains.c.id))
     return {table: {"name": name or table, "cctv": cctv} for table, name, cctv in rows}
 
 

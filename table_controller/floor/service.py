@@ -1,6 +1,7 @@
 """The running floor: the broker's messages go to the pit at once, and to the archive in batches."""
 
 import logging
+import random
 import threading
 import time
 from collections.abc import Callable
@@ -10,14 +11,14 @@ from typing import Protocol
 from table_controller.bus import watchdog
 from table_controller.bus.client import Client, Connection, Message
 from table_controller.bus.parts import Joiner, TooLargeError
-from table_controller.bus.payloads import State, Status
 from table_controller.bus.topics import Topics, table_and_leaf
 from table_controller.floor.database import UNAVAILABLE, Database, cause, insert_new
 from table_controller.floor.errors import FloorError
+from table_controller.floor.inbox import Inbox
 from table_controller.floor.ingest import Ingest
 from table_controller.floor.limits import MAX_TABLES, check_size
 from table_controller.floor.metrics import Metrics
-from table_controller.floor.pit import Pit, read_about, read_holds, read_takings
+from table_controller.floor.pit import Pit, Shown, read_about, read_holds, read_takings
 from table_controller.floor.schema import dealers
 from table_controller.floor.search import latest_change
 from table_controller.floor.settings import FloorSettings
@@ -25,9 +26,6 @@ from table_controller.journal.entry import Json
 
 log = logging.getLogger(__name__)
 
-# Past either bound a journal message is dropped, and asked for again once there is room.
-MAX_INBOX_MESSAGES = 10_000
-MAX_INBOX_BYTES = 64 * 2**20
 STEP_S = 0.1
 TILES_EVERY_S = 0.25
 CHORES_EVERY_S = 1.0
@@ -40,7 +38,7 @@ QUIET_PROOF_S = 6.0  # Longer than between a table's heads.
 class Screens(Protocol):
     """Where live changes go. Every call must return at once."""
 
-    def show_on_display(self, table: str, heard: State | Status, retained: bool) -> None: ...
+    def show_on_display(self, table: str, heard: Shown, retained: bool) -> None: ...
     def show_tile(self, table: str, tile: Json | None) -> None: ...
     def show_troubles(self, troubles: list[str]) -> None: ...
     def queue_changed(self) -> None: ...
@@ -54,8 +52,7 @@ class FloorService:
         self._ingest = Ingest(database, settings.prefix)
         self._pit = Pit()
         self._lock = threading.Lock()  # over the pit, the inbox and the complaints
-        self._inbox: list[Message] = []
-        self._inbox_bytes = 0
+        self._inbox = Inbox()
         self._joiner = Joiner()
         self._complaints: dict[str, str] = {}
         self._troubles = {"broker": f"The broker at {settings.broker} has not answered yet.", "archive": ""}
@@ -63,7 +60,6 @@ class FloorService:
         self._stepped_s = time.monotonic()
         self._chores_at_s = self._retention_at_s = self._failed_s = 0.0
         self._takings_turn = 0
-        self._held: set[str] = set()
         self._saved_names: dict[str, str] = {}
         self._latest_change: object = None
         self.metrics = Metrics()
@@ -125,21 +121,12 @@ class FloorService:
                     if heard := self._pit.hear(table, leaf, message.payload, time.monotonic(), time.time()):
                         self._screens.show_on_display(table, heard, message.retain)
                 elif (whole := self._joiner.take(message.topic, message.payload)) is not None:
-                    self._enqueue(leaf, Message(message.topic, whole))
+                    check_size(leaf, whole)
+                    if not self._inbox.offer(table, Message(message.topic, whole)):
+                        self.metrics.dropped.inc()
             except (FloorError, TooLargeError) as error:
                 self.metrics.refused.inc()
                 self._complaints.setdefault(table if len(self._complaints) < MAX_TABLES else "", str(error))
-
-    def _enqueue(self, leaf: str, message: Message) -> None:
-        check_size(leaf, message.payload)
-        if (
-            len(self._inbox) >= MAX_INBOX_MESSAGES
-            or self._inbox_bytes + len(message.payload) > MAX_INBOX_BYTES
-        ):
-            self.metrics.dropped.inc()
-        else:
-            self._inbox.append(message)
-            self._inbox_bytes += len(message.payload)
 
     def _repeat(self, work: Callable[[], None], every_s: float) -> None:
         started_s = time.monotonic()
@@ -174,7 +161,7 @@ class FloorService:
 
     def _step(self, now_s: float) -> None:
         with self._lock:
-            messages, self._inbox, self._inbox_bytes = self._inbox, [], 0
+            messages = self._inbox.take(self._ingest.awaited)
             complaints, self._complaints = self._complaints, {}
         for table, why in complaints.items():
             self._ingest.complain(table, why)
@@ -204,14 +191,14 @@ class FloorService:
         with self._lock:
             first = self._takings_turn if self._takings_turn < len(self._pit.tables) else 0
             tables = list(islice(self._pit.tables, first, first + TAKINGS_AT_ONCE))
-            held, nameless = self._pit.held, self._pit.nameless
+            unexplained, nameless = self._pit.unexplained, self._pit.nameless
+            asked = random.sample(list(unexplained), min(len(unexplained), TAKINGS_AT_ONCE))
             new_names = dict(self._pit.dealer_names.items() - self._saved_names.items())
         self._takings_turn = first + TAKINGS_AT_ONCE
         with self._database.reading() as connection:
             takings = read_takings(connection, tables, self._settings.calendar.shift(time.time())[1])
-            unexplained = {name: held[name] for name in held if name in tables or name not in self._held}
-            holds, about = read_holds(connection, unexplained), read_about(connection, nameless)
-        self._held = set(held)
+            holds = read_holds(connection, {name: unexplained[name] for name in asked})
+            about = read_about(connection, nameless)
         with self._lock:
             for table, described in about.items():
                 self._pit.set_archived(table, described)

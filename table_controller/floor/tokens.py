@@ -14,7 +14,7 @@ from table_controller.floor.schema import tokens
 def add_token(connection: Connection, name: str, by: str, now_s: float) -> str:
     name, token = checked_name(name), f"tc_{secrets.token_urlsafe(32)}"
     row = {"name": name, "token_hash": digest(token), "made_s": now_s}
-    if not connection.scalar(insert_new(connection, tokens).returning(tokens.c.name), row):
+    if not connection.scalar(insert_new(connection, tokens, "name"), row):
         raise FloorError(f"there is already a token called {name}; choose another name, or revoke it first")
     record(connection, by, "added token", name, now_s)
     return token

@@ -22,7 +22,7 @@ from table_controller.table.records import flag_payload, result_payload
 WINDOW = 32  # Unacknowledged messages on one topic.
 MAX_REPLIES_IN_FLIGHT = 1000  # Past it a reply is dropped: the sender repeats its id and gets it again.
 MAX_PICTURES_WANTED = 64  # Past it a request is dropped: the floor asks again.
-ENTRIES_EVERY_S = 0.25
+ENTRIES_EVERY_S = 1.0  # A flag or a result goes at once, with all before it.
 HEAD_EVERY_S = 5.0
 PICTURE_YIELDS_S = 2.0
 
@@ -112,6 +112,7 @@ class Uplink:
         for entry in entries:
             if entry.kind == Kind.RESULT:
                 self._results.behind = True
+                self._entries_due_s = 0.0
             elif entry.kind == Kind.FLAG:
                 self._flags.behind = True
                 self._entries_due_s = 0.0

@@ -49,7 +49,7 @@ def test_after_a_restart_the_archive_gives_each_hold_its_mistake_and_time_and_a_
     pit, wall_s = Pit(), rig.now.wall_s
     pit.hear("T1", "state", table.controller.state.encode(), 0, wall_s)
     with rig.database.reading() as connection:
-        pit.set_holds("T1", read_holds(connection, pit.held)["T1"], 0, wall_s)
+        pit.set_holds("T1", read_holds(connection, pit.unexplained)["T1"], 0, wall_s)
         pit.set_archived("T1", read_about(connection, pit.nameless)["T1"])
     tile = pit.changed_tiles(0)["T1"]
     assert tile["waited_s"] == wall_s - rig.rows(schema.incidents)[0]["at_s"] > 500

@@ -28,6 +28,7 @@ from table_controller.web.floor.live import COOKIE, Feeds
 
 PAGE_ROWS = 100
 MAX_CSV_ROWS = 50_000
+NAMES_KEPT_S = 30
 SAME_VIEW_S = 300  # One person's repeated looks at one thing within this time are logged once.
 
 Number = Annotated[int, Path(ge=0, lt=MAX_NUMBER)]
@@ -52,6 +53,15 @@ class Desk:
     signer: Signer
     demo_passwords: dict[str, str]
     viewed_s: dict[tuple[str, str], float] = field(default_factory=dict)
+
+    _names: tuple[float, "Names"] | None = None
+
+    def names(self, fresh: bool = True) -> "Names":
+        """A live page, which asks several times a second, can do with those of a moment ago."""
+        if fresh or self._names is None or time.monotonic() - self._names[0] > NAMES_KEPT_S:
+            with self.database.reading() as connection:
+                self._names = time.monotonic(), Names(dealer_names(connection), known_tables(connection))
+        return self._names[1]
 
     def log_view(self, who: str, what: str) -> None:
         """Nothing is shown unless this could be logged."""
@@ -83,9 +93,12 @@ class Visit:
         return self.desk.database.reading()
 
     def page(self, template: str, status: int = 200, **values: Any) -> Response:
-        with self.reading() as connection:
-            shared = {"account": self.account, "names": dealer_names(connection)}
-        return self.desk.templates.TemplateResponse(self.request, template, shared | values, status)
+        if "names" not in values:
+            with self.reading() as connection:
+                values["names"] = dealer_names(connection)
+        return self.desk.templates.TemplateResponse(
+            self.request, template, {"account": self.account} | values, status
+        )
 
     def log(self, action: str, what: str) -> None:
         with self.desk.database.writing() as connection:
@@ -93,10 +106,6 @@ class Visit:
 
     def viewed(self, what: str) -> None:
         self.desk.log_view(self.account.name, what)
-
-    def names(self) -> "Names":
-        with self.reading() as connection:
-            return Names(dealer_names(connection), known_tables(connection))
 
     def csv(self, name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> Response:
         listed = list(rows)

@@ -3,13 +3,16 @@
 import asyncio
 import contextlib
 import itertools
+import threading
 import time
 
+from pydantic import ValidationError
 from starlette.websockets import WebSocket
 
 from table_controller.bus.payloads import State, Status
 from table_controller.floor.accounts import Accounts, Role
 from table_controller.floor.database import UNAVAILABLE
+from table_controller.floor.pit import Shown
 from table_controller.journal.entry import Json
 from table_controller.web.feed import NOT_ALLOWED, Feed
 
@@ -22,19 +25,37 @@ class Feeds:
     def __init__(self) -> None:
         self.pit = Feed()
         self.queue = Feed()
-        self.displays: dict[str, Feed] = {}
+        self._displays: dict[str, Feed] = {}
+        self._unwatched: dict[str, dict[type, tuple[Shown, float]]] = {}
         self._changes = itertools.count()
         self._troubles: list[str] | None = None
+        self._lock = threading.Lock()
 
-    def show_on_display(self, table: str, heard: State | Status, retained: bool) -> None:
-        feed = self.displays.get(table) or self.displays.setdefault(table, Feed())
+    def has_heard(self, table: str) -> bool:
+        return table in self._displays or table in self._unwatched
+
+    def display(self, table: str) -> Feed | None:
+        """A table gets a feed when its display is first opened, and few ever are."""
+        with self._lock:
+            for heard, at_s in self._unwatched.pop(table, {}).values():
+                _publish(self._displays.setdefault(table, Feed()), heard, time.monotonic() - at_s)
+            return self._displays.get(table)
+
+    def show_on_display(self, table: str, heard: Shown, retained: bool) -> None:
         # A retained status may be a dead table's last.
-        feed.publish("state" if isinstance(heard, State) else "status", heard, _NO_HEARTBEAT_AGE_S * retained)
+        age_s = _NO_HEARTBEAT_AGE_S * retained
+        with self._lock:
+            if feed := self._displays.get(table):
+                _publish(feed, heard, age_s)
+            else:
+                self._unwatched.setdefault(table, {})[type(heard)] = heard, time.monotonic() - age_s
 
     def show_tile(self, table: str, tile: Json | None) -> None:
         self.pit.publish(f"table {table}", tile)
         if tile is None:
-            self.displays.pop(table, None)
+            with self._lock:
+                self._displays.pop(table, None)
+                self._unwatched.pop(table, None)
 
     def show_troubles(self, troubles: list[str]) -> None:
         if troubles != self._troubles:
@@ -44,6 +65,14 @@ class Feeds:
 
     def queue_changed(self) -> None:
         self.queue.publish("changed", next(self._changes))
+
+
+def _publish(display: Feed, heard: Shown, age_s: float) -> None:
+    if isinstance(heard, Status):
+        display.publish("status", heard, age_s)
+    else:
+        with contextlib.suppress(ValidationError):
+            display.publish("state", State.model_validate_json(heard), age_s)
 
 
 async def serve_to(roles: tuple[Role, ...], feed: Feed, websocket: WebSocket, accounts: Accounts) -> None:

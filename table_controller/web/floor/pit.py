@@ -31,13 +31,13 @@ async def pit_feed(websocket: WebSocket) -> None:
 async def display(request: Request, table: str) -> Response:
     """For a table not yet heard of it is still the display, which waits for it: a kiosk may start first."""
     response = display_page(request, f"/tables/{quote(table)}/display/feed")
-    response.status_code = 200 if table in desk_of(request).feeds.displays else 404
+    response.status_code = 200 if desk_of(request).feeds.has_heard(table) else 404
     return response
 
 
 @router.websocket("/tables/{table}/display/feed")
 async def display_feed(websocket: WebSocket, table: str) -> None:
-    if feed := desk_of(websocket).feeds.displays.get(table):
+    if feed := desk_of(websocket).feeds.display(table):
         return await feed.serve(websocket)
     await websocket.accept()
     return await websocket.close(TRY_LATER)

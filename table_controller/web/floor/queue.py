@@ -37,15 +37,15 @@ Filtered = Annotated[Wanted, Query()]
 
 @router.get("")
 def queue(visit: Reviewer, wanted: Filtered) -> Response:
-    values = _rows(visit, wanted)
+    values = _rows(visit, wanted, fresh=True)
     with visit.reading() as connection:
-        kinds, values["tables"] = search.known_kinds(connection), search.known_tables(connection)
+        kinds = search.known_kinds(connection)
     return visit.page("queue.html", kinds=kinds, severities=list(Severity), statuses=list(Status), **values)
 
 
 @router.get("/rows")
 def rows(visit: Reviewer, wanted: Filtered) -> Response:
-    return visit.page("queue_rows.html", **_rows(visit, wanted))
+    return visit.page("queue_rows.html", **_rows(visit, wanted, fresh=False))
 
 
 @router.websocket("/feed")
@@ -58,7 +58,7 @@ async def feed(websocket: WebSocket) -> None:
 def queue_csv(visit: Reviewer, wanted: Filtered) -> Response:
     with visit.reading() as connection:
         found = search.find_incidents(connection, wanted.filter(visit), MAX_CSV_ROWS + 1)
-    names = visit.names()
+    names = visit.desk.names()
     plain = ("severity", "message", "box", "house_gain", "currency", "status", "assignee")
     header = (
         *(
@@ -88,17 +88,25 @@ def queue_csv(visit: Reviewer, wanted: Filtered) -> Response:
     return visit.csv("incidents", header, listed)
 
 
-def _rows(visit: Visit, wanted: Wanted) -> dict[str, Any]:
+def _rows(visit: Visit, wanted: Wanted, fresh: bool) -> dict[str, Any]:
     visit.viewed("the queue")
     with visit.reading() as connection:
         found = search.find_incidents(
             connection, wanted.filter(visit), PAGE_ROWS + 1, (wanted.page - 1) * PAGE_ROWS
         )
-        return {
-            "wanted": wanted,
-            "incidents": found[:PAGE_ROWS],
-            "more": len(found) > PAGE_ROWS,
-            "waiting": search.count_waiting(connection),
-            "newest": search.newest_waiting(connection, wanted.filter(visit)),
-            "tables": search.known_tables(connection, {incident["table_id"] for incident in found}),
-        }
+        waiting, newest = (
+            search.count_waiting(connection),
+            search.newest_waiting(connection, wanted.filter(visit)),
+        )
+    names = visit.desk.names(fresh)
+    if any(row["table_id"] not in names.tables for row in found if row["chain"]):
+        names = visit.desk.names()
+    return {
+        "wanted": wanted,
+        "incidents": found[:PAGE_ROWS],
+        "more": len(found) > PAGE_ROWS,
+        "waiting": waiting,
+        "newest": newest,
+        "tables": names.tables,
+        "names": names.people,
+    }

@@ -44,7 +44,7 @@ def page(visit: Reviewer, asked: Annotated[Asked, Query()]) -> Response:
 @router.get("/reports.csv")
 def as_csv(visit: Reviewer, asked: Annotated[Asked, Query()]) -> Response:
     figures, name = _report(visit, asked), f"report-{asked.by}-{asked.part}"
-    names = visit.names()
+    names = visit.desk.names()
     if asked.part == "boxes":
         header = ["dealer", "dealer_name", "table", "table_name", "box", "for_player", "for_house", "chance"]
         boxes = (

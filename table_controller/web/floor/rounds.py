@@ -49,7 +49,7 @@ def find(visit: AnyStaff, table: str = "", at: str = "") -> Response:
 @router.get("/rounds.csv")
 def rounds_csv(visit: AnyStaff, table: str = "", at: str = "", since: str = "", until: str = "") -> Response:
     """All the rounds of a period, or of the gaming day of `at`."""
-    calendar, names = visit.calendar, visit.names()
+    calendar, names = visit.calendar, visit.desk.names()
     period = calendar.read_period(since, until)
     if (around_s := calendar.read_time(at)) is not None:
         period = calendar.days_s(calendar.gaming_day(around_s), calendar.gaming_day(around_s))

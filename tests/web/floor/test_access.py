@@ -63,7 +63,7 @@ def places(site, rig):
     table.play(f"dealer {PLAYER_WINS} shuffle 7D 6C {OVERDRAW}")
     table.keep(2, [b"one", b"two"])
     rig.run(3)
-    site.desk.feeds.show_on_display("T1", table.controller.state, retained=False)
+    site.desk.feeds.show_on_display("T1", table.controller.state.encode(), retained=False)
     last_seq = rig.rows(schema.shoes)[0]["last_seq"]
     return {"table": "T1", "chain": 1, "number": 2, "incident": 1, "picture": 1, "last_seq": last_seq}
 

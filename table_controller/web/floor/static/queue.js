@@ -3,7 +3,7 @@
 import { openFeed } from "/static/feed.js";
 import { troubleBanner } from "./troubles.js";
 
-const REST_MS = 200;
+const REST_MS = 100;
 // Another floor's change can slip past the feed, so the rows are also fetched unasked.
 const ANYWAY_MS = 15000;
 const rows = document.getElementById("rows");
