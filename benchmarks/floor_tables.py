@@ -24,7 +24,7 @@ from table_controller.bus.client import Broker, Client, Message
 from table_controller.bus.payloads import Health, OnDuty, State, Status, TableInfo
 from table_controller.bus.topics import Topics
 from table_controller.bus.versioned import Payload
-from table_controller.game.rules import preset
+from table_controller.game.sheet.rules import preset
 from table_controller.journal.entry import FIRST_HASH, Entry, Json, Kind, link
 from table_controller.simulator.cameras import SightingsCamera
 from table_controller.simulator.dealer import Dealer
