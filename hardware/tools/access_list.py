@@ -23,7 +23,7 @@ def _users(tables: Sequence[str], prefix: str) -> Iterator[str]:
     yield _user(
         "floor",
         reads=[*map(every.of, _PUBLIC), every.of("flags"), *_journal(every)],
-        writes=[every.journal("request")],
+        writes=[every.journal("request"), every.journal("directive")],
     )
     yield _user("feed", reads=[every.of("results"), every.of("status")])
     for table in tables:
@@ -31,7 +31,7 @@ def _users(tables: Sequence[str], prefix: str) -> Iterator[str]:
         public = list(map(own.of, _PUBLIC))
         yield _user(
             f"table.{table}",
-            reads=[own.of("command"), own.journal("request")],
+            reads=[own.of("command"), own.journal("request"), own.journal("directive")],
             writes=[*public, own.of("flags"), own.of("reply"), *_journal(own)],
         )
         yield _user(f"display.{table}", reads=public)
@@ -39,7 +39,12 @@ def _users(tables: Sequence[str], prefix: str) -> Iterator[str]:
 
 
 def _journal(topics: Topics) -> list[str]:
-    return [topics.journal("entries"), topics.journal("head"), topics.journal("picture")]
+    return [
+        topics.journal("entries"),
+        topics.journal("head"),
+        topics.journal("picture"),
+        topics.journal("report"),
+    ]
 
 
 def access_list(tables: Sequence[str], prefix: str = DEFAULT_PREFIX) -> str:

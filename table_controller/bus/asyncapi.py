@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, get_args
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
-from table_controller.bus import payloads, replication
+from table_controller.bus import management, payloads, replication
 from table_controller.bus.command import AnyCommand
 from table_controller.bus.topics import Topics
 
@@ -26,7 +26,7 @@ _TOPICS = Topics("{table}")
 CHANNELS = {
     "state": Channel(_TOPICS.of("state"), (payloads.State,), "Sent on every change.", retained=True),
     "status": Channel(_TOPICS.of("status"), (payloads.Status,), "The heartbeat and the will.", retained=True),
-    "results": Channel(_TOPICS.of("results"), (payloads.Round,), "Each revision, at least once, in order."),
+    "results": Channel(_TOPICS.of("results"), (payloads.Result,), "Each revision, at least once, in order."),
     "flags": Channel(
         _TOPICS.of("flags"), (payloads.FlagNotice, payloads.RulingNotice), "Not for players' displays."
     ),
@@ -39,6 +39,10 @@ CHANNELS = {
     "picture": Channel(_TOPICS.journal("picture"), (replication.Picture,), "For the floor alone."),
     "request": Channel(
         _TOPICS.journal("request"), (replication.Request,), "From the floor.", from_table=False
+    ),
+    "report": Channel(_TOPICS.journal("report"), (management.Report,), "For the floor alone."),
+    "directive": Channel(
+        _TOPICS.journal("directive"), (management.SignedDirective,), "From the floor.", from_table=False
     ),
 }
 

@@ -131,6 +131,7 @@ class Client:
     ) -> None:
         """An MQTT 5 broker sends nothing over `max_packet_bytes`. Raises BrokerError for bad certificates."""
         self.connected = False
+        self.certificate_ends_s: float | None = None
         self._how = SubscribeOptions(qos=receive_qos, retainAsPublished=retain_as_published)
         self._max_packet_bytes = max_packet_bytes
         self._broker = broker
@@ -183,6 +184,10 @@ class Client:
         self._posted.append(Letter(ticket, message))
         self._ring()
         return ticket
+
+    def holds(self, ticket: int | None) -> bool:
+        """Whether the broker has yet to accept that message."""
+        return ticket in self._unacknowledged
 
     def _ring(self) -> None:
         with contextlib.suppress(OSError):
@@ -259,6 +264,8 @@ class Client:
         paho.connect(self._broker.host, self._broker.port, KEEPALIVE_S, properties=limits)
         if isinstance(link := paho.socket(), socket.socket):
             link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        if isinstance(link, ssl.SSLSocket):
+            self.certificate_ends_s = ssl.cert_time_to_seconds(str((link.getpeercert() or {})["notAfter"]))
         return session
 
     def _serve(self, session: _Session) -> None:

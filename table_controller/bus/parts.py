@@ -7,7 +7,6 @@ import hashlib
 import re
 
 MAX_WHOLE_BYTES = 32 * 2**20
-MAX_WAITING_BYTES = 64 * 2**20
 MIN_PART_BYTES = 256
 _HEADER_BYTES = 40
 _HEADER = re.compile(rb"part ([0-9a-f]{16}) ([0-9]{1,7}) ([0-9]{1,7})\n")
@@ -33,7 +32,8 @@ def _name(payload: bytes) -> bytes:
 class Joiner:
     """When it is full the oldest unfinished payload goes: whoever wanted that one asks again."""
 
-    def __init__(self) -> None:
+    def __init__(self, max_whole_bytes: int = MAX_WHOLE_BYTES) -> None:
+        self._max_bytes = max_whole_bytes
         self._waiting: dict[tuple[str, bytes], dict[int, bytes]] = {}
         self._size_bytes: dict[tuple[str, bytes], int] = {}
 
@@ -48,15 +48,15 @@ class Joiner:
             slices[number] = payload[header.end() :]
             # A tiny part still costs its keeping.
             self._size_bytes[key] = self._size_bytes.get(key, 0) + max(len(payload), MIN_PART_BYTES)
-        if self._size_bytes.setdefault(key, MIN_PART_BYTES) > MAX_WHOLE_BYTES:
+        if self._size_bytes.setdefault(key, MIN_PART_BYTES) > self._max_bytes:
             self._forget(key)
-            raise TooLargeError(f"a message in parts is over the limit of {MAX_WHOLE_BYTES} bytes")
+            raise TooLargeError(f"a message in parts is over the limit of {self._max_bytes} bytes")
         if len(slices) >= count:
             self._forget(key)
             whole = b"".join(piece for _, piece in sorted(slices.items()))
             # A part is split again if the broker's limit falls while it waits.
             return self.take(topic, whole) if _name(whole) == key[1] else None
-        while len(self._waiting) > 1000 or sum(self._size_bytes.values()) > MAX_WAITING_BYTES:
+        while len(self._waiting) > 1000 or sum(self._size_bytes.values()) > 2 * self._max_bytes:
             self._forget(next(iter(self._waiting)))
         return None
 

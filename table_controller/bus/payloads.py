@@ -164,6 +164,24 @@ class OnDuty(BaseModel):
     name: str
 
 
+class Choice(BaseModel):
+    id: str
+    label: str
+
+
+class Question(BaseModel):
+    """Reply with the `answer` command, giving this `id` and a choice's."""
+
+    id: str
+    round: int
+    kind: str
+    text: str
+    choices: list[Choice]
+    box: int | None
+    hand: int | None
+    card_number: int | None
+
+
 class Status(Payload):
     """A heartbeat, every second. The will is only `{"online": false}`."""
 
@@ -175,6 +193,7 @@ class Status(Payload):
     journal_id: str | None = None
     dealer: OnDuty | None = None
     supervisor_called: bool = False
+    question: Question | None = Field(default=None, description="What the console is asking the dealer.")
     texts: dict[str, str] = Field(default={}, description="The house's wording for the player display.")
     wall_s: float | None = None
 

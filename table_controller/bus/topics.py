@@ -12,8 +12,8 @@ TABLE_ID = r"^\w[\w.\-]{0,63}\Z"
 PREFIX = r"^[\w.\-]{1,64}(/[\w.\-]{1,64}){0,3}\Z"
 
 TableLeaf = Literal["state", "status", "results", "flags", "command", "reply"]
-# The table writes all of these but `request`, which is the floor's.
-JournalLeaf = Literal["entries", "head", "picture", "request"]
+# The table writes all of these but `request` and `directive`, which are the floor's.
+JournalLeaf = Literal["entries", "head", "picture", "request", "report", "directive"]
 
 
 @dataclass(frozen=True)

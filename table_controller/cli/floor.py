@@ -11,35 +11,29 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from table_controller.bus import watchdog
 from table_controller.bus.client import Broker, BrokerError
 from table_controller.bus.topics import DEFAULT_PREFIX, PREFIX
+from table_controller.cli import floor_staff
+from table_controller.cli.floor_options import BY, Data, Url, archive, option
 from table_controller.cli.logs import start_logging
 from table_controller.cli.messages import fail
 from table_controller.floor import tokens
 from table_controller.floor.accounts import Accounts, Role
 from table_controller.floor.calendar import DEFAULT_SHIFTS, Calendar
-from table_controller.floor.database import UNAVAILABLE, Database, cause
+from table_controller.floor.database import UNAVAILABLE
 from table_controller.floor.errors import FloorError
 from table_controller.floor.retention import DEFAULT_PICTURE_DAYS, Retention
 from table_controller.floor.settings import DEFAULT_DATA, DEFAULT_PORT, DEFAULT_SESSION_HOURS, FloorSettings
 from table_controller.floor.signer import Signer
 
-BY = "command line"
 MAX_DAYS = 36_500
 
 
-def option(name: str, help: str, **more: Any) -> Any:
-    variable = f"TABLE_CONTROLLER_FLOOR_{name.upper().replace('-', '_')}"
-    return typer.Option(f"--{name}", help=help, envvar=variable, show_envvar=False, **more)
-
-
-Data = Annotated[Path, option("data", "The folder of the SQLite archive.")]
-Url = Annotated[str | None, option("database", "postgresql://USER:PASSWORD@HOST/NAME, in place of SQLite.")]
 Name = Annotated[str, typer.Argument(help="The account's name.")]
 System = Annotated[str, typer.Argument(help="The name of the system that holds the token.")]
 
@@ -149,17 +143,6 @@ def _is_loopback(host: str) -> bool:
 
 
 @contextlib.contextmanager
-def archive(data: Path, url: str | None, create: bool = False) -> Iterator[Database]:
-    try:
-        with contextlib.closing(Database(data, url, create)) as database:
-            yield database
-    except FloorError as error:
-        fail(error)
-    except UNAVAILABLE as error:
-        fail(f"the archive is not answering ({cause(error)}); try again")
-
-
-@contextlib.contextmanager
 def _accounts(data: Path, url: str | None, create: bool = False) -> Iterator[Accounts]:
     with archive(data, url, create) as database:
         yield Accounts(database)
@@ -243,4 +226,5 @@ def register(app: typer.Typer) -> None:
     floor.command("tokens")(list_tokens)
     for command in (add_account, set_password, disable_account, add_token, revoke_token, public_key):
         floor.command()(command)
+    floor.add_typer(floor_staff.commands, name="staff")
     app.add_typer(floor, name="floor")

@@ -25,6 +25,7 @@ def init(
     shoe: Annotated[str, typer.Option(metavar="FORMAT:PORT")] = "bee-text:/dev/shoe",
     camera: Annotated[str | None, typer.Option(metavar="SOURCE", help="A device or RTSP URL.")] = None,
     broker: Annotated[str | None, typer.Option(metavar="URL", help="As mqtts://HOST:8883.")] = None,
+    floor_key: Annotated[str | None, typer.Option(metavar="KEY", help="From the floor's Fleet page.")] = None,
     data: Annotated[Path | None, typer.Option(metavar="DIR", help="For the journal and pictures.")] = None,
 ) -> None:
     """Write a table's configuration, with every setting explained."""
@@ -41,6 +42,7 @@ def init(
             "shoe.port": shoe_port,
             "camera.source": camera,
             "broker.url": broker,
+            "floor.key": floor_key,
         }
         load_config(None, given).broker.broker()
         text = write_out({key: value for key, value in given.items() if value}).encode()

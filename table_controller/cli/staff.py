@@ -21,7 +21,8 @@ StaffId = Annotated[str, typer.Argument(metavar="ID", help="A badge number, for 
 @contextlib.contextmanager
 def _staff(config: Path | None, data: Path | None) -> Iterator[Staff]:
     try:
-        yield Staff(table_config(config, data).staff_file)
+        table = table_config(config, data)
+        yield Staff(table.staff_file, table.floor_staff_file)
     except AccessError as error:
         fail(error)
 

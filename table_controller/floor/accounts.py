@@ -1,9 +1,6 @@
 """Who may use the floor's screens, their sessions, and the log of what they saw."""
 
-import hashlib
-import math
 import re
-import secrets
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +9,8 @@ from typing import Any
 
 from sqlalchemy import Connection, RowMapping, select
 
-from table_controller.access.secrets import MAX_SECRET_LENGTH, hash_secret, secret_matches
+from table_controller.access.secrets import MAX_SECRET_LENGTH, hash_secret
+from table_controller.access.sign_in import TooManyGuesses, digest, is_right, new_token
 from table_controller.access.throttle import Throttle
 from table_controller.floor.database import Database, insert_new
 from table_controller.floor.errors import FloorError, NotFound
@@ -25,10 +23,13 @@ _NAME = re.compile(r"\w[\w .@'\-]{0,63}")
 class Role(StrEnum):
     PIT = "pit"
     SURVEILLANCE = "surveillance"
+    TECHNICIAN = "technician"
     ADMIN = "admin"
 
 
 REVIEWERS = (Role.SURVEILLANCE, Role.ADMIN)
+PIT_BOSSES = (Role.PIT, Role.ADMIN)
+TECHNICIANS = (Role.TECHNICIAN, Role.ADMIN)
 
 
 @dataclass(frozen=True)
@@ -106,23 +107,22 @@ class Accounts:
         with self._database.reading() as connection:
             query = select(accounts.c.password_hash).where(accounts.c.name == name, accounts.c.enabled)
             hashed = connection.scalar(query)
-        # Guesses count against one password, so a new one is free of them, whichever process set it.
-        guessed = f"{name} {hashed}"
-        if wait_s := self._throttle.attempt(guessed, now_s):
-            raise Throttled(f"too many wrong passwords; try again in {math.ceil(wait_s)} seconds")
-        if not secret_matches(hashed, _composed(password)):
+        try:
+            right = is_right(self._throttle, name, hashed, _composed(password), now_s)
+        except TooManyGuesses as refusal:
+            raise Throttled(f"too many wrong passwords; try again in {refusal.wait_s} seconds") from None
+        if not right:
             # An unknown name is not logged: it is often a password typed in the wrong field.
             if hashed:
                 with self._database.writing() as connection:
                     record(connection, name, "gave a wrong password", address, now_s)
             raise FloorError("the name or the password is wrong; try again, or ask an admin")
-        self._throttle.succeeded(guessed)
         return name
 
     def sign_in(self, name: str, password: str, address: str, now_s: float, lifetime_s: float) -> str:
         """A new session's token. Only its hash is stored."""
         name = self.check_password(name, password, address, now_s)
-        token = secrets.token_urlsafe(32)
+        token = new_token()
         session = {"token_hash": digest(token), "name": name, "expires_s": now_s + lifetime_s}
         with self._database.writing() as connection:
             connection.execute(sessions.delete().where(sessions.c.expires_s <= now_s))
@@ -181,7 +181,3 @@ def _hash(password: str) -> str:
             f"a password has {MIN_PASSWORD_LENGTH} to {MAX_SECRET_LENGTH} characters; choose another"
         )
     return hash_secret(password)
-
-
-def digest(token: str) -> str:
-    return hashlib.sha256(token.encode("utf-8", "replace")).hexdigest()

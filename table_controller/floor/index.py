@@ -16,7 +16,7 @@ from table_controller.floor import schema
 from table_controller.floor.alarms import open_incident
 from table_controller.floor.database import insert_new
 from table_controller.floor.limits import MAX_NUMBER
-from table_controller.floor.schema import Copy, Status, incidents, keeps, pictures, rounds
+from table_controller.floor.schema import Copy, Outcome, Status, incidents, keeps, pictures, rounds
 from table_controller.game.events import DealerChange
 from table_controller.game.notation import parse_line
 from table_controller.journal.entry import Entry, Json, Kind
@@ -104,6 +104,7 @@ class PictureInfo(BaseModel):
 
 
 _PICTURES = TypeAdapter(list[PictureInfo])
+_FINDINGS = TypeAdapter(list[dict[Literal["check", "verdict", "message"], str]])
 
 
 def place_of_unfiled(body: str, seq: int) -> tuple[int, float] | None:
@@ -173,6 +174,7 @@ class _Filing:
 
     def start(self) -> None:
         self.chain.about = TableInfo.model_validate(self.entry.data["table"]).model_dump(mode="json")
+        self.chain.about["version"] = str(self.entry.data.get("version", ""))[:64]
         change = schema.chains.update().where(schema.chains.c.id == self.chain.id)
         self.connection.execute(change, {"about": self.chain.about})
 
@@ -186,7 +188,11 @@ class _Filing:
 
     def command(self) -> None:
         data = self.entry.data
-        if data["reply"]["ok"] and (data["command"]["do"] in _CORRECTIONS or data["command"].get("in_time")):
+        if data["source"] == "floor":
+            self._directive_answered()
+        elif data["reply"]["ok"] and (
+            data["command"]["do"] in _CORRECTIONS or data["command"].get("in_time")
+        ):
             self._happened(Happening.CORRECTION)
 
     def result(self) -> None:
@@ -300,6 +306,15 @@ class _Filing:
         data = self.entry.data
         if not data["ok"] and data.get("state") != "none" and data["device"] in _FAULTS:
             self._happened(_FAULTS[data["device"]])
+
+    def _directive_answered(self) -> None:
+        entry, reply = self.entry, self.entry.data["reply"]
+        findings = _FINDINGS.validate_python(entry.data["command"].get("findings", []))
+        answer = {"round": entry.round, "at_s": entry.wall_s, "error": reply["error"], "findings": findings}
+        change = schema.directives.update().filter_by(table_id=self.chain.table_id, key=str(entry.data["id"]))
+        self.connection.execute(
+            change, {"outcome": Outcome.DONE if reply["ok"] else Outcome.REFUSED, "answer": answer}
+        )
 
     def _envelope(self) -> Json:
         entry = self.entry

@@ -67,9 +67,9 @@ class Ingest:
         return [every.journal("entries"), every.journal("head"), every.journal("picture")]
 
     @property
-    def backlog(self) -> int:
-        """Entries that the tables are known to have and the archive lacks."""
-        return sum(max(0, p.head - (p.wanted_after or 0)) for p in self._wanting.values())
+    def lags(self) -> dict[str, int]:
+        """By table, the entries that it is known to have and the archive lacks."""
+        return {table: max(0, p.head - (p.wanted_after or 0)) for (table, _), p in self._wanting.items()}
 
     @property
     def awaited(self) -> list[str]:

@@ -14,6 +14,7 @@ MAX_BYTES = {
     "state": 256 * _KIB,
     "status": 32 * _KIB,
     "flags": 256 * _KIB,
+    "report": MAX_WHOLE_BYTES,
     "head": 4 * _KIB,
     "entries": MAX_WHOLE_BYTES,
     "picture": 8192 * _KIB,

@@ -1,6 +1,7 @@
 """What each table last said of itself, as the pit's tiles show it. It holds no secret."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Annotated
@@ -9,7 +10,7 @@ from pydantic import BaseModel, Field, RootModel
 from sqlalchemy import Connection, bindparam, func, select
 from typing_extensions import TypedDict
 
-from table_controller.bus.payloads import FlagNotice, LimitRange, RulingNotice, Status, TableInfo
+from table_controller.bus.payloads import FlagNotice, Health, LimitRange, RulingNotice, Status, TableInfo
 from table_controller.floor.errors import FloorError
 from table_controller.floor.limits import MAX_TABLES, parse
 from table_controller.floor.schema import chains, incidents, rounds
@@ -77,12 +78,23 @@ class Hold:
     is_open: bool
 
 
+@dataclass(frozen=True)
+class Pulse:
+    """What a table's heartbeat says of it."""
+
+    online: bool
+    about: TableInfo | None
+    faults: dict[str, Health]
+    clock_error_s: float | None  # how far its clock is ahead of the floor's
+
+
 @dataclass
 class _Table:
     heard_s: float
     state: _Glance | None = None
     status: Status | None = None  # the last that said more than "offline"
     beat: bytes = b""  # that status as it came, up to its time, which is last
+    timed: tuple[bytes, float] = (b"", 0.0)  # the last beat's time as it came, and the floor's then
     online: bool = True  # until its will says otherwise
     held_since_s: dict[int, float] = field(default_factory=dict)
     called_since_s: float | None = None
@@ -117,9 +129,9 @@ class Pit:
             self._note(name, parse(_Notice, leaf, payload).root)
             return None
         # Most messages are heartbeats that say nothing new, and parsing them would be most of the work.
-        beat = (payload.rpartition(b',"wall_s":')[0] or payload) if leaf == "status" else None
-        if (known := self._tables.get(name)) and known.status and beat == known.beat:
-            known.online, known.heard_s = True, now_s
+        beat, _, its_time = payload.rpartition(b',"wall_s":') if leaf == "status" else (b"", b"", b"")
+        if (known := self._tables.get(name)) and known.status and beat and beat == known.beat:
+            known.online, known.heard_s, known.timed = True, now_s, (its_time, wall_s)
             return known.status
         heard = parse(_Glance, leaf, payload) if leaf == "state" else parse(Status, leaf, payload)
         if name not in self._tables and len(self._tables) >= MAX_TABLES:
@@ -185,8 +197,16 @@ class Pit:
             table.takings = takings
             self._changed.add(name)
 
-    def online(self, now_s: float) -> int:
-        return sum(table.online and now_s - table.heard_s < SILENT_AFTER_S for table in self._tables.values())
+    def online(self, now_s: float) -> set[str]:
+        return {
+            name
+            for name, each in self._tables.items()
+            if each.online and now_s - each.heard_s < SILENT_AFTER_S
+        }
+
+    def pulses(self, now_s: float) -> dict[str, Pulse]:
+        online = self.online(now_s)
+        return {name: _pulse(table, name in online) for name, table in self._tables.items()}
 
     def changed_tiles(self, now_s: float) -> dict[str, Json | None]:
         """The tiles that differ from the last call's. None is a table that has been retired."""
@@ -261,6 +281,17 @@ def read_about(connection: Connection, tables: Collection[str]) -> dict[str, Tab
     )
     rows = connection.execute(query) if tables else ()
     return {name: TableInfo(**about | {"limits": LimitRange()}) for name, about in rows if about}
+
+
+def _pulse(table: _Table, online: bool) -> Pulse:
+    status, clock_error_s = table.status or Status(online=False), None
+    with suppress(ValueError):
+        clock_error_s = float(table.timed[0].rstrip(b"}")) - table.timed[1]
+    devices = {"shoe": status.shoe, "camera": status.camera, "journal": status.journal}
+    faults = {name: each for name, each in devices.items() if each and not each.ok and each.state != "none"}
+    return Pulse(
+        online, status.table or table.archived, faults if online else {}, clock_error_s if online else None
+    )
 
 
 def _attention(table: _Table, now_s: float) -> tuple[str, float] | None:

@@ -78,6 +78,15 @@ class Copy(StrEnum):
     EXPIRED = "expired"
 
 
+class Outcome(StrEnum):
+    """What has become of a directive."""
+
+    WAITING = "waiting"
+    DONE = "done"
+    REFUSED = "refused"
+    REPLACED = "replaced"  # by a later one, before the table had carried it out
+
+
 def _serial() -> Column[int]:
     # SQLite numbers only a column that is declared INTEGER.
     return Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True)
@@ -268,6 +277,53 @@ dealers = Table(
     metadata,
     Column("id", Words, primary_key=True),
     _required("name", Words),
+)
+
+# The floor's list of dealers, supervisors and technicians. Someone who has been removed has no PIN.
+staff = Table(
+    "staff",
+    metadata,
+    Column("id", Words, primary_key=True),
+    _required("name", Words),
+    _required("role", Words),
+    Column("pin_hash", Words),
+    _required("version", Integer),
+)
+
+# Each managed table's last report, and the floor's copy of its kit.
+fleet = Table(
+    "fleet",
+    metadata,
+    Column("table_id", Words, primary_key=True),
+    _required("report", JSON),
+    _required("heard_s", Double),
+    _required("obeys", Boolean),  # it has this floor's key
+    _required("staff_digest", Words),
+    _required("kit_digest", Words),
+    _required("held_kit_digest", Words),
+    Column("own_staff", JSON(none_as_null=True)),
+    Column("kit", Words),
+)
+
+directives = Table(
+    "directives",
+    metadata,
+    _serial(),
+    _required("key", Words),  # the id of its command in the table's journal
+    _required("table_id", Words),
+    _required("setting", Words),
+    Column("line", Words),
+    _required("words", Words),
+    _required("who", Words),
+    _required("at_s", Double),
+    _required("outcome", Words),
+    Column("answer", JSON(none_as_null=True)),  # round, at_s, error, findings
+    Index("directives_by_table", "table_id", "id"),
+    Index("directives_by_outcome", "outcome"),
+)
+
+house_rules = Table(
+    "house_rules", metadata, Column("name", Words, primary_key=True), _required("line", Words)
 )
 
 accounts = Table(

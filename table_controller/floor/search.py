@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, RowMapping, Select, func, sele
 
 from table_controller.floor.alarms import Severity
 from table_controller.floor.index import BREAK_S
-from table_controller.floor.schema import WAITING, Status, chains, dealers, incidents, rounds
+from table_controller.floor.schema import WAITING, Status, chains, dealers, incidents, rounds, staff
 
 ANY_WAITING = "waiting"
 WITHDRAWN = "withdrawn"
@@ -125,7 +125,11 @@ def known_kinds(connection: Connection) -> Sequence[str]:
 
 
 def dealer_names(connection: Connection) -> dict[str, str]:
-    return dict(connection.execute(select(dealers.c.id, dealers.c.name).order_by(dealers.c.name)).all())
+    """By id: the floor's own staff, those removed too, and anyone else whom a table has named."""
+    names: dict[str, str] = {}
+    for table in (dealers, staff):
+        names.update(connection.execute(select(table.c.id, table.c.name)).all())
+    return dict(sorted(names.items(), key=lambda pair: pair[1]))
 
 
 def _rounds(table: str) -> Select[Any]:

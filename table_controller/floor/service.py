@@ -10,18 +10,21 @@ from typing import Protocol
 
 from table_controller.bus import watchdog
 from table_controller.bus.client import Client, Connection, Message
+from table_controller.bus.management import Report
 from table_controller.bus.parts import Joiner, TooLargeError
 from table_controller.bus.topics import Topics, table_and_leaf
 from table_controller.floor.database import UNAVAILABLE, Database, cause, insert_new
 from table_controller.floor.errors import FloorError
 from table_controller.floor.inbox import Inbox
 from table_controller.floor.ingest import Ingest
-from table_controller.floor.limits import MAX_TABLES, check_size
+from table_controller.floor.limits import MAX_TABLES, check_size, parse
+from table_controller.floor.manager import Manager
 from table_controller.floor.metrics import Metrics
-from table_controller.floor.pit import Pit, Shown, read_about, read_holds, read_takings
+from table_controller.floor.pit import Pit, Pulse, Shown, read_about, read_holds, read_takings
 from table_controller.floor.schema import dealers
 from table_controller.floor.search import latest_change
 from table_controller.floor.settings import FloorSettings
+from table_controller.floor.signer import Signer
 from table_controller.journal.entry import Json
 
 log = logging.getLogger(__name__)
@@ -50,14 +53,19 @@ class FloorService:
         self._database = database
         self._screens = screens
         self._ingest = Ingest(database, settings.prefix)
+        self.signer = Signer(database)
+        self._manager = Manager(database, self.signer, settings.prefix)
+        self._reports: dict[str, Report] = {}
+        self.lags: dict[str, int] = {}
         self._pit = Pit()
-        self._lock = threading.Lock()  # over the pit, the inbox and the complaints
+        self._lock = threading.Lock()  # over the pit, the inbox, the reports and the complaints
         self._inbox = Inbox()
         self._joiner = Joiner()
         self._complaints: dict[str, str] = {}
         self._troubles = {"broker": f"The broker at {settings.broker} has not answered yet.", "archive": ""}
         self._stopping = threading.Event()
         self._stepped_s = time.monotonic()
+        self._hearing_since_s: float | None = None
         self._chores_at_s = self._retention_at_s = self._failed_s = 0.0
         self._takings_turn = 0
         self._saved_names: dict[str, str] = {}
@@ -68,11 +76,12 @@ class FloorService:
             every.of("state"),
             every.of("status"),
             every.of("flags"),
+            every.journal("report"),
             *self._ingest.subscriptions,
         ]
         # The floor finds its own gaps. Acknowledging would only cost time, and hold the broker to a window.
         self._client = Client(
-            settings.broker, subscriptions, self._hear, self._connection_changed, receive_qos=0
+            settings.broker, subscriptions, self.hear, self._connection_changed, receive_qos=0
         )
         # Two threads, so that the pit stays live while the database is slow or away.
         self._threads = [
@@ -91,6 +100,16 @@ class FloorService:
             {"archive": "The archive is not keeping up; check its database."} if stalled else {}
         )
 
+    @property
+    def hearing_s(self) -> float:
+        """How long the broker has been heard without a break."""
+        since_s = self._hearing_since_s
+        return 0.0 if since_s is None else time.monotonic() - since_s
+
+    def pulses(self) -> dict[str, Pulse]:
+        with self._lock:
+            return self._pit.pulses(time.monotonic())
+
     def start(self) -> None:
         for thread in self._threads:
             thread.start()
@@ -103,6 +122,9 @@ class FloorService:
             thread.join(STALLED_AFTER_S)
 
     def _connection_changed(self, connection: Connection) -> None:
+        self._hearing_since_s = (
+            (self._hearing_since_s or time.monotonic()) if self._client.connected else None
+        )
         self._report("broker", connection.message)
 
     def _report(self, part: str, trouble: str) -> None:
@@ -110,7 +132,7 @@ class FloorService:
             self._troubles[part] = trouble
             log.log(logging.WARNING if trouble else logging.INFO, trouble or f"The {part} is answering.")
 
-    def _hear(self, message: Message) -> None:
+    def hear(self, message: Message) -> None:
         self.metrics.messages.inc()
         table, leaf = table_and_leaf(message.topic) or ("", "")
         with self._lock:
@@ -121,12 +143,21 @@ class FloorService:
                     if heard := self._pit.hear(table, leaf, message.payload, time.monotonic(), time.time()):
                         self._screens.show_on_display(table, heard, message.retain)
                 elif (whole := self._joiner.take(message.topic, message.payload)) is not None:
-                    check_size(leaf, whole)
-                    if not self._inbox.offer(table, Message(message.topic, whole)):
-                        self.metrics.dropped.inc()
+                    self._enqueue(table, leaf, Message(message.topic, whole))
             except (FloorError, TooLargeError) as error:
                 self.metrics.refused.inc()
                 self._complaints.setdefault(table if len(self._complaints) < MAX_TABLES else "", str(error))
+
+    def _enqueue(self, table: str, leaf: str, message: Message) -> None:
+        check_size(leaf, message.payload)
+        if leaf != "report":
+            if not self._inbox.offer(table, message):
+                self.metrics.dropped.inc()
+        elif len(self._reports) < MAX_TABLES:
+            report, unread = parse(Report, leaf, message.payload), self._reports.get(table)
+            if unread and unread.kit_digest == report.kit_digest:
+                report.kit = report.kit or unread.kit
+            self._reports[table] = report
 
     def _repeat(self, work: Callable[[], None], every_s: float) -> None:
         started_s = time.monotonic()
@@ -138,7 +169,7 @@ class FloorService:
         now_s = time.monotonic()
         with self._lock:
             tiles = self._pit.changed_tiles(now_s)
-            self.metrics.tables_online.set(self._pit.online(now_s))
+            self.metrics.tables_online.set(len(self._pit.online(now_s)))
         for table, tile in tiles.items():
             self._screens.show_tile(table, tile)
         self._screens.show_troubles([trouble for trouble in self.troubles.values() if trouble])
@@ -178,6 +209,7 @@ class FloorService:
                 self._screens.queue_changed()
         if chores_due:
             self._do_chores()
+            self._manage(now_s)
         if now_s >= self._retention_at_s:
             with self._database.writing() as connection:
                 more = self._settings.retention.sweep(connection, time.time())
@@ -186,8 +218,16 @@ class FloorService:
         if messages or now_s - self._failed_s > QUIET_PROOF_S:
             self._report("archive", "")
 
+    def _manage(self, now_s: float) -> None:
+        with self._lock:
+            reports, self._reports, online = self._reports, {}, self._pit.online(now_s)
+        self._manager.take(reports, time.time())
+        for directive in self._manager.step(online, now_s):
+            self._client.publish(directive)
+
     def _do_chores(self) -> None:
-        self.metrics.backlog.set(self._ingest.backlog)
+        self.lags = self._ingest.lags
+        self.metrics.backlog.set(sum(self.lags.values()))
         with self._lock:
             first = self._takings_turn if self._takings_turn < len(self._pit.tables) else 0
             tables = list(islice(self._pit.tables, first, first + TAKINGS_AT_ONCE))

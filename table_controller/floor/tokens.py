@@ -1,18 +1,18 @@
 """The tokens with which casino systems read the API. Only their hashes are kept."""
 
-import secrets
 from collections.abc import Sequence
 
 from sqlalchemy import Connection, RowMapping, select
 
-from table_controller.floor.accounts import checked_name, digest, record
+from table_controller.access.sign_in import digest, new_token
+from table_controller.floor.accounts import checked_name, record
 from table_controller.floor.database import insert_new
 from table_controller.floor.errors import FloorError, NotFound
 from table_controller.floor.schema import tokens
 
 
 def add_token(connection: Connection, name: str, by: str, now_s: float) -> str:
-    name, token = checked_name(name), f"tc_{secrets.token_urlsafe(32)}"
+    name, token = checked_name(name), f"tc_{new_token()}"
     row = {"name": name, "token_hash": digest(token), "made_s": now_s}
     if not connection.scalar(insert_new(connection, tokens, "name"), row):
         raise FloorError(f"there is already a token called {name}; choose another name, or revoke it first")

@@ -7,8 +7,9 @@ import tempfile
 from pathlib import Path
 
 from table_controller.journal import database
-from table_controller.journal.database import JournalError
+from table_controller.journal.database import JournalDamagedError, JournalError
 from table_controller.journal.entry import Entry, Kind
+from table_controller.journal.kit import Kit, pack, unpack
 from table_controller.journal.reader import JournalReader
 from table_controller.journal.verify import Verdict, verify
 from table_controller.journal.writer import Journal, Now
@@ -21,8 +22,8 @@ SEQ_LEAP = 10**9
 ROUND_LEAP = 10**6
 
 
-def back_up(folder: Path, copy: Path) -> Verdict:
-    """Write a checked copy of the journal to a new file."""
+def back_up(folder: Path, copy: Path, kit: Kit | None = None) -> Verdict:
+    """Write a checked copy of the journal, with the table's kit, to a new file."""
     if copy.exists():
         raise JournalError(f"{copy} is there already; give a new file's name")
     try:
@@ -32,11 +33,24 @@ def back_up(folder: Path, copy: Path) -> Verdict:
             with contextlib.closing(sqlite3.connect(draft)) as target:
                 journal.connection.backup(target)
                 target.execute("PRAGMA journal_mode = DELETE")
+                pack(target, kit or Kit())
             verdict = _whole(draft, folder)
             database.put_in_place(draft, copy)
     except (OSError, sqlite3.Error) as error:
         raise JournalError(f"cannot write {copy} ({error}); check its folder and the free space") from None
     return verdict
+
+
+def kit_of(copy: Path) -> Kit:
+    if not copy.is_file():
+        raise JournalError(f"there is no backup at {copy}; check the path")
+    try:
+        with contextlib.closing(database.connect(copy, write=False)) as backup:
+            return unpack(backup)
+    except (sqlite3.Error, ValueError, JournalDamagedError):
+        raise JournalError(
+            f"{copy} is not a whole journal: it is damaged, or no backup; try another"
+        ) from None
 
 
 def restore(copy: Path, folder: Path, why: str, now: Now) -> Entry:
@@ -71,6 +85,7 @@ def _open_epoch(folder: Path, verdict: Verdict, why: str, now: Now) -> Entry:
     last = Entry.parse(verdict.last.body)
     elapsed_s = max(now.wall_s - last.wall_s, 0)
     with Journal(folder) as journal:
+        journal.connection.execute("DROP TABLE IF EXISTS kit")
         first_round = verdict.highest_round + ROUND_LEAP + int(elapsed_s * ROUNDS_PER_S)
         data = {"after_seq": last.seq, "why": why, "round": first_round}
         skip = SEQ_LEAP + int(elapsed_s * ENTRIES_PER_S)

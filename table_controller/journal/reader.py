@@ -54,6 +54,10 @@ class JournalReader:
         found = self._first("WHERE kind = 'result' AND round = ? ORDER BY seq DESC", round_number)
         return Entry.parse(found.body) if found else None
 
+    def first_result_of(self, round_number: int) -> Entry | None:
+        found = self._first("WHERE kind = 'result' AND round = ? ORDER BY seq", round_number)
+        return Entry.parse(found.body) if found else None
+
     def finished_rounds(self) -> Iterator[int]:
         rows = self.connection.execute(
             "SELECT DISTINCT round FROM entries WHERE kind = 'result' ORDER BY round"

@@ -9,12 +9,13 @@ from pathlib import Path
 from table_controller.journal.database import JournalDamagedError
 from table_controller.journal.entry import FIRST_HASH, Entry, Kind, Stored
 from table_controller.journal.reader import JournalReader
-from table_controller.journal.writer import HEAD_CURSOR, key_of
+from table_controller.journal.writer import FIRST_CURSOR, HEAD_CURSOR, key_of
 
 
 @dataclass
 class Verdict:
     entries: int = 0
+    first_seq: int = 1
     highest_round: int = 0
     last: Stored = field(default_factory=lambda: Stored(0, "", FIRST_HASH))
     # A picture's name, to the entry that records it and its hash.
@@ -40,13 +41,14 @@ def verify(folder: Path, picture_path: Callable[[str], Path | None] | None = Non
 
 def _chain_fault(journal: JournalReader, verdict: Verdict) -> str | None:
     rows = journal.connection.execute("SELECT seq, body, hash, kind, round, key FROM entries ORDER BY seq")
+    verdict.first_seq = journal.cursor(FIRST_CURSOR) or 1
     for seq, body, digest, *columns in rows:
-        stored, expected = Stored(seq, body, digest), verdict.last.seq + 1
+        stored, expected = Stored(seq, body, digest), max(verdict.last.seq + 1, verdict.first_seq)
         try:
             entry = Entry.parse(body)
         except ValueError:
             return f"entry {seq} has been changed: it is no longer an entry"
-        linked = isinstance(body, str) and stored.follows(verdict.last.hash)
+        linked = isinstance(body, str) and (stored.follows(verdict.last.hash) or 1 < seq == verdict.first_seq)
         if seq > expected and not (linked and entry.comes_after(verdict.last.seq)):
             return f"entry {expected} is missing"
         if entry.seq != seq:

@@ -14,6 +14,7 @@ from table_controller.journal.reader import JournalReader
 
 MAX_STAGED = 50_000
 HEAD_CURSOR = "head"
+FIRST_CURSOR = "first"  # in a copy from a floor that no longer had the earliest entries
 
 
 @dataclass(frozen=True, slots=True)

@@ -124,6 +124,7 @@ class Books:
         self.standing = Standing(rules)
         self.since_checkpoint = self.standing.catch_up(journal)
         self.track_of: Callable[[Flag], int | None] = lambda _: None
+        self.stamp: Json = {}  # What every result says of the table as it was then.
         self._results: dict[int, RoundResult] = {}
 
     def note(self, kind: Kind, data: Json, round_number: int | None = None) -> None:
@@ -157,7 +158,7 @@ class Books:
         results, self._results = self._results, {}
         for number, result in results.items():
             notation = self.standing.referee.export(number)
-            self.note(Kind.RESULT, {"result": result.to_json(), "notation": notation}, number)
+            self.note(Kind.RESULT, {"result": result.to_json(), "notation": notation, **self.stamp}, number)
 
     def checkpoint(self) -> None:
         self.note(Kind.CHECKPOINT, self.standing.checkpoint())

@@ -23,10 +23,12 @@ from pydantic import (
 from firmware_interface.formats import FORMATS
 from table_controller.bus import topics
 from table_controller.bus.client import Broker, BrokerError
+from table_controller.bus.signing import PUBLIC_KEY
 from table_controller.game.errors import SettingsError
 from table_controller.game.money import parse_amount
 from table_controller.game.sheet.rules import PRESETS
 from table_controller.game.textfile import bad_setting, load_toml, read_text, unknown_setting
+from table_controller.journal.kit import FLOOR_STAFF
 
 
 def _beside_file(path: Path, info: ValidationInfo) -> Path:
@@ -150,6 +152,12 @@ class BrokerSection(_Section):
         )
 
 
+class FloorSection(_Section):
+    key: str | None = Field(
+        None, pattern=rf"^{PUBLIC_KEY}\Z", description="the floor's public key, as its Fleet page shows it"
+    )
+
+
 class WebSection(_Section):
     host: str = Field("127.0.0.1", description="an address of this computer")
     port: int | None = Field(None, ge=0, le=65535, description="a port from 1 to 65535, or 0 for any")
@@ -171,6 +179,7 @@ class TableConfig(_Section):
     shoe: ShoeSection | None = None
     camera: CameraSection = CameraSection()
     broker: BrokerSection = BrokerSection()
+    floor: FloorSection = FloorSection()
     web: WebSection = WebSection()
     display: DisplaySection = DisplaySection()
 
@@ -181,6 +190,10 @@ class TableConfig(_Section):
     @property
     def staff_file(self) -> Path:
         return self.table.staff or self.data / "staff.json"
+
+    @property
+    def floor_staff_file(self) -> Path:
+        return self.data / FLOOR_STAFF
 
     @property
     def layout_file(self) -> Path:

@@ -83,6 +83,10 @@ port = "/dev/shoe"
 # certificate_file = "table.pem"
 # key_file = "table.key"
 
+[floor]
+# With the floor's public key, from its Fleet page, the table takes its staff, limits and rules from there.
+# key = "MCowBQYDK2VwAyEA/cnm5IGkYxeCGPypxVv8+CdXSM43swU6MHRCffDf0z8="
+
 [web]
 # The display and the console. For a console on another device, listen on its network and use TLS.
 # host = "0.0.0.0"
@@ -100,14 +104,19 @@ port = 8080
 """
 
 
-def write_out(values: Mapping[str, str]) -> str:
-    """The template, with `values` set by dotted key, as `table.id`."""
+def write_out(values: Mapping[str, object], template: str = _TEMPLATE, only_these: bool = False) -> str:
+    """The template, with `values` set by dotted key, as `table.id`. With `only_these`, its own are not."""
     lines, section = [], ""
-    for line in _TEMPLATE.splitlines():
+    for line in template.splitlines():
         if heading := re.fullmatch(r"\[(\w+)\]", line):
             section = heading[1]
         setting = re.match(r"(?:# )?(\w+) = ", line)
-        value = values.get(f"{section}.{setting[1]}") if setting else None
-        # JSON's strings are TOML's too.
-        lines.append(f"{setting[1]} = {json.dumps(value, ensure_ascii=False)}" if setting and value else line)
+        if setting and (key := f"{section}.{setting[1]}") in values:
+            # JSON's strings, numbers and lists are TOML's too.
+            line = f"{setting[1]} = {json.dumps(values[key], ensure_ascii=False)}"
+        elif only_these and section and re.match(r"\w", line):
+            line = f"# {line}"
+        elif only_these and line == "[shoe]" and "shoe.format" not in values:
+            line = "# [shoe]"
+        lines.append(line)
     return "\n".join(lines) + "\n"

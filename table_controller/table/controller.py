@@ -23,7 +23,16 @@ from table_controller.journal.entry import Entry, Kind
 from table_controller.journal.writer import CommitError, Journal, Now
 from table_controller.table import gate, views
 from table_controller.table.books import Books
-from table_controller.table.inputs import Input, KeyRefused, Order, PicturesKept, PicturesPruned, Tick
+from table_controller.table.directed import Directed
+from table_controller.table.inputs import (
+    FromFloor,
+    Input,
+    KeyRefused,
+    Order,
+    PicturesKept,
+    PicturesPruned,
+    Tick,
+)
 from table_controller.table.keyed import events_of, names_any_round
 from table_controller.table.refusals import Refusals, in_brief
 from table_controller.table.setup import Setup
@@ -78,6 +87,7 @@ class Controller:
         self._turned_away: list[tuple[Order, Reply]] = []
         self._question_id: str | None = None
         self._refusals = Refusals()
+        self._directed = Directed(setup)
         self._resume(now)
 
     @property
@@ -111,10 +121,12 @@ class Controller:
             self._set_health("shoe", Health(ok=item.ok, state=state, message=item.message))
             self.fusion.shoe_health(item.ok, now_s)
         elif isinstance(item, Connection):
-            away = Health(ok=False, state="unreachable", message=item.message)
+            away = Health(ok=False, state=item.state, message=item.message)
             self._set_health("broker", HEALTHY if item.up else away)
         elif isinstance(item, KeyRefused):
             self.fusion.key_refused(now_s, is_for_next_round=True)
+        elif isinstance(item, FromFloor):
+            self._directed.take(item, books)
         elif isinstance(item, Layout):
             self._layout = item
             self.fusion.set_layout(item)
@@ -157,6 +169,7 @@ class Controller:
         setup, restarted = self.setup, self.journal.head.seq > 0
         books = self.books = Books(self.journal, setup.rules, now)
         table = views.table_info(setup, self.referee).model_dump()
+        books.stamp = {"currency": table["currency"], "shadow": table["shadow"]}
         books.note(Kind.START, {"version": version("table-controller"), "table": table})
         self._unapplied = {
             name: event
@@ -188,6 +201,7 @@ class Controller:
                     self.books.record(events.Clear())
                 self.books.record(event, setting=name)
                 self.books.standing.configured[name] = format_event(self._unapplied.pop(name))
+        self._directed.apply(self.books)
 
     def _is_between_rounds(self) -> bool:
         return not self.referee.has_begun or self.referee.is_play_complete
@@ -251,7 +265,7 @@ class Controller:
         elif not (
             command.do == "undo" and not names_any_round(command) and self.fusion.withdraw_waiting_key()
         ):
-            if self._unapplied and gate.may_begin_a_round(command) and self._is_between_rounds():
+            if gate.may_begin_a_round(command) and self._is_between_rounds():
                 self._apply_settings()
             keyed = events_of(command, order.person.id if order.person else "", self.referee)
             if len(keyed) > 1:

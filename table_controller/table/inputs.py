@@ -1,5 +1,6 @@
 """What a table's loop takes in."""
 
+from collections.abc import Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass
 
@@ -31,6 +32,17 @@ class KeyRefused:
 
 
 @dataclass(frozen=True, slots=True)
+class FromFloor:
+    """A directive that the floor has signed. With `details` it is done, and need only be journalled."""
+
+    id: str
+    by: str
+    do: str  # `staff`, `examine`, or the name of a setting
+    line: str | None = None  # A setting with none goes back to the configuration's.
+    details: Mapping[str, object] | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Tick:
     """Time has passed. Due at least ten times a second."""
 
@@ -54,6 +66,7 @@ Input = (
     | Connection
     | Order
     | KeyRefused
+    | FromFloor
     | Tick
     | PicturesKept
     | PicturesPruned

@@ -4,12 +4,12 @@ import logging
 import time
 import traceback
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from table_controller.bus import watchdog
 from table_controller.bus.client import Connection
-from table_controller.bus.payloads import Reply, Status
+from table_controller.bus.payloads import Question, Reply, Status
 from table_controller.bus.replication import Request
 from table_controller.journal.database import JournalError
 from table_controller.journal.entry import Entry, Kind
@@ -173,7 +173,9 @@ class Loop:
         if self.controller.setup.layout:
             self._keeper.notice(entry, entry.monotonic_s)
         data = entry.data
-        if entry.kind == Kind.HEALTH:
+        if entry.kind == Kind.QUESTION:
+            self._heartbeat_s = 0.0
+        elif entry.kind == Kind.HEALTH:
             self._heartbeat_s = 0.0
             if data["device"] in ("shoe", "camera"):
                 self._online |= data["ok"] or data["state"] == "garbled"
@@ -231,6 +233,7 @@ class Loop:
             journal_id=controller.journal.id,
             dealer=views.on_duty(setup, referee),
             supervisor_called=controller.supervisor_called,
+            question=Question(**asdict(asked)) if (asked := controller.fusion.question) else None,
             texts=setup.texts,
             wall_s=round(now.wall_s, 3),
         )

@@ -8,6 +8,7 @@ from table_controller.game.results import RoundResult
 from table_controller.game.sheet.rules import PRESETS, preset
 from table_controller.journal.entry import Json, Kind
 from table_controller.journal.reader import JournalReader
+from table_controller.journal.writer import FIRST_CURSOR
 from table_controller.table.books import Standing
 
 
@@ -39,7 +40,11 @@ def replay(journal: JournalReader) -> Iterator[Comparison]:
     # The journal's first events set the rules that were in force.
     standing = Standing(preset(PRESETS[0]))
     fresh: dict[int, tuple[int, RoundResult]] = {}
-    for entry in journal.entries():
+    # A journal that lacks its earliest entries is followed from its first checkpoint.
+    start = next(journal.of_kind(Kind.CHECKPOINT, limit=1), None) if journal.cursor(FIRST_CURSOR) else None
+    if start:
+        standing.restore(start.data)
+    for entry in journal.entries(start.seq if start else 0):
         if entry.kind == Kind.RESULT:
             then = _essentials(entry.data["result"])
             _, result = fresh.pop(entry.round, (0, None))

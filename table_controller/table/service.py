@@ -15,7 +15,7 @@ from pydantic import ValidationError
 from firmware_interface.errors import ShoeSetupError
 from firmware_interface.line import ShoeLine
 from table_controller.access.staff import Person
-from table_controller.bus.client import BrokerError, Client, Message
+from table_controller.bus.client import BrokerError, Client, Connection, Message
 from table_controller.bus.command import MAX_COMMAND_BYTES, Command, MalformedCommandError, parse_command
 from table_controller.bus.embedded import EmbeddedBroker, kept_secret
 from table_controller.bus.payloads import Health, Reply
@@ -36,6 +36,7 @@ from table_controller.table.inputs import Input, Order
 from table_controller.table.loop import Acknowledged, Call, Item, Loop
 from table_controller.table.pictures import PictureKeeper
 from table_controller.table.setup import Setup
+from table_controller.table.steward import Glimpse, Steward
 from table_controller.table.uplink import Uplink
 from table_controller.table.views import recalled
 from table_controller.vision.layout import Layout
@@ -85,7 +86,10 @@ class TableService:
             raise SettingsError(str(error)) from None
         with contextlib.ExitStack() as undo:
             journal = undo.enter_context(Journal(config.data))
-            uplink = Uplink(journal, self._topics, self._client, self._picture_bytes)
+            configured = config.table.model_dump(include={"currency", "shadow"})
+            uplink = self._uplink = Uplink(
+                journal, self._topics, self._client, self._picture_bytes, configured
+            )
             self._loop = Loop(
                 Controller(self._setup, journal, clock()), self._inbox, uplink, self._keeper, clock
             )
@@ -124,14 +128,19 @@ class TableService:
         self._offline = Message(topics.of("status"), b'{"online": false}', retain=True)
         self._client = Client(
             broker,
-            [topics.of("command"), topics.journal("request")],
+            [
+                topics.of("command"),
+                topics.journal("request"),
+                *([topics.journal("directive")] if config.floor.key else []),
+            ],
             self._message,
-            put,
+            self._connection_changed,
             lambda ticket: put(Acknowledged(ticket)),
             self._offline,
             retain_as_published=True,
             max_packet_bytes=MAX_HEARD_BYTES,
         )
+        self._steward = Steward(self._setup, self._client, lambda: self.ask(self._glimpse, WAIT_S), put)
 
     def start(self) -> None:
         """Devices that are missing are retried while the table carries on."""
@@ -146,6 +155,8 @@ class TableService:
             on_stop(self._embedded.stop)
         self._client.start()
         self._keeper.start()
+        if self.config.floor.key:
+            self._steward.start()
         threading.Thread(target=self._check_proofs, name="proofs", daemon=True).start()
         threading.Thread(target=self._end_calibrations, name="calibrating", daemon=True).start()
         # These run last to first: the sources fall silent, the loop drains, and the broker hears goodbye.
@@ -154,6 +165,7 @@ class TableService:
         on_stop(self._inbox.put, Call(self._finish))
         on_stop(self._proofs.put, None)
         on_stop(self._keeper.stop)
+        on_stop(self._steward.stop)
         for device in (self._line, self.camera):
             if device:
                 on_stop(device.stop)
@@ -285,9 +297,19 @@ class TableService:
             self._inbox.put(self.camera.layout)
         self._inbox.put(sighting)
 
+    def _glimpse(self, controller: Controller) -> Glimpse:
+        deck = controller.fusion.deck_report() if self._layout else None
+        return Glimpse(dict(controller.health), controller.referee.rules, deck, self._uplink.backlog)
+
+    def _connection_changed(self, connection: Connection) -> None:
+        self._inbox.put(connection)
+        self._steward.report_soon()
+
     def _message(self, message: Message) -> None:
         if message.topic == self._topics.of("command"):
             self._command(message)
+        elif message.topic == self._topics.journal("directive"):
+            self._steward.hear(message)
         elif not message.retain and len(message.payload) <= MAX_COMMAND_BYTES:
             with contextlib.suppress(ValidationError):
                 self._inbox.offer(Request.model_validate_json(message.payload))

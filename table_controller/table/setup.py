@@ -42,7 +42,7 @@ class Setup:
             raise SettingsError(str(error)) from None
         named = config.table.rules
         rules = _journalled_rules(config.data) if named is None else load_rules(named)
-        return cls(config, rules, layout, texts, Staff(config.staff_file))
+        return cls(config, rules, layout, texts, Staff(config.staff_file, config.floor_staff_file))
 
     def settings(self) -> dict[str, Event]:
         """The configuration, as the events that put it in force."""

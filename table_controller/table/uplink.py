@@ -15,7 +15,7 @@ from table_controller.bus.client import Message
 from table_controller.bus.payloads import Reply, State, Status
 from table_controller.bus.topics import Topics
 from table_controller.bus.versioned import Payload
-from table_controller.journal.entry import Entry, Kind
+from table_controller.journal.entry import Entry, Json, Kind
 from table_controller.journal.writer import Journal
 from table_controller.table.records import flag_payload, result_payload
 
@@ -57,7 +57,10 @@ class Uplink:
         topics: Topics,
         transport: Transport,
         picture: Callable[[str], bytes | None] = lambda _: None,
+        configured: Json | None = None,
     ) -> None:
+        """`configured` is for `result_payload`."""
+        self._configured = configured
         self._journal = journal
         self._table = topics.table
         self._transport = transport
@@ -128,7 +131,7 @@ class Uplink:
         """The state if it is owed, then results and flags."""
         if self._state.behind and self._latest_state:
             self.send_state(self._latest_state)
-        self._catch_up(self._results, Kind.RESULT, result_payload)
+        self._catch_up(self._results, Kind.RESULT, self._result)
         self._catch_up(self._flags, Kind.FLAG, flag_payload)
 
     def send_bulk(self, now_s: float) -> None:
@@ -168,6 +171,9 @@ class Uplink:
             return False
         self._picture_due_s = None
         return True
+
+    def _result(self, entry: Entry, table: str) -> Payload:
+        return result_payload(entry, table, self._journal.first_result_of(entry.round), self._configured)
 
     def _catch_up(self, lane: _Lane, kind: Kind, payload: Callable[[Entry, str], Payload]) -> None:
         if not (lane.behind and lane.room):

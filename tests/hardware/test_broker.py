@@ -92,7 +92,7 @@ def named(tables, leaves, branch="tables"):
 
 
 ONE, ANY = ["table-1"], [*TABLES, "display.table-1"]
-JOURNAL = "entries head picture"
+JOURNAL = "entries head picture report"
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,7 @@ JOURNAL = "entries head picture"
     [
         ("display.table-1", named(ONE, "state status results")),
         ("chips.table-1", named(ONE, "state status results reply")),
-        ("table.table-1", named(ONE, "command") | named(ONE, "request", "journal")),
+        ("table.table-1", named(ONE, "command") | named(ONE, "request directive", "journal")),
         ("feed", named(ANY, "status results")),
         ("floor", named(ANY, "state status results flags") | named(ANY, JOURNAL, "journal")),
     ],
@@ -117,7 +117,7 @@ def test_what_each_user_can_read(sign_in, user, allowed):
         ("feed", set()),
         ("chips.table-1", named(ONE, "command")),
         ("table.table-1", named(ONE, "state status results flags reply") | named(ONE, JOURNAL, "journal")),
-        ("floor", named(ANY, "request", "journal")),
+        ("floor", named(ANY, "request directive", "journal")),
     ],
 )
 def test_what_each_user_can_write(sign_in, user, allowed):

@@ -12,10 +12,12 @@ from pathlib import Path
 
 import pytest
 import typer
+from typer.testing import CliRunner
 
 from firmware_interface.emulator import EmulatedPort
 from table_controller.cli.main import build_app
 from table_controller.table.config_template import write_out
+from tests.table.bench import Bench
 
 HARDWARE = Path(__file__).parents[2] / "hardware"
 SYSTEMD = HARDWARE / "systemd"
@@ -52,6 +54,24 @@ def test_every_user_is_declared(tmp_path):
     tool("systemd-sysusers", "--root", tmp_path, SYSTEMD / "table-controller.sysusers")
     users = {line.partition(":")[0] for line in (tmp_path / "etc/passwd").read_text().splitlines()}
     assert users == {setting(unit, "User") for unit in UNITS}
+
+
+def test_the_timer_starts_a_backup_that_the_command_accepts(tmp_path):
+    for unit in SYSTEMD.glob("table-backup.*"):
+        (tmp_path / unit.name).write_text(re.sub(r"(?m)^(ExecStart=)\S+", r"\1/bin/true", unit.read_text()))
+    assert tool("systemd-analyze", "verify", tmp_path / "table-backup.timer").returncode == 0
+    (tmp_path / "table.toml").write_text(write_out({"table.data": "data"}))
+    Bench(tmp_path / "data").journal.close()
+    folder = tmp_path / "backups"
+    folder.mkdir()
+    for day in range(1, 9):
+        (folder / f"table-1-2026010{day}T050000Z.backup").touch()
+    (folder / "table-12-20260101T050000Z.backup").touch()
+    command = setting("table-backup.service", "ExecStart").replace("/etc/table-controller", str(tmp_path))
+    arguments = command.replace("/var/backups/table-controller", str(folder)).split()[1:]
+    assert CliRunner().invoke(build_app(("journal",)), arguments).exit_code == 0
+    kept = sorted(path.name for path in folder.iterdir())
+    assert len(kept) == 8 and kept[0].startswith("table-1-20260103") and kept[-1].startswith("table-12")
 
 
 def test_the_floors_settings_are_ones_that_it_reads():

@@ -90,8 +90,13 @@ def _trial_messages(config: TableConfig) -> list[Message]:
     topics = Topics(config.table.id, config.broker.prefix)
     messages = [Message(topics.of("reply"), Reply(id=f"doctor{uuid.uuid4().hex[:16]}", ok=True).encode())]
     with contextlib.suppress(JournalError, sqlite3.Error), JournalReader(config.data) as journal:
+        configured = config.table.model_dump(include={"currency", "shadow"})
+
+        def result(entry: Entry, table: str) -> Payload:
+            return result_payload(entry, table, journal.first_result_of(entry.round), configured)
+
         lanes: tuple[tuple[TableLeaf, Kind, Callable[[Entry, str], Payload]], ...] = (
-            ("results", Kind.RESULT, result_payload),
+            ("results", Kind.RESULT, result),
             ("flags", Kind.FLAG, flag_payload),
         )
         for leaf, kind, payload in lanes:

@@ -29,15 +29,18 @@ def check_camera(config: TableConfig, layout: Layout | None) -> Iterator[Finding
         yield _judge_rate(frame, frames_per_s)
         for found in check_picture(frame, layout):
             yield Finding(found.what, Verdict.OK if found.ok else Verdict.FAILED, found.message)
+    yield check_calibration(config, layout)
+
+
+def check_calibration(config: TableConfig, layout: Layout) -> Finding:
     if config.layout_file.exists():
-        yield Finding("calibration", Verdict.OK, f"{config.layout_file} has {len(layout.boxes)} boxes.")
-    else:
-        yield Finding(
-            "calibration",
-            Verdict.WARNING,
-            "The camera is not calibrated, so the default layout is assumed to fill the picture. "
-            "Start the table and open /calibrate.",
-        )
+        return Finding("calibration", Verdict.OK, f"{config.layout_file} has {len(layout.boxes)} boxes.")
+    return Finding(
+        "calibration",
+        Verdict.WARNING,
+        "The camera is not calibrated, so the default layout is assumed to fill the picture. "
+        "Start the table and open /calibrate.",
+    )
 
 
 def _sample(source: str, layout: Layout, ca_file: Path | None) -> tuple[Frame, float]:

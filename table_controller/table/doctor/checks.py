@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
-from table_controller.access.staff import AccessError, Role
 from table_controller.analysis.house import house_edges
 from table_controller.game.errors import SettingsError
+from table_controller.game.sheet.rules import HouseRules
 from table_controller.journal.database import JournalError
 from table_controller.table.config import TableConfig
 from table_controller.table.doctor.broker import check_broker
@@ -12,6 +12,7 @@ from table_controller.table.doctor.camera import check_camera
 from table_controller.table.doctor.computer import check_clock, check_disk
 from table_controller.table.doctor.finding import Finding, Verdict
 from table_controller.table.doctor.shoe import check_shoe
+from table_controller.table.doctor.staff import check_staff
 from table_controller.table.setup import Setup
 
 
@@ -27,8 +28,8 @@ def examine(config: TableConfig, wait_s: float, tell: Callable[[str], object]) -
     else:
         advice = "Give --config FILE; `table-controller init` writes one."
         yield Finding("configuration", Verdict.FAILED, f"The table has no shoe and no camera. {advice}")
-    yield _check_edge(setup)
-    yield _check_staff(setup)
+    yield _check_edge(setup.rules)
+    yield check_staff(setup)
     yield from check_shoe(config.shoe, wait_s, tell)
     yield from check_camera(config, setup.layout)
     yield from check_broker(config)
@@ -36,23 +37,9 @@ def examine(config: TableConfig, wait_s: float, tell: Callable[[str], object]) -
     yield check_clock(config.data)
 
 
-def _check_edge(setup: Setup) -> Finding:
-    edges = house_edges(setup.rules)
+def _check_edge(rules: HouseRules) -> Finding:
+    edges = house_edges(rules)
     if warnings := edges.warnings():
         advice = "Have the house confirm the rules that `table-controller rules show` prints."
         return Finding("house edge", Verdict.WARNING, " ".join([*warnings, advice]))
     return Finding("house edge", Verdict.OK, edges.summary())
-
-
-def _check_staff(setup: Setup) -> Finding:
-    try:
-        roles = [person.role for person in setup.staff.people()]
-    except AccessError as error:
-        return Finding("staff", Verdict.FAILED, str(error))
-    if Role.SUPERVISOR in roles:
-        return Finding("staff", Verdict.OK, f"{len(roles)} enrolled.")
-    return Finding(
-        "staff",
-        Verdict.WARNING,
-        "No supervisor is enrolled, so nobody can rule on a held round. Use `table-controller staff add`.",
-    )

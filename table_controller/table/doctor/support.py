@@ -19,6 +19,10 @@ _QUOTED_SETTING = re.compile(r"(?<=_env names ).*?(?=, which is not set)|(?<= = 
 _HIDDEN = "**********"
 
 
+def without_secrets(message: str) -> str:
+    return _SIGN_IN_IN_ADDRESS.sub(f"{_HIDDEN}@", _QUOTED_SETTING.sub(_HIDDEN, message))
+
+
 def support_text(config: TableConfig | None, findings: Sequence[Finding]) -> str:
     """JSON. The configuration's secret settings mask themselves; no file that it names is read."""
     hidden = {"broker": {"password_env"}, "camera": {"source_env"}}
@@ -30,9 +34,6 @@ def support_text(config: TableConfig | None, findings: Sequence[Finding]) -> str
         "packages": {name: version(name) for name in _PACKAGES},
         "serial_ports": find_ports(),
         "configuration": config.model_dump(mode="json", exclude=hidden) if config else None,
-        "findings": [
-            asdict(finding) | {"message": _QUOTED_SETTING.sub(_HIDDEN, finding.message)}
-            for finding in findings
-        ],
+        "findings": [asdict(finding) | {"message": without_secrets(finding.message)} for finding in findings],
     }
     return _SIGN_IN_IN_ADDRESS.sub(f"{_HIDDEN}@", json.dumps(report, indent=2)) + "\n"

@@ -14,7 +14,15 @@ from sqlalchemy import Connection
 from starlette.requests import HTTPConnection
 from starlette.responses import RedirectResponse, Response
 
-from table_controller.floor.accounts import REVIEWERS, Account, Accounts, Role, record
+from table_controller.floor.accounts import (
+    PIT_BOSSES,
+    REVIEWERS,
+    TECHNICIANS,
+    Account,
+    Accounts,
+    Role,
+    record,
+)
 from table_controller.floor.calendar import Calendar
 from table_controller.floor.database import Database
 from table_controller.floor.errors import FloorError
@@ -161,4 +169,6 @@ def _visit_by(*roles: Role) -> Callable[[Request], Visit]:
 
 AnyStaff = Annotated[Visit, Depends(_visit_by(*Role))]
 Reviewer = Annotated[Visit, Depends(_visit_by(*REVIEWERS))]
+PitBoss = Annotated[Visit, Depends(_visit_by(*PIT_BOSSES))]
+Technician = Annotated[Visit, Depends(_visit_by(*TECHNICIANS))]
 Admin = Annotated[Visit, Depends(_visit_by(Role.ADMIN))]

@@ -8,13 +8,20 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request
 from starlette.responses import Response
 
-from table_controller.floor.accounts import REVIEWERS, Role, Throttled
+from table_controller.floor.accounts import PIT_BOSSES, REVIEWERS, TECHNICIANS, Role, Throttled
 from table_controller.floor.errors import FloorError
 from table_controller.web.floor.desk import AnyStaff, desk_of, go_to
 from table_controller.web.floor.live import COOKIE
+from table_controller.web.sessions import give_cookie
 
 router = APIRouter()
 Field = Annotated[str, Form()]
+_NEEDED = {
+    "/surveillance": REVIEWERS,
+    "/admin": (Role.ADMIN,),
+    "/fleet": TECHNICIANS,
+    "/pit/tables": PIT_BOSSES,
+}
 _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 # Each check takes 19 MB and most of a core, so a flood of them must wait its turn or go away.
 _checking = threading.BoundedSemaphore(2)
@@ -23,6 +30,8 @@ _WAIT_FOR_TURN_S = 5
 
 @router.get("/")
 def home(visit: AnyStaff) -> Response:
+    if visit.account.role == Role.TECHNICIAN:
+        return go_to("/fleet")
     return go_to("/surveillance" if visit.account.reviews else "/pit")
 
 
@@ -51,9 +60,7 @@ def sign_in(request: Request, name: Field = "", password: Field = "", to: Field 
     finally:
         _checking.release()
     response = go_to(to if _OWN_PATH.fullmatch(to) else "/")
-    # The browser's own word for the page's address holds behind a proxy that ends TLS too.
-    secure = request.url.scheme == "https" or request.headers.get("origin", "").startswith("https:")
-    response.set_cookie(COOKIE, token, secure=secure, httponly=True, samesite="strict")
+    give_cookie(request, response, COOKIE, token)
     return response
 
 
@@ -90,9 +97,7 @@ def _address(request: Request) -> str:
 def _form(request: Request, to: str, refusal: str | None = None, status: int = 200) -> Response:
     desk = desk_of(request)
     # The demonstration offers only the roles that can open the page that is wanted.
-    needed = (
-        REVIEWERS if to.startswith("/surveillance") else (Role.ADMIN,) if to.startswith("/admin") else Role
-    )
+    needed = next((roles for place, roles in _NEEDED.items() if to.startswith(place)), Role)
     demo = {name: password for name, password in desk.demo_passwords.items() if name in set(needed)}
     values = {"to": to, "refusal": refusal, "demo": demo, "first": not desk.accounts.all()}
     return desk.templates.TemplateResponse(request, "sign_in.html", values, status)

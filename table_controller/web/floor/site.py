@@ -20,15 +20,30 @@ from table_controller.floor.database import Database
 from table_controller.floor.errors import Conflict, FloorError, NotFound
 from table_controller.floor.service import FloorService
 from table_controller.floor.settings import FloorSettings
-from table_controller.floor.signer import Signer
-from table_controller.web.floor import admin, api, incidents, pit, queue, reports, rounds, sign_in
+from table_controller.web.floor import (
+    admin,
+    api,
+    fleet,
+    incidents,
+    pit,
+    pit_settings,
+    queue,
+    reports,
+    rounds,
+    sign_in,
+    staff,
+)
 from table_controller.web.floor.desk import Desk, NotAllowed, NotSignedIn, desk_of, go_to
 from table_controller.web.floor.filters import floor_templates
 from table_controller.web.floor.live import Feeds
 from table_controller.web.server import WebServer
 from table_controller.web.site import new_app
 
-ROUTERS = [module.router for module in (sign_in, pit, rounds, queue, incidents, reports, admin)]
+ROUTERS = [
+    module.router
+    for module in (sign_in, pit, pit_settings, rounds, queue, incidents, reports, fleet, staff, admin)
+]
+MAX_BODY_BYTES = 1_100_000  # A list of staff or a house's rules, with its form.
 
 
 class FloorSite:
@@ -46,7 +61,7 @@ class FloorSite:
             feeds,
             service,
             floor_templates(settings.calendar),
-            Signer(database),
+            service.signer,
             passwords,
         )
         self.app = _create_app(self.desk)
@@ -91,7 +106,7 @@ def _demo_accounts(accounts: Accounts) -> dict[str, str]:
 
 
 def _create_app(desk: Desk) -> FastAPI:
-    app = new_app(desk.settings.host_names)
+    app = new_app(desk.settings.host_names, MAX_BODY_BYTES)
     app.state.desk = desk
     app.mount("/floor-static", StaticFiles(directory=Path(__file__).parent / "static"))
     app.mount(api.PATH, api.create_api(desk))

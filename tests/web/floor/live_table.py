@@ -18,7 +18,7 @@ from tests.floor.rig import Player
 
 
 class LiveTable(Player):
-    def __init__(self, running, folder, broker, name):
+    def __init__(self, running, folder, broker, name, **settings):
         self.port, self._shoe = running.enter_context(EmulatedPort()), make_encoder("bee-text")
         flags = {
             "table.id": name,
@@ -28,7 +28,7 @@ class LiveTable(Player):
             "table.rules": "mkd",
         }
         flags |= {"table.data": folder / name, "shoe.format": "bee-text", "shoe.port": self.port.url}
-        self.service = TableService(load_config(None, {**flags, "broker.url": broker.url}))
+        self.service = TableService(load_config(None, {**flags, "broker.url": broker.url, **settings}))
         self.running = running.enter_context(ExitStack())
         self.running.enter_context(self.service)
         wait_for(lambda: self.service.ask(lambda table: table.health["shoe"].ok))

@@ -5,12 +5,13 @@ import re
 import pytest
 from starlette.websockets import WebSocketDisconnect
 
+from table_controller.bus.client import Message
 from table_controller.floor import schema
 from table_controller.floor.accounts import Role
 from table_controller.web.floor.site import ROUTERS
 from tests.floor.rig import OVERDRAW, PLAYER_WINS
 
-EVERYONE = {None, "pit", "surveillance", "admin"}
+EVERYONE = {None, "pit", "surveillance", "technician", "admin"}
 STAFF = EVERYONE - {None}
 REVIEWERS = {"surveillance", "admin"}
 OPEN_TO = {
@@ -44,6 +45,15 @@ OPEN_TO = {
     "GET /surveillance/shoes/{chain}/{last_seq}/cards.csv": REVIEWERS,
     "GET /surveillance/reports": REVIEWERS,
     "GET /surveillance/reports.csv": REVIEWERS,
+    "GET /pit/tables/{table}": {"pit", "admin"},
+    "POST /pit/tables/{table}": {"pit", "admin"},
+    "GET /fleet": {"technician", "admin"},
+    "GET /fleet/{table}": {"technician", "admin"},
+    "POST /fleet/{table}/checks": {"technician", "admin"},
+    "POST /fleet/{table}/copy": {"technician", "admin"},
+    "GET /admin/staff": {"admin"},
+    "GET /admin/staff.csv": {"admin"},
+    "POST /admin/staff": {"admin"},
     "GET /admin/accounts": {"admin"},
     "GET /admin/accounts.csv": {"admin"},
     "POST /admin/accounts": {"admin"},
@@ -63,7 +73,7 @@ def places(site, rig):
     table.play(f"dealer {PLAYER_WINS} shuffle 7D 6C {OVERDRAW}")
     table.keep(2, [b"one", b"two"])
     rig.run(3)
-    site.desk.feeds.show_on_display("T1", table.controller.state.encode(), retained=False)
+    site.desk.service.hear(Message("casino/tables/T1/state", table.controller.state.encode()))
     last_seq = rig.rows(schema.shoes)[0]["last_seq"]
     return {"table": "T1", "chain": 1, "number": 2, "incident": 1, "picture": 1, "last_seq": last_seq}
 
@@ -93,7 +103,7 @@ def test_no_route_is_left_out_of_the_walk():
 
 
 def test_each_role_gets_only_its_own_and_nobody_gets_a_hidden_card(visitor, places):
-    for role in ("admin", "surveillance", "pit", None):
+    for role in ("admin", "surveillance", "pit", "technician", None):
         client = visitor(role)
         said = {route: ask(client, route, places) for route in OPEN_TO}
         assert {route for route in said if said[route] is not None} == {

@@ -50,7 +50,8 @@ def test_a_mistake_goes_from_the_felt_to_a_closed_and_exported_incident(
     expect(page.locator("#scrub")).to_have_attribute("max", "2")
     expect(page.locator(".heading .status")).to_have_text("Open")
     expect(page.locator("#outline polygon")).to_have_attribute("points", re.compile("^0.4,0.2 "))
-    page.keyboard.press("ArrowLeft")
+    for _ in range(2):
+        page.keyboard.press("ArrowLeft")
     expect(page.locator(".steps [aria-current]")).to_contain_text("Read 8♣")
     expect(page.locator("#felt .card")).to_have_count(4)
     page.locator("#scrub").fill("0")

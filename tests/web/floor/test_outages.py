@@ -1,11 +1,13 @@
-"""The floor and a real table, while the broker or the database refuses them."""
+"""The floor and a real table, on a real broker and database, which sometimes refuse them."""
+
+import json
 
 import psycopg
 import pytest
 
 from benchmarks.postgres import Postgres
 from benchmarks.servers import wait_for
-from table_controller.bus.client import Broker, Client
+from table_controller.bus.client import Broker, Client, Message
 from table_controller.floor import schema
 from table_controller.floor.settings import FloorSettings
 from table_controller.journal.entry import Kind
@@ -39,6 +41,32 @@ def test_a_refused_result_shows_as_a_fault_and_arrives_when_the_list_is_mended(m
     mosquitto.reload()
     assert b'"round":1,' in wait_for(lambda: heard)[0].payload
     wait_for(lambda: table.service.health()["ok"])
+
+
+def test_a_system_on_mqtt_alone_can_answer_a_question_and_place_a_result(mosquitto, running, tmp_path):
+    heard = []
+    reader = Client(Broker.from_url(mosquitto.url), ["casino/tables/T1/#"], heard.append)
+    reader.start()
+    running.callback(reader.stop)
+    table = LiveTable(running, tmp_path, mosquitto, "T1", **{"table.currency": "EUR"})
+
+    def said(leaf):
+        return [json.loads(each.payload) for each in heard if each.topic.endswith(leaf)]
+
+    table.play("bet:1:100 TS 9H")
+    table.key(do="table", mode="paused")
+    table.play("QS")
+    table.key(do="table", mode="playing")
+    question = wait_for(
+        lambda: next(filter(None, (status.get("question") for status in said("status"))), None)
+    )
+    answer = {"id": "a1", "do": "answer", "question": question["id"], "choice": question["choices"][0]["id"]}
+    reader.publish(Message("casino/tables/T1/command", json.dumps(answer).encode()))
+    assert wait_for(lambda: said("reply"))[0]["ok"]
+    table.play("stand:1 8C confirm")
+    result = wait_for(lambda: [each for each in said("results") if each["payouts"]])[0]
+    assert [result[name] for name in ("currency", "shoe", "shadow", "ended")] == ["EUR", 1, False, True]
+    assert result["journal_id"] == said("status")[-1]["journal_id"]
 
 
 def test_an_entry_of_any_size_passes_a_broker_with_a_small_limit(mosquitto, running, tmp_path):

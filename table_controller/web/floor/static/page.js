@@ -32,3 +32,15 @@ addEventListener("submit", (event) => {
   else if (event.submitter?.dataset.sure && !confirm(event.submitter.dataset.sure)) event.preventDefault();
   else postedMs.set(event.target, performance.now());
 });
+
+// A part marked `data-live` follows its page, without disturbing the forms beside it.
+async function follow(part) {
+  const startedMs = performance.now();
+  const response = await fetch(part.dataset.live).catch(() => null);
+  const page = response?.ok && new DOMParser().parseFromString(await response.text(), "text/html");
+  const next = page && page.getElementById(part.id);
+  if (next && next.innerHTML !== part.innerHTML) part.replaceChildren(...next.childNodes);
+  // A large page is asked for less often.
+  setTimeout(follow, Math.max(CHECK_MS, 20 * (performance.now() - startedMs)), part);
+}
+for (const part of document.querySelectorAll("[data-live]")) setTimeout(follow, CHECK_MS, part);
