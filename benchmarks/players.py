@@ -1,7 +1,8 @@
 """Who the run-down names: simulated counters and cheats, and simulated innocents.
 
-Each table has one to seven boxes, one of four games, and its cut card 70% to 85% of the way in. The verdict
-is looked at after every shoe. For speed, bets go straight to their test; choices go through the referee.
+Each table has one to seven boxes, one of four games of six or eight decks, and its cut card 70% to 85% of the
+way in. The verdict is looked at after every shoe. For speed, bets go straight to their test; choices go
+through the referee.
 """
 
 import random
@@ -20,7 +21,7 @@ from table_controller.analysis.hands import Ints
 from table_controller.analysis.reading import read_shoes
 from table_controller.analysis.report import report
 from table_controller.analysis.rundown import RunDown, run_downs
-from table_controller.analysis.terms import terms_of
+from table_controller.analysis.terms import ACE, TEN, Terms, terms_of
 from table_controller.game.sheet.rules import HouseRules
 from table_controller.simulator.gamblers.bettors import INNOCENTS, Bettor, Counter, Seat, after_few_tens
 from table_controller.simulator.gamblers.styles import Careless, NextCarder, Sitter, by_the_count, in_notation
@@ -32,11 +33,11 @@ from table_controller.simulator.gamblers.table import (
     unseen_by_shoe,
 )
 
-GAMES: tuple[dict[str, object], ...] = (
-    {},
-    {"decks": 8},
-    {"decks": 8, "dealer_hits_soft_17": True, "surrender": False},
-    {"decks": 4, "surrender": False},
+GAMES = (
+    Terms(surrender="early"),
+    Terms(peeks_under=(ACE, TEN)),
+    Terms(decks=8, hits_soft_17=True, peeks_under=(ACE, TEN), surrender="late"),
+    Terms(decks=8),
 )
 CURVE = (50, 100, 150, 200, 400)
 COUNTERS = {
@@ -55,7 +56,7 @@ class Session(NamedTuple):
 
 def _session(seed: str, rounds: int) -> Session:
     luck = random.Random(seed)
-    terms, boxes = terms_of(HouseRules.from_dict({"extends": "mkd"} | luck.choice(GAMES))), luck.randint(1, 7)
+    terms, boxes = luck.choice(GAMES), luck.randint(1, 7)
     dealt = list(QuickTable(terms, [by_the_book] * boxes, luck, luck.uniform(0.7, 0.85)).rounds(rounds))
     return Session(Seat(dealt, luck.randrange(boxes), terms.decks, luck), list(unseen_by_shoe(terms, dealt)))
 

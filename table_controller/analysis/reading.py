@@ -7,6 +7,7 @@ from table_controller.analysis.record import RoundRecord, ShoeRecord, record_of,
 from table_controller.game.errors import NotationError
 from table_controller.game.events import Refill, Shuffle
 from table_controller.game.notation.audit import Audit
+from table_controller.game.results import RoundResult
 from table_controller.game.sheet.rules import HouseRules
 
 MAX_ROUNDS = 100_000
@@ -23,9 +24,7 @@ def read_shoes(
         int, tuple[int, object]
     ] = {}  # by round number: its place in the list, and which round it is
     for result in audit.results(lines):
-        round_ = audit.kept(result.round)
-        happened = {type(event) for event in round_.log}
-        record = record_of(result, round_.play.table.rules, {}, Shuffle in happened, Refill in happened)
+        round_, record = audit.kept(result.round), _record(audit, result)
         place, known = latest.get(result.round, (0, None))
         if known is round_:
             rounds[place] = record  # A late ruling has revised it.
@@ -35,6 +34,24 @@ def read_shoes(
         latest[result.round] = len(rounds), round_
         rounds.append(record)
     return list(shoes_of(_with_everyone_named(rounds)))
+
+
+class ExportReader:
+    """Reads rounds that were exported one by one, as an archive has them."""
+
+    def __init__(self) -> None:
+        self._audit = Audit()  # It remembers the lines that it has parsed.
+
+    def read(self, lines: Iterable[str]) -> RoundRecord | None:
+        """Raises NotationError."""
+        records = [_record(self._audit, result) for result in self._audit.results(lines)]
+        return records[-1] if records else None
+
+
+def _record(audit: Audit, result: RoundResult) -> RoundRecord:
+    round_ = audit.kept(result.round)
+    happened = {type(event) for event in round_.log}
+    return record_of(result, round_.play.table.rules, {}, Shuffle in happened, Refill in happened)
 
 
 def _with_everyone_named(rounds: Iterable[RoundRecord]) -> Iterator[RoundRecord]:

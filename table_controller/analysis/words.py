@@ -87,3 +87,13 @@ def _fit(test: Json, name: str) -> str:
         f"{test['fitted']} of {test['departures']} departures from basic strategy suited {name}, "
         f"where chance gives {test['fitted_by_chance']}."
     )
+
+
+def choice_words(choice: Json) -> str:
+    made = f"{choice['choice']} {'soft ' * choice['soft']}{choice['total']}"
+    if choice["choice"] == choice["right"]:
+        return made
+    cost = f", cost {choice['cost']}" if choice["cost"] else ""
+    return (
+        f"{made.upper()} (book: {choice['right']}{cost}{'; suits the shoe' * choice['right_for_the_shoe']})"
+    )

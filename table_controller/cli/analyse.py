@@ -11,7 +11,7 @@ import typer
 from table_controller.analysis.reading import read_shoes
 from table_controller.analysis.report import report
 from table_controller.analysis.rundown import run_downs
-from table_controller.analysis.words import CAUTION
+from table_controller.analysis.words import CAUTION, choice_words
 from table_controller.cli.audit import lines_of
 from table_controller.cli.audit_report import printable
 from table_controller.cli.messages import fail
@@ -83,21 +83,13 @@ def _hands(figures: Json) -> Iterator[str]:
             else ""
         )
         cards = " | ".join(" ".join(cards) for cards in hand["cards"])
-        choices = ", ".join(["insure"] * bool(hand["insured"]) + [_choice(each) for each in hand["choices"]])
+        choices = ", ".join(
+            ["insure"] * bool(hand["insured"]) + [choice_words(each) for each in hand["choices"]]
+        )
         yield (
             f"  {hand['round']:5}{hand['box']:4}{count:>7}{hand['bet'] or '?':>10} {bar:10}"
             f"{hand['net'] or '?':>11}  {hand['dealer'][0]}  {cards}{': ' if choices else ''}{choices}"
         )
-
-
-def _choice(choice: Json) -> str:
-    made = f"{choice['choice']} {'soft ' * choice['soft']}{choice['total']}"
-    if choice["choice"] == choice["right"]:
-        return made
-    cost = f", cost {choice['cost']}" if choice["cost"] else ""
-    return (
-        f"{made.upper()} (book: {choice['right']}{cost}{'; suits the shoe' * choice['right_for_the_shoe']})"
-    )
 
 
 def register(app: typer.Typer) -> None:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, Literal
 
-from sqlalchemy import BigInteger, Connection, Row, cast, func, select
+from sqlalchemy import BigInteger, ColumnElement, Connection, Row, cast, func, select
 
 from table_controller.floor.alarms import Severity
 from table_controller.floor.calendar import QUARTER_S, Calendar
@@ -68,7 +68,7 @@ class Line:
         return 3600 * self.timed_rounds / self.timed_s if self.timed_s else None
 
     def add_error(self, error: Row[Any]) -> None:
-        if not _counts(error):
+        if not counts(error):
             self.false_alarms += 1
             return
         self.errors += 1
@@ -90,9 +90,13 @@ class FavouredBox:
 
     @property
     def chance(self) -> float:
-        """Of a split at least this lopsided, if a mistake were as likely to go either way."""
-        total = self.for_player + self.for_house
-        return sum(math.comb(total, k) for k in range(self.for_player, total + 1)) / (1 << total)
+        return chance_of_leaning(self.for_player, self.for_house)
+
+
+def chance_of_leaning(one_way: int, other_way: int) -> float:
+    """Of a split at least this lopsided, if a mistake were as likely to go either way."""
+    total = one_way + other_way
+    return sum(math.comb(total, k) for k in range(one_way, total + 1)) / (1 << total)
 
 
 @dataclass(frozen=True)
@@ -147,10 +151,14 @@ def report(connection: Connection, calendar: Calendar, by: By, from_s: float, to
     )
 
 
-def _rounds(connection: Connection, by: By, from_s: float, to_s: float) -> Sequence[Any]:
-    quarters = rounds.c.started_s.op("/")(QUARTER_S)
+def quarter_of(connection: Connection, at_s: ColumnElement[Any]) -> ColumnElement[Any]:
+    quarters = at_s.op("/")(QUARTER_S)
     # SQLite's cast cuts the fraction off, and PostgreSQL's would round it.
-    quarter = cast(quarters, BigInteger) if connection.dialect.name == "sqlite" else func.floor(quarters)
+    return cast(quarters, BigInteger) if connection.dialect.name == "sqlite" else func.floor(quarters)
+
+
+def _rounds(connection: Connection, by: By, from_s: float, to_s: float) -> Sequence[Any]:
+    quarter = quarter_of(connection, rounds.c.started_s)
     group = {"dealer": rounds.c.dealer, "table": rounds.c.table_id + "", "shift": quarter}[by].label("part")
     query = select(group, func.count(), func.count(rounds.c.since_last_s), func.sum(rounds.c.since_last_s))
     return connection.execute(
@@ -164,14 +172,14 @@ def _errors(connection: Connection, from_s: float, to_s: float) -> Sequence[Any]
     return connection.execute(query.where(incidents.c.severity == Severity.ERROR, *period)).all()
 
 
-def _counts(error: Row[Any]) -> bool:
+def counts(error: Row[Any]) -> bool:
     return bool(error.status == Status.CONFIRMED or not (error.status == Status.DISMISSED or error.withdrawn))
 
 
 def _favoured_boxes(errors: Sequence[Row[Any]]) -> list[FavouredBox]:
     sides: dict[tuple[str, str, int], Counter[str]] = defaultdict(Counter)
     for error in errors:
-        if error.box and _counts(error):
+        if error.box and counts(error):
             sides[error.dealer, error.table_id, error.box][error.favours] += 1
     boxes = [FavouredBox(*place, count["player"], count["house"]) for place, count in sides.items()]
     favoured = [box for box in boxes if box.for_player >= max(MIN_FAVOURING, 2 * box.for_house)]

@@ -6,10 +6,12 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, exists, select
 
 from table_controller.floor.accounts import record
+from table_controller.floor.players.people import forget_stays
 from table_controller.floor.schema import (
     KEPT_FOR_EVER,
     Copy,
     entries,
+    hands,
     happenings,
     incidents,
     keeps,
@@ -39,6 +41,7 @@ class Retention:
         if self.round_days is not None:
             removed["incidents"] = _remove_incidents(connection, now_s - self.round_days * DAY_S)
             removed["rounds"] = _remove_rounds(connection, now_s - self.round_days * DAY_S)
+            removed["stays"] = forget_stays(connection, now_s - self.round_days * DAY_S, BATCH)
         if removed.get("incidents"):
             record(connection, "retention", "removed", f"{removed['incidents']} closed incidents", now_s)
         return BATCH in removed.values()
@@ -78,7 +81,7 @@ def _remove_rounds(connection: Connection, before_s: float) -> int:
     found = connection.execute(old.order_by(rounds.c.started_s).limit(BATCH)).all()
     for chain in {chain for chain, _ in found}:
         numbers = [number for of_chain, number in found if of_chain == chain]
-        for table in (entries, pictures, keeps, results):
+        for table in (entries, pictures, keeps, results, hands):
             connection.execute(table.delete().where(table.c.chain == chain, table.c.round.in_(numbers)))
         connection.execute(rounds.delete().where(rounds.c.chain == chain, rounds.c.number.in_(numbers)))
     if len(found) < BATCH:

@@ -271,6 +271,77 @@ happenings = Table(
     Index("happenings_by_time", "at_s"),
 )
 
+# The next six follow from the results, afterwards: see `floor.players`.
+players = Table(
+    "players",
+    metadata,
+    _serial(),
+    Column("name", Words),  # null for an anonymous player
+    Column("folded", Words),  # the name in one letter case
+    Column("merged_into", BigInteger),
+    _required("queued", Words),  # the codes of the incidents that have been opened about the player
+    Index("players_by_name", "folded", unique=True),
+    Index("players_by_merger", "merged_into"),
+    sqlite_autoincrement=True,
+)
+
+# What a journal calls a player, since nothing can be erased from a journal.
+aliases = Table(
+    "aliases",
+    metadata,
+    Column("alias", Words, primary_key=True),
+    _required("player", BigInteger),
+    _required("is_told", Boolean),  # the table has given the name
+)
+
+stays = Table(
+    "stays",
+    metadata,
+    _serial(),
+    _required("player", BigInteger),
+    _required("chain", BigInteger),
+    _required("table_id", Words),
+    _required("box", Integer),
+    _required("bettor", Integer),
+    Column("alias", Words),
+    _required("last_s", Double),
+    Column("unjudged_seq", BigInteger),  # of its first hand that no verdict has covered
+    Index("stays_by_player", "player"),
+    Index("stays_by_time", "last_s"),
+    Index("stays_unjudged", "unjudged_seq"),
+    sqlite_autoincrement=True,
+)
+
+# One bettor's box in one settled round. Money is the player's, and null if the stake is not known.
+hands = Table(
+    "hands",
+    metadata,
+    Column("chain", BigInteger, primary_key=True),
+    Column("round", BigInteger, primary_key=True),
+    Column("box", Integer, primary_key=True),
+    Column("bettor", Integer, primary_key=True),
+    *(_required(name, BigInteger) for name in ("stay", "shoe", "seq")),
+    _required("at_s", Double),
+    *(_required(name, Words) for name in ("table_id", "dealer", "currency", "cards", "outcomes", "marks")),
+    _required("side_bets", Money),
+    *(Column(name, Money) for name in ("bet", "net", "theoretical")),
+    Index("hands_by_stay", "stay", "seq"),
+    Index("hands_by_time", "at_s"),
+)
+
+games = Table(
+    "games",
+    metadata,
+    Column("table_id", Words, primary_key=True),
+    _required("rules", Words),
+    _required("edges", JSON),
+    _required("at_s", Double),
+)
+
+cursors = Table(
+    "cursors", metadata, Column("name", Words, primary_key=True), _required("position", BigInteger)
+)
+
 # Journals name a dealer by id alone; the names come from the heartbeats.
 dealers = Table(
     "dealers",

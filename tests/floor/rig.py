@@ -170,3 +170,15 @@ class Rig:
     def close(self):
         for table in self.tables:
             table.journal.close()
+
+
+def deal_gamblers(table, dealt, bets, numbers):
+    """Some of a `QuickTable`'s rounds. `bets` is by box and round."""
+    for number in numbers:
+        table.play(f"shuffle {dealt[number].burnt}" if dealt[number].is_first else "")
+        table.play(" ".join(f"bet:{box}:{each[number]:g}" for box, each in enumerate(bets, 1)))
+        for verb, what, *_ in (f"{line} -".split() for line in dealt[number].lines):
+            if verb in ("deal", "clear"):
+                table.play(what if verb == "deal" else "confirm clear")
+            else:
+                table.key(do=verb, **dict(zip(("box", "hand"), map(int, what.split(".")), strict=False)))

@@ -36,6 +36,7 @@ def by_the_book(turn: Turn) -> str:
 @dataclass
 class DealtRound:
     is_first: bool  # of its shoe
+    burnt: Card | None = None
     lines: list[str] = field(default_factory=list)  # from the first card on
     cards: list[int] = field(default_factory=list)  # all are face up by its end
     results: list[float] = field(default_factory=list)  # by box, in opening bets, without insurance
@@ -80,7 +81,7 @@ class QuickTable:
             if self._round.is_first:
                 self._shoe, self._count = list(DECK * self._terms.decks), 0
                 self._luck.shuffle(self._shoe)
-                self._shoe.pop()  # the burn
+                self._round.burnt = self._shoe.pop()
             self._play()
             yield self._round
 

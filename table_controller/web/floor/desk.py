@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Annotated, Any
 from urllib.parse import quote
 
@@ -27,6 +28,7 @@ from table_controller.floor.calendar import Calendar
 from table_controller.floor.database import Database
 from table_controller.floor.errors import FloorError
 from table_controller.floor.limits import MAX_NUMBER
+from table_controller.floor.players.analyst import Analyst
 from table_controller.floor.search import dealer_names, known_tables
 from table_controller.floor.service import FloorService
 from table_controller.floor.settings import FloorSettings
@@ -70,6 +72,10 @@ class Desk:
             with self.database.reading() as connection:
                 self._names = time.monotonic(), Names(dealer_names(connection), known_tables(connection))
         return self._names[1]
+
+    @cached_property
+    def analyst(self) -> Analyst:
+        return Analyst(self.database)
 
     def log_view(self, who: str, what: str) -> None:
         """Nothing is shown unless this could be logged."""
@@ -168,6 +174,7 @@ def _visit_by(*roles: Role) -> Callable[[Request], Visit]:
 
 
 AnyStaff = Annotated[Visit, Depends(_visit_by(*Role))]
+Gaming = Annotated[Visit, Depends(_visit_by(*PIT_BOSSES, *REVIEWERS))]
 Reviewer = Annotated[Visit, Depends(_visit_by(*REVIEWERS))]
 PitBoss = Annotated[Visit, Depends(_visit_by(*PIT_BOSSES))]
 Technician = Annotated[Visit, Depends(_visit_by(*TECHNICIANS))]

@@ -7,10 +7,12 @@ from pathlib import Path
 from fastapi.templating import Jinja2Templates
 from jinja2.filters import make_attrgetter
 
+from table_controller.analysis.words import choice_words
 from table_controller.floor import words
 from table_controller.floor.calendar import Calendar
 from table_controller.floor.reports import Line
 from table_controller.journal.entry import Json
+from table_controller.web.floor.charts import bet_charts
 from table_controller.web.site import templates
 
 
@@ -52,6 +54,8 @@ def floor_templates(calendar: Calendar) -> Jinja2Templates:
         sentence=sentence,
         differing_payouts=differing_payouts,
         chart_top=chart_top,
+        bet_charts=bet_charts,
+        choice_words=choice_words,
         labelled=lambda values, labels: list(zip(values, labels, strict=True)),
         runs=lambda items, name: [
             (key, list(run)) for key, run in groupby(items, make_attrgetter(made.env, name))

@@ -7,6 +7,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.responses import JSONResponse, Response
 
 from table_controller.floor.accounts import Role
+from table_controller.floor.players.ratings import generous_tables
 from table_controller.web.display import display_page
 from table_controller.web.feed import TRY_LATER
 from table_controller.web.floor.desk import AnyStaff, desk_of
@@ -18,7 +19,8 @@ router = APIRouter()
 @router.get("/pit")
 def pit(visit: AnyStaff) -> Response:
     visit.viewed("the pit")
-    return visit.page("pit.html")
+    with visit.reading() as connection:
+        return visit.page("pit.html", generous=generous_tables(connection))
 
 
 @router.websocket("/pit/feed")

@@ -12,6 +12,7 @@ from starlette.responses import Response
 
 from table_controller.floor.errors import FloorError
 from table_controller.floor.index import Happening
+from table_controller.floor.players.ratings import leaning_pairs, winnings
 from table_controller.floor.reports import By, Line, Report, report
 from table_controller.floor.search import known_tables
 from table_controller.floor.words import title
@@ -27,7 +28,7 @@ class Asked(BaseModel):
     by: By = "dealer"
     first: Day = None
     last: Day = None
-    part: Literal["lines", "kinds", "boxes", "rulings"] = "lines"
+    part: Literal["lines", "kinds", "boxes", "rulings", "wins", "players"] = "lines"
 
 
 @router.get("/reports")
@@ -36,15 +37,41 @@ def page(visit: Reviewer, asked: Annotated[Asked, Query()]) -> Response:
     visit.viewed(f"the report by {asked.by}, {asked.first} to {asked.last}")
     with visit.reading() as connection:
         tables = known_tables(connection)
+        wins = winnings(connection, visit.calendar, asked.by, *_period(visit, asked))
+        leaning = leaning_pairs(connection, *_period(visit, asked))
     since, until = (f"{visit.calendar.local(at_s):%Y-%m-%dT%H:%M}" for at_s in _period(visit, asked))
     errors = {"severity": "error", "status": "", "since": since, "until": until}
-    return visit.page("reports.html", errors=errors, asked=asked, report=figures, tables=tables)
+    return visit.page(
+        "reports.html", errors=errors, asked=asked, report=figures, tables=tables, wins=wins, leaning=leaning
+    )
 
 
 @router.get("/reports.csv")
 def as_csv(visit: Reviewer, asked: Annotated[Asked, Query()]) -> Response:
     figures, name = _report(visit, asked), f"report-{asked.by}-{asked.part}"
     names = visit.desk.names()
+    namers: dict[str, Callable[[str], tuple[object, ...]]] = {
+        "dealer": names.person,
+        "table": names.table,
+        "kind": lambda code: (code, title(code)),
+        "shift": lambda shift: (shift, shift),
+    }
+    if asked.part == "wins":
+        with visit.reading() as connection:
+            wins = winnings(connection, visit.calendar, asked.by, *_period(visit, asked))
+        header = [asked.by, f"{asked.by}_name", "currency", "hands", "opening_bets", "win", "theoretical"]
+        rows = (
+            [*namers[asked.by](part), r.currency, r.known, r.staked, r.win, r.theoretical] for part, r in wins
+        )
+        return visit.csv(name, header, rows)
+    if asked.part == "players":
+        with visit.reading() as connection:
+            leaning = leaning_pairs(connection, *_period(visit, asked))
+        header = ["dealer", "dealer_name", "player", "player_name", "for_player", "for_house", "chance"]
+        rows = (
+            [*names.person(p.dealer), p.player, p.name, p.for_player, p.for_house, p.chance] for p in leaning
+        )
+        return visit.csv(name, header, rows)
     if asked.part == "boxes":
         header = ["dealer", "dealer_name", "table", "table_name", "box", "for_player", "for_house", "chance"]
         boxes = (
@@ -59,12 +86,6 @@ def as_csv(visit: Reviewer, asked: Annotated[Asked, Query()]) -> Response:
         )
         return visit.csv(name, ("supervisor", "supervisor_name", "dealer", "dealer_name", *Happening), pairs)
     by = asked.by if asked.part == "lines" else "kind"
-    namers: dict[str, Callable[[str], tuple[object, ...]]] = {
-        "dealer": names.person,
-        "table": names.table,
-        "kind": lambda code: (code, title(code)),
-        "shift": lambda shift: (shift, shift),
-    }
     total = figures.total
     currencies = sorted({*total.for_house, *total.against_house})
     header = [

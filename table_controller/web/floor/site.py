@@ -27,6 +27,7 @@ from table_controller.web.floor import (
     incidents,
     pit,
     pit_settings,
+    players,
     queue,
     reports,
     rounds,
@@ -41,7 +42,19 @@ from table_controller.web.site import new_app
 
 ROUTERS = [
     module.router
-    for module in (sign_in, pit, pit_settings, rounds, queue, incidents, reports, fleet, staff, admin)
+    for module in (
+        sign_in,
+        pit,
+        pit_settings,
+        rounds,
+        queue,
+        incidents,
+        reports,
+        players,
+        fleet,
+        staff,
+        admin,
+    )
 ]
 MAX_BODY_BYTES = 1_100_000  # A list of staff or a house's rules, with its form.
 
@@ -79,10 +92,12 @@ class FloorSite:
             self._server.start()
             undo.pop_all()
         self.desk.service.start()
+        self.desk.analyst.start()
         return self
 
     def stop(self) -> None:
         self._server.stop()
+        self.desk.analyst.stop()
         self.desk.service.stop()
         self.desk.database.close()
 

@@ -7,6 +7,7 @@ from fastapi.testclient import TestClient
 from benchmarks.servers import free_port
 from table_controller.bus.client import Broker
 from table_controller.floor.calendar import Calendar
+from table_controller.floor.players.jobs import Worker
 from table_controller.floor.settings import FloorSettings
 from table_controller.web.floor.site import FloorSite
 from tests.floor.conftest import database_url, postgres  # noqa: F401 - fixtures
@@ -14,8 +15,9 @@ from tests.floor.rig import Rig
 
 
 @pytest.fixture
-def site(tmp_path, database_url):  # noqa: F811
+def site(tmp_path, database_url, monkeypatch):  # noqa: F811
     """Not started: the rig fills its archive, and its pages are asked for in process."""
+    monkeypatch.setattr(Worker, "do", lambda _, job, *given: job(*given))  # A new process takes seconds.
     broker = Broker("127.0.0.1", free_port())
     settings = FloorSettings(
         broker, tmp_path / "floor", database=database_url, calendar=Calendar.parse("Europe/Paris")

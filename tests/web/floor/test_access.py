@@ -32,6 +32,16 @@ OPEN_TO = {
     "GET /rounds.csv": STAFF,
     "GET /rounds/{chain}/{number}": STAFF,
     "POST /rounds/{chain}/{number}/flag": STAFF,
+    "GET /games": STAFF,
+    "GET /hands": STAFF - {"technician"},
+    "GET /hands.csv": STAFF - {"technician"},
+    "GET /players": STAFF - {"technician"},
+    "GET /players/{player}": STAFF - {"technician"},
+    "POST /players/{player}/name": STAFF - {"technician"},
+    "POST /players/{player}/merge": STAFF - {"technician"},
+    "POST /stays/{stay}": STAFF - {"technician"},
+    "POST /players/{player}/erase": {"admin"},
+    "GET /surveillance/players/{player}": REVIEWERS,
     "GET /surveillance": REVIEWERS,
     "GET /surveillance/rows": REVIEWERS,
     "STREAM /surveillance/feed": REVIEWERS,
@@ -75,7 +85,9 @@ def places(site, rig):
     rig.run(3)
     site.desk.service.hear(Message("casino/tables/T1/state", table.controller.state.encode()))
     last_seq = rig.rows(schema.shoes)[0]["last_seq"]
-    return {"table": "T1", "chain": 1, "number": 2, "incident": 1, "picture": 1, "last_seq": last_seq}
+    site.desk.analyst.step()
+    first = dict.fromkeys(("chain", "incident", "picture", "player", "stay"), 1)
+    return {"table": "T1", "number": 2, "last_seq": last_seq, **first}
 
 
 def ask(client, route, places):
