@@ -4,12 +4,13 @@ from itertools import product
 
 from table_controller.game.cards import DECK
 from table_controller.game.sheet.rules import HouseRules
-from table_controller.game.sheet.settlement import pairs_odds
 
 
 def side_bet_edges(rules: HouseRules) -> dict[str, float]:
     if not rules.pairs:
         return {}
     decks, cards = rules.decks, 52 * rules.decks
-    won = sum(decks * (decks - (a == b)) * pairs_odds(a, b, rules) for a, b in product(DECK, DECK))
+    won = sum(
+        decks * (decks - (a == b)) * rules.bonus_pairs.settle((a, b), ())[0] for a, b in product(DECK, DECK)
+    )
     return {"pairs": -float(won) / (cards * (cards - 1))}

@@ -17,18 +17,22 @@ from pydantic import (
     model_validator,
 )
 
-from table_controller.game.events import Action, BetKind, Mode
+from table_controller.game.events import BET_NAME, Action, Mode
+from table_controller.game.sheet.rules import Preset
 
 MAX_COMMAND_BYTES = 16 * 1024
 MAX_ID_LENGTH = 128
-MAX_STAKES = 162
+MAX_STAKES = 300
 
 Position = Annotated[StrictInt, Field(ge=1, le=99)]
 Number = Annotated[StrictInt, Field(ge=0, lt=2**53)]
 Word = Annotated[str, Field(max_length=64)]
 Amount = Annotated[StrictStr, Field(max_length=32)] | Annotated[StrictInt, Field(gt=-(10**18), lt=10**18)]
 CardNumber = Annotated[StrictInt, Field(ge=1, le=9999)]
-DecisionName = Literal["stand", "double", "split", "surrender"]
+DecisionName = Literal["stand", "double", "split", "surrender", "hit"]
+BetName = Annotated[
+    str, Field(pattern=f"^{BET_NAME}$", description="`main`, `insurance`, or the name of a side bet.")
+]
 Without = Annotated[
     tuple[Position, ...], Field(max_length=9, description="The bettors who do not follow the decision.")
 ]
@@ -48,7 +52,7 @@ class Destination(_Strict):
 class OneStake(_Strict):
     box: Position
     bettor: Position = 1
-    bet: Literal["main", "pairs"] = "main"
+    bet: BetName = "main"
     amount: Amount | None = None
 
 
@@ -89,7 +93,17 @@ class Command(_Strict):
 
 class Plain(Command):
     do: Literal[
-        "insurance", "clear", "shuffle", "burn", "cut", "refill", "dealer", "sign_out", "call", "cancel_call"
+        "insurance",
+        "reveal",
+        "clear",
+        "shuffle",
+        "burn",
+        "cut",
+        "refill",
+        "dealer",
+        "sign_out",
+        "call",
+        "cancel_call",
     ]
 
 
@@ -101,14 +115,31 @@ class SetMode(Command):
 # Stakes
 
 
-class Stake(Command):
-    do: Literal["bet", "pairs", "insure"]
+class Seated(Command):
+    """About one bettor's stake."""
+
     box: Position
     bettor: Position | None = None
-    amount: Amount | None = Field(default=None, description="A decimal string; absent if it is not known.")
     in_time: bool = Field(default=False, description="The stake was down in time, and is keyed late.")
-    late: bool = Field(default=False, description="The stake was put down once play was complete.")
     earlier: bool = Field(default=False, description="With `in_time`: `round` names a round that has ended.")
+
+
+class Stake(Seated):
+    do: Literal["bet", "pairs", "insure"]
+    amount: Amount | None = Field(default=None, description="A decimal string; absent if it is not known.")
+    late: bool = Field(default=False, description="The stake was put down once play was complete.")
+
+
+class SideBet(Seated):
+    do: Literal["side"]
+    bet: BetName
+    amount: Amount | None = None
+    late: bool = False
+
+
+class EvenMoney(Seated):
+    do: Literal["even_money"]
+    withdrawn: bool = False
 
 
 class Stakes(Command):
@@ -123,23 +154,31 @@ class Paid(Command):
     amount: Amount = Field(description="What the bettor gained, negative for a loss.")
     bettor: Position = 1
     hand: Position | None = None
-    bet: BetKind = "main"
+    bet: BetName = "main"
 
 
 # Play
 
 
 class Stand(Command):
-    do: Literal["stand"]
+    do: Literal["stand", "hit"]
     box: Position
     hand: Position | None = None
 
 
 class Decide(Command):
-    do: Literal["double", "split", "surrender"]
+    do: Literal["split", "surrender"]
     box: Position
     hand: Position | None = None
     without: Without = ()
+
+
+class Double(Command):
+    do: Literal["double"]
+    box: Position
+    hand: Position | None = None
+    without: Without = ()
+    amount: Amount | None = Field(default=None, description="What was added, if not an equal stake.")
 
 
 class Answer(Command):
@@ -187,7 +226,8 @@ class Reassign(Correction):
 
 class AddCard(Correction):
     do: Literal["add_card"]
-    card: Word
+    card: Word | None = None
+    down: bool = Field(default=False, description="It is the hole card, and so needs no `card`.")
     to: Destination
     position: Position | None = Field(default=None, description="Its place in the hand; by default the last.")
 
@@ -215,6 +255,7 @@ class MissedKey(Correction):
     box: Position
     hand: Position | None = None
     without: Without = ()
+    amount: Amount | None = Field(default=None, description="For a double, if not an equal stake.")
     card_number: CardNumber | None = Field(default=None, description="By default the table finds the place.")
 
 
@@ -245,18 +286,19 @@ class Ruling(Command):
 
 class SetLimits(Command):
     do: Literal["limits"]
-    bet: Literal["main", "pairs"] = "main"
+    bet: BetName = "main"
     minimum: Amount | None = Field(default=None, description='Absent: it stays. "none": there is none.')
     maximum: Amount | None = None
 
 
 class SetRules(Command):
     do: Literal["rules"]
-    rules: Literal["mkd", "european"]
+    rules: Preset
 
 
 AnyCommand = (
-    (Plain | SetMode | Stake | Stakes | Paid | Stand | Decide | Answer | Confirm | Acknowledge)
+    (Plain | SetMode | Stake | SideBet | EvenMoney | Stakes | Paid)
+    | (Stand | Decide | Double | Answer | Confirm | Acknowledge)
     | (Undo | Face | Reassign | AddCard | DropCard | NotBurn | NextRound | MissedKey | TakeBack)
     | (Ruling | SetLimits | SetRules)
 )

@@ -20,10 +20,17 @@ class DealerCards(BaseModel):
     total: int | None
 
 
+class Hole(BaseModel):
+    position: int = Field(description="1 or 2, among the dealer's cards.")
+    card_number: int
+    turned: bool = Field(description="Until then it is not in `dealer.cards`.")
+
+
 class DealerHand(BaseModel):
     card_numbers: list[int]
     soft: bool
     blackjack: bool
+    hole: Hole | None = None
 
 
 class Hand(BaseModel):
@@ -41,6 +48,9 @@ class Hand(BaseModel):
     void: bool
     not_staked_by: list[int] = Field(description="Bettors who did not follow the split that made it.")
     not_doubled_by: list[int]
+    doubled_for: str | None = Field(default=None, description="What was added, if less than the stake.")
+    even_money: list[int] = Field(default=[], description="The bettors who took it.")
+    charlie: bool = False
 
 
 class Payout(BaseModel):
@@ -56,6 +66,9 @@ class Payout(BaseModel):
     doubled: bool = Field(default=False, exclude_if=lambda doubled: not doubled)
     exact: str | None = Field(
         default=None, exclude_if=lambda exact: exact is None, description="`net` before rounding to a chip."
+    )
+    line: str | None = Field(
+        default=None, exclude_if=lambda line: line is None, description="The line of a side bet that won."
     )
 
 
@@ -139,6 +152,17 @@ class LimitRange(BaseModel):
     maximum: str | None = None
 
 
+class PayLine(BaseModel):
+    line: str
+    odds: str
+
+
+class SideBet(LimitRange):
+    name: str = Field(description="As `bet` has it, in commands and payouts.")
+    title: str
+    pays: list[PayLine]
+
+
 class TableInfo(BaseModel):
     id: str
     name: str
@@ -149,6 +173,7 @@ class TableInfo(BaseModel):
     chips: list[str]
     limits: LimitRange
     pairs_limits: LimitRange
+    side_bets: list[SideBet] = Field(default=[], description="Those on offer, with the limits in force.")
     rules: dict[str, Any] = Field(description="Every setting of the house rules in force.")
     shadow: bool
 

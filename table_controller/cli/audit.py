@@ -29,9 +29,7 @@ def audit_file(
     file: Annotated[Path, typer.Argument(help="Rounds in the round notation; - reads standard input.")],
     rules: Annotated[
         str | None,
-        typer.Option(
-            metavar="NAME_OR_FILE", help="mkd, european or a TOML file. Overrides the file's rules."
-        ),
+        typer.Option(metavar="NAME_OR_FILE", help="A preset or a TOML file. Overrides the file's rules."),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object for each round.")] = False,
 ) -> None:

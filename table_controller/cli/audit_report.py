@@ -42,6 +42,8 @@ def _rows(hand: HandResult, result: RoundResult) -> Iterator[tuple[str, ...]]:
     flags = [flag for flag in result.flags if flag.box == hand.box and (flag.hand or 1) == hand.hand]
     cards = [card if card == UNREAD else show_card(card) for card in hand.cards]
     cards += [f"[{show_card(f.card)}]" for f in flags if f.card and f.card_number not in hand.card_numbers]
+    if not hand.box and result.hole and not result.hole.turned:
+        cards.insert(result.hole.position - 1, "(hole card)")
     name = f"Box {hand.box}.{hand.hand}" if hand.from_split else f"Box {hand.box}" if hand.box else "Dealer"
     total = (
         "?" if hand.total is None else f"soft {hand.total}" if hand.soft and hand.total < 21 else hand.total
@@ -49,7 +51,8 @@ def _rows(hand: HandResult, result: RoundResult) -> Iterator[tuple[str, ...]]:
     outcome = "void" if hand.void else hand.outcome or ("blackjack" if hand.blackjack else "")
     due = [_due(p) for p in result.payouts if p.box == hand.box and (p.hand or 1) == hand.hand] or [""]
     marks = ", ".join(f"{flag.severity} {flag.id}" for flag in flags)
-    shown = " ".join(cards) + (" (doubled)" if hand.doubled else "")
+    doubled = f" (doubled for {hand.doubled_for})" if hand.doubled_for else " (doubled)" * hand.doubled
+    shown = " ".join(cards) + doubled + " (even money)" * bool(hand.even_money)
     yield name, shown, str(total), outcome, due[0], marks and f"<-- {marks}"
     for further in due[1:]:
         yield "", "", "", "", further, ""
@@ -57,6 +60,7 @@ def _rows(hand: HandResult, result: RoundResult) -> Iterator[tuple[str, ...]]:
 
 def _due(payout: Payout) -> str:
     who = f"bettor {payout.bettor}" + ("" if payout.bet == "main" else f", {payout.bet}")
+    who += f": {payout.line}" if payout.line else ""
     if payout.net is None:
         return f"{payout.odds:+} × the {'doubled ' * payout.doubled}stake ({who})"
     return f"{payout.net:+} on {payout.stake} ({who})"

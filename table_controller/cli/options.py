@@ -13,7 +13,9 @@ from table_controller.table.config import TableConfig, load_config
 Config = Annotated[Path | None, typer.Option(help="The table's TOML file. Flags override it.")]
 Data = Annotated[Path | None, typer.Option(metavar="DIR", help="The table's data folder.")]
 Table = Annotated[str | None, typer.Option(metavar="ID", help="The table's id in MQTT topics.")]
-Rules = Annotated[str | None, typer.Option(metavar="NAME_OR_FILE", help="mkd, european or a rules file.")]
+Rules = Annotated[
+    str | None, typer.Option(metavar="NAME_OR_FILE", help="A preset (see `rules show`) or a file.")
+]
 Shoe = Annotated[str | None, typer.Option(metavar="FORMAT:PORT", help="As bee-star:/dev/ttyUSB0.")]
 Camera = Annotated[str | None, typer.Option(metavar="SOURCE", help="A device, an RTSP address or a film.")]
 Layout = Annotated[Path | None, typer.Option(metavar="FILE", help="Where the boxes lie in the picture.")]

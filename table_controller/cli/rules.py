@@ -11,13 +11,13 @@ from table_controller.analysis.house import house_edges
 from table_controller.cli.edge import edge, print_edges
 from table_controller.cli.messages import fail
 from table_controller.game.errors import SettingsError
-from table_controller.game.sheet.rules import load_rules
+from table_controller.game.sheet.rules import PRESETS, load_rules
 from table_controller.game.sheet.wording import describe
 
 
 def show(
     name: Annotated[
-        str, typer.Argument(metavar="NAME_OR_FILE", help="mkd, european, or a house's TOML file.")
+        str, typer.Argument(metavar="NAME_OR_FILE", help=f"{', '.join(PRESETS)}, or a house's TOML file.")
     ],
     as_json: Annotated[bool, typer.Option("--json", help="Print every setting as one JSON object.")] = False,
 ) -> None:

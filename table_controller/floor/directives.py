@@ -44,7 +44,7 @@ def set_limits(
     if minimum and maximum and minimum > maximum:
         raise FloorError("the minimum is above the maximum; change one of them")
     low, high = (format_amount(each) if each else "none" for each in (minimum, maximum))
-    line = format_event(Limits(minimum, maximum, bet))  # type: ignore[arg-type]
+    line = format_event(Limits(minimum, maximum, bet))
     return _ask(connection, table, setting, line, f"{title}: minimum {low}, maximum {high}", by, now_s)
 
 

@@ -42,11 +42,12 @@ _DECISIONS: dict[type, str] = {
     events.Split: "splits",
     events.Surrender: "surrenders",
 }
-_STAKES: dict[type, str] = {events.Bet: "Bet", events.Pairs: "Bonus Pairs", events.Insure: "Insurance"}
+_STAKES: dict[object, str] = {events.Bet: "Bet", "pairs": "Bonus Pairs", events.Insure: "Insurance"}
 _DROPPED = {"twice": "came twice", "burn": "was a burn", "next_round": "belongs to the next round"}
 _SHOE = {
     "face_to_follow": "A card, its face to follow",
     "unread_card": "A card that it could not read",
+    "hole_card": "The hole card, sealed until it is turned",
     "cut_card": "The cut card",
     "restart": "Restarted",
     "possible_gap": "A message may be missing",
@@ -80,9 +81,10 @@ def event_words(event: Event) -> str | None:
             return f"{card_words(card, 'A card')} to {place_words(to)}"
         case events.Burn(card):
             return f"{card_words(card, 'A card')} is burnt"
-        case events.Bet() | events.Pairs() | events.Insure():
+        case events.Bet() | events.Side() | events.Insure():
             bettor = f", bettor {event.bettor}" if event.bettor and event.bettor > 1 else ""
-            return f"{_STAKES[type(event)]}{_amount(event.amount)} on box {event.box}{bettor}"
+            name = _STAKES.get(getattr(event, "name", type(event)), getattr(event, "name", ""))
+            return f"{name}{_amount(event.amount)} on box {event.box}{bettor}"
         case events.Stand() | events.Double() | events.Split() | events.Surrender():
             place = place_words(Target(event.box, event.hand)).capitalize()
             out = "".join(f", without bettor {bettor}" for bettor in getattr(event, "without", ()))

@@ -21,6 +21,7 @@ _STAGES: dict[StepKind, Stage] = {
     "deal": "deal",
     "decision": "decision",
     "card": "card",
+    "reveal": "dealer",
     "dealer": "dealer",
     "confirm": "complete",
     "complete": "complete",

@@ -87,7 +87,7 @@ class Follower:
         clerk = self._clerk
         if isinstance(event, Key):
             return self.keys.key(event)
-        is_bet = isinstance(event, events.Bet | events.Pairs) and not (event.in_time or event.late)
+        is_bet = isinstance(event, events.Bet | events.Side) and not (event.in_time or event.late)
         is_swept = self.board.dealer_is_swept(clerk.now_s) or (
             clerk.stage == "dealer" and self.sweeps.begun_s(clerk.now_s) is not None
         )

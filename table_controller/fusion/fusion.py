@@ -89,6 +89,8 @@ class Fusion:
             self._refuse_early_confirmation(event)
         if isinstance(event, events.Mend):
             clerk.witnesses.before_mend(event)
+        if isinstance(event, events.Reveal):
+            clerk.witnesses.before_turning()
         early_burns = self._shoe.take_early_burns() if event == events.Shuffle() else []
         try:
             if self._follower is None:

@@ -9,7 +9,19 @@ from firmware_interface import events as wire
 from table_controller.fusion.clerk import Clerk, name
 from table_controller.fusion.questions import Choice
 from table_controller.game.cards import DECK, UNREAD, Card, show_card
-from table_controller.game.events import Burn, CutCard, Deal, Face, Gap, Mend, Sensed, Shuffle, Target, Unburn
+from table_controller.game.events import (
+    DEALER,
+    Burn,
+    CutCard,
+    Deal,
+    Face,
+    Gap,
+    Mend,
+    Sensed,
+    Shuffle,
+    Target,
+    Unburn,
+)
 from table_controller.game.results import RoundResult
 
 MAX_OWED_FACES = 64
@@ -34,7 +46,8 @@ class Draw:
     is_burn: bool = False  # the house's rules or the dealer's key make it one
     is_called_burn: bool = False  # the shoe says so
     is_repeat: bool = False  # it may only be the last card's message again
-    repeats_burn: bool = False
+    is_hole: bool = False
+    repeats_hidden_card: bool = False
     is_paused: bool = False  # it was drawn while play was paused, so it may or may not have been dealt
     round: int | None = None
     number: int | None = None
@@ -111,7 +124,9 @@ class Shoe:
         burns_due = self._referee.burns_due - sum(waiting.is_burn for waiting in self.draws)
         draw.is_burn = burns_due > 0 or draw.is_called_burn
         last, draw.is_repeat = self._latest, self._is_echo(draw)
-        draw.repeats_burn = draw.is_repeat and bool(last and (last.is_burn or last.repeats_burn))
+        draw.repeats_hidden_card = draw.is_repeat and bool(
+            last and (last.is_burn or last.is_hole or last.repeats_hidden_card)
+        )
         mode = self._referee.mode
         if mode != "playing" and not (draw.is_burn and mode in ("shuffling", "paused")):
             self.notice_gap("outside_play", f"A card was drawn while the table was {mode}.")
@@ -183,24 +198,28 @@ class Shoe:
         text = "A card was drawn while the table was paused. Was it dealt?"
         clerk.ask("burn", text, settle, likeliest="yes", holds_payouts=False)
 
-    def deal(self, face: Card | None, to: Target, draw: Draw | None, by_turn: bool = False) -> int | None:
+    def deal(
+        self, face: Card | None, to: Target, draw: Draw | None, by_turn: bool = False, down: bool = False
+    ) -> int | None:
         """Record a card, and give its number."""
         clerk, referee = self._clerk, self._referee
-        deal = Deal(face or UNREAD, to, by_turn)
+        deal = Deal(face or UNREAD, to, by_turn, down)
         is_repeat = draw is not None and self._is_repeat(draw.tag)
         if self.may_be_shuffled and (is_repeat or "impossible_card" in clerk.errors(deal)):
             self._ask_about_shuffle(to)
             is_repeat = False
         round_number, number = referee.round, referee.cards_dealt + 1
         if by_turn and draw and draw.is_repeat:
-            clerk.witnesses.trouble("repeat")
+            clerk.witnesses.repeat(is_hole=down)
+        if to == DEALER and not down:
+            clerk.witnesses.before_turning()
         clerk.witnesses.before_card(is_heard=draw is not None, is_watched=not by_turn)
         if not clerk.write(deal):
             return None
         self._drawn += 1
         if draw is None:
             return number
-        draw.round, draw.number = round_number, number
+        draw.round, draw.number, draw.is_hole = round_number, number, down
         if draw.tag:
             self._tags[draw.tag] = round_number
         if is_repeat or draw.is_foreign:
@@ -220,15 +239,19 @@ class Shoe:
             if draw.is_burn:
                 self.burn(draw)
                 continue
-            if draw.repeats_burn:
-                clerk.witnesses.trouble("repeat")  # Dealing it would show the burn card.
+            if draw.repeats_hidden_card:
+                # Dealing it would show the burn card, or the hole card.
+                clerk.witnesses.repeat(
+                    is_hole=self._referee.kept(self._referee.round).play.felt.is_hole_hidden
+                )
                 continue
-            number = self.deal(draw.face, step.target, draw, by_turn=True)
+            number = self.deal(draw.face, step.target, draw, by_turn=True, down=step.is_hole)
             if number is None or draw.face is not None:
                 continue
             if draw.is_lost:
                 clerk.write(Sensed("card_lost", step.target, number))
-            self.ask_face(number, step.target, clerk.settings.face_wait_s if draw.is_owed else 0)
+            if not step.is_hole:
+                self.ask_face(number, step.target, clerk.settings.face_wait_s if draw.is_owed else 0)
 
     def _expects_face(self) -> bool:
         """Whether the shoe is about to name a card already dealt. The turn may depend on it."""
@@ -282,6 +305,8 @@ class Shoe:
     def recorded_face(self, round_number: int, number: int) -> Card | None:
         """None if the card is on no hand."""
         result = self._clerk.result(round_number)
+        if result and result.hole and not result.hole.turned and result.hole.card_number == number:
+            return UNREAD
         for hand in (*result.hands, result.dealer) if result else ():
             if number in hand.card_numbers:
                 return hand.cards[hand.card_numbers.index(number)]

@@ -15,6 +15,7 @@ class Witnesses:
         self._referee, self._write, self._settings = referee, write, settings
         # Trouble between two rounds may have cost the second its first card or a stake.
         self._for_next_round: dict[Gap, None] = {}
+        self._repeat_in_round = 0
 
     def lacking(self, gap: Gap, round_number: int | None = None) -> None:
         """Mark a round, by default the one in play, unless the dealer has already vouched for it."""
@@ -32,6 +33,18 @@ class Witnesses:
             self._for_next_round[gap] = None
         if is_under_way or referee.round in referee.unconfirmed:
             self.lacking(gap)
+
+    def repeat(self, is_hole: bool) -> None:
+        """Two equal faces came together. If one is the hole card, saying so now would give it away."""
+        if is_hole:
+            self._repeat_in_round = self._referee.round
+        else:
+            self.trouble("repeat")
+
+    def before_turning(self) -> None:
+        round_ = self._referee.kept(self._referee.round)
+        if self._repeat_in_round == round_.number and not round_.play.felt.opening:
+            self.lacking("repeat")
 
     def key_refused(self) -> None:
         """Unlike other trouble, it casts doubt on a round that looks complete: the key was meant for it."""

@@ -12,6 +12,9 @@ DECK: tuple[Card, ...] = tuple(rank + suit for suit in SUITS for rank in RANKS)
 UNREAD: Card = "??"
 """A card that was dealt but whose face is not known yet. It keeps its place."""
 
+HIDDEN: Card = "--"
+"""Stands in for a card that lies face down, wherever its face must not be known."""
+
 POINTS: dict[Card, int] = {card: min(RANKS.index(card[0]) + 1, 10) for card in DECK}
 """What a card counts, an ace as 1."""
 
@@ -30,7 +33,9 @@ def parse_card(text: str) -> Card:
 
 def show_card(card: Card) -> str:
     """A card as a sentence names it: `10♦`."""
-    return "an unread card" if card == UNREAD else card[0].replace("T", "10") + _SYMBOLS[card[1]]
+    if card not in POINTS:
+        return "a face-down card" if card == HIDDEN else "an unread card"
+    return card[0].replace("T", "10") + _SYMBOLS[card[1]]
 
 
 def is_ace(card: Card) -> bool:

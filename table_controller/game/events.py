@@ -6,10 +6,12 @@ card's place among the cards dealt in its round, from 1: burns have none, and co
 
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from table_controller.game.cards import Card
-from table_controller.game.sheet.rules import HouseRules
+
+if TYPE_CHECKING:
+    from table_controller.game.sheet.rules import HouseRules
 
 
 class Target(NamedTuple):
@@ -26,7 +28,9 @@ class Target(NamedTuple):
 
 DEALER = Target(0)
 
-BetKind: TypeAlias = Literal["main", "insurance", "pairs"]
+BetKind: TypeAlias = str
+"""`main`, `insurance`, or the name of a side bet."""
+BET_NAME = r"[a-z0-9][a-z0-9_+\-]{0,31}"
 Mode: TypeAlias = Literal["closed", "inspecting", "shuffling", "paused", "playing"]
 SensorCode: TypeAlias = Literal[
     "card_mismatch",
@@ -36,6 +40,43 @@ SensorCode: TypeAlias = Literal[
     "card_lost",
     "impossible_card",
     "possible_gap",
+]
+FlagCode: TypeAlias = Literal[
+    "extra_hole_card",
+    "hole_card_missing",
+    "hole_card_exposed",
+    "hole_card_mismatch",
+    "peek_missed",
+    "card_to_empty_box",
+    "split_ace_extra_card",
+    "card_to_closed_hand",
+    "hand_incomplete",
+    "out_of_turn",
+    "dealer_overdraw",
+    "dealer_stood_short",
+    "stand_not_allowed",
+    "double_not_allowed",
+    "split_not_allowed",
+    "surrender_not_allowed",
+    "insurance_not_allowed",
+    "even_money_not_allowed",
+    "side_bet_not_allowed",
+    "pairs_not_allowed",
+    "late_bet",
+    "too_many_bettors",
+    "bet_outside_limits",
+    "wrong_payout",
+    "card_unread",
+    "late_change",
+    "round_expired",
+    "card_on_21",
+    "late_surrender",
+    "needless_draw",
+    "split_deal_order",
+    "burn_missed",
+    "after_cut_card",
+    "early_shuffle",
+    SensorCode,
 ]
 Gap: TypeAlias = Literal[
     "no_camera",  # none is fitted, or it was away for the whole round
@@ -93,8 +134,8 @@ class Bet:
 
 
 @dataclass(frozen=True, slots=True)
-class Pairs:
-    """`pairs 1/2 10`: a Bonus Pairs bet. Another by the same bettor replaces it; 0 withdraws it."""
+class Side:
+    """`side 1/2 buster 10`, `pairs 1/2 10`. Another by the same bettor replaces it; 0 withdraws it."""
 
     box: int
     amount: Decimal | None = None
@@ -102,6 +143,7 @@ class Pairs:
     in_time: bool = False
     late: bool = False
     joined: bool = False
+    name: BetKind = "pairs"
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,7 +156,17 @@ class Insure:
     in_time: bool = False
 
 
-Staking: TypeAlias = Bet | Pairs | Insure
+@dataclass(frozen=True, slots=True)
+class EvenMoney:
+    """`even_money 1/2`: that bettor takes 1 to 1 for a blackjack, whatever the dealer has."""
+
+    box: int
+    bettor: int = 1
+    in_time: bool = False
+    withdrawn: bool = False
+
+
+Staking: TypeAlias = Bet | Side | Insure | EvenMoney
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,11 +183,29 @@ class Deal:
 
     `by_turn`: nobody saw where it landed, so it belongs to the hand in turn. `to` is then where that was at
     the time, and the card follows the turn if a correction changes what came before it.
+    `down`: it is the dealer's hole card.
     """
 
     card: Card
     to: Target
     by_turn: bool = False
+    down: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Reveal:
+    """`reveal`: the hole card is turned. `reveal 5D` also gives the face that was seen on the felt."""
+
+    card: Card | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """`hit 3`: the next card is for that hand. It is needed only where boxes are served as they decide."""
+
+    box: int
+    hand: int = 1
+    inferred: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,12 +219,16 @@ class Stand:
 
 @dataclass(frozen=True, slots=True)
 class Double:
-    """`double 1 without 2 3`: `without` lists the bettors who do not follow."""
+    """`double 1 without 2 3`: `without` lists the bettors who do not follow.
+
+    `double 1 for 50`: the box's first bettor adds that `amount`, in place of an equal stake.
+    """
 
     box: int
     hand: int = 1
     without: tuple[int, ...] = ()
     inferred: bool = False
+    amount: Decimal | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -181,7 +255,7 @@ class Surrender:
     without: tuple[int, ...] = ()
 
 
-Decision: TypeAlias = Stand | Double | Split | Surrender
+Decision: TypeAlias = Stand | Double | Split | Surrender | Hit
 
 
 @dataclass(frozen=True, slots=True)
@@ -231,6 +305,15 @@ class DealerChange:
 
 
 @dataclass(frozen=True, slots=True)
+class Player:
+    """`player 1/2 "P3"`: who bets there from now on. An empty name leaves the seat to nobody known."""
+
+    box: int
+    name: str
+    bettor: int = 1
+
+
+@dataclass(frozen=True, slots=True)
 class SetMode:
     """`table paused`. Cards and decisions are refused unless the table is `playing`."""
 
@@ -241,7 +324,7 @@ class SetMode:
 class SetRules:
     """`rules european`, `rules house.toml`, `rules mkd decks=8`: between rounds."""
 
-    rules: HouseRules
+    rules: "HouseRules"
 
 
 @dataclass(frozen=True, slots=True)
@@ -250,7 +333,7 @@ class Limits:
 
     minimum: Decimal | None = None
     maximum: Decimal | None = None
-    bet: Literal["main", "pairs"] = "main"
+    bet: BetKind = "main"
 
 
 @dataclass(frozen=True, slots=True)
@@ -405,6 +488,18 @@ class Retract:
 
 
 @dataclass(frozen=True, slots=True)
+class Revise:
+    """`revise 5 "split 1 inferred" "deal 3C 1.1" "deal TH 1.2"`: a better account of the play from card 5 on.
+
+    It has a `Deal` for each of those cards, in order, and its decisions replace the inferred ones among them.
+    """
+
+    card_number: int
+    play: tuple[Deal | Decision, ...]
+    round: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Reopen:
     """`mend reopen`: `clear` was keyed by mistake, and nothing has happened since."""
 
@@ -450,6 +545,7 @@ Event: TypeAlias = (
     Staking
     | InsuranceClosed
     | Deal
+    | Reveal
     | Decision
     | Clear
     | Shuffle
@@ -458,6 +554,7 @@ Event: TypeAlias = (
     | CutCard
     | Refill
     | DealerChange
+    | Player
     | SetMode
     | SetRules
     | Limits
@@ -473,6 +570,7 @@ Event: TypeAlias = (
     | Reassign
     | Insert
     | Retract
+    | Revise
     | Mend
     | Ruling
 )

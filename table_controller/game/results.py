@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from table_controller.game.cards import Card
-from table_controller.game.events import Action, BetKind, Gap, Ruling, Target
+from table_controller.game.events import Action, BetKind, FlagCode, Gap, Ruling, Target
 
 Json: TypeAlias = dict[str, Any]
 Status: TypeAlias = Literal["open", "settled", "held", "void"]
@@ -19,6 +19,7 @@ StepKind: TypeAlias = Literal[
     "insurance",  # insurance is open; `target` and `allowed` are those of the hand in turn
     "decision",  # the hand in turn may draw, or do what is `allowed`
     "card",  # a hand awaits its double's card or its second
+    "reveal",  # the boxes have played, and the hole card must be turned
     "dealer",  # the dealer must draw
     "face",  # an unread card's face must be entered: `card_number`
     "confirm",  # play is complete, and the dealer must confirm the round
@@ -47,6 +48,7 @@ class Payout(NamedTuple):
     net: Decimal | None
     doubled: bool = False
     exact: Decimal | None = None  # `net` before it was rounded to a chip, where the house does that
+    line: str | None = None  # the line of a side bet's pay table that won
 
     def to_json(self) -> Json:
         row = {
@@ -62,6 +64,8 @@ class Payout(NamedTuple):
             row["doubled"] = True
         if self.exact is not None:
             row["exact"] = str(self.exact)
+        if self.line:
+            row["line"] = self.line
         return row
 
 
@@ -86,6 +90,9 @@ class HandResult(NamedTuple):
     void: bool = False  # its stakes are returned
     not_staked_by: tuple[int, ...] = ()  # the box's bettors who did not follow the split that made it
     not_doubled_by: tuple[int, ...] = ()
+    doubled_for: Decimal | None = None  # what the box's first bettor added, if it was less than the stake
+    even_money: tuple[int, ...] = ()  # the bettors who took it
+    charlie: bool = False
 
     def to_json(self) -> Json:
         return {
@@ -103,7 +110,18 @@ class HandResult(NamedTuple):
             "void": self.void,
             "not_staked_by": list(self.not_staked_by),
             "not_doubled_by": list(self.not_doubled_by),
+            "doubled_for": _text(self.doubled_for),
+            "even_money": list(self.even_money),
+            "charlie": self.charlie,
         }
+
+
+class Hole(NamedTuple):
+    """Until it is `turned`, the hole card is not among the dealer's cards."""
+
+    position: int
+    card_number: int
+    turned: bool
 
 
 class Stake(NamedTuple):
@@ -167,7 +185,7 @@ class Flag:
 
     id: int  # from 1 in its round; it never changes
     round: int
-    code: str
+    code: FlagCode
     severity: Severity
     message: str  # what happened
     rule: str  # the rule that it breaks
@@ -233,6 +251,7 @@ class RoundResult:
     rulings: tuple[Ruling, ...]
     insurance_open: bool = False
     gaps: tuple[Gap, ...] = ()
+    hole: Hole | None = None
 
     def without_silent_flags(self) -> "RoundResult":
         """The result as the table's own console may show it."""
@@ -261,6 +280,7 @@ class RoundResult:
                 "card_numbers": list(dealer.card_numbers),
                 "soft": dealer.soft,
                 "blackjack": dealer.blackjack,
+                "hole": self.hole and self.hole._asdict(),
             },
             "stakes": [stake.to_json() for stake in self.stakes],
             "turn": _target_json(self.turn),
@@ -285,6 +305,8 @@ class Step:
     soft: bool = False
     allowed: tuple[str, ...] = ()  # of hit, stand, double, split, surrender
     card_number: int | None = None
+    is_hole: bool = False  # the next card goes face down
+    peek: bool = False  # the dealer peeks now, and turns the hole card only for a blackjack
 
     def to_json(self) -> Json:
         return {
@@ -295,6 +317,8 @@ class Step:
             "soft": self.soft,
             "allowed": list(self.allowed),
             "card_number": self.card_number,
+            "is_hole": self.is_hole,
+            "peek": self.peek,
         }
 
 

@@ -1,9 +1,12 @@
 """The referee and the journal, kept in step: whatever one accepts, the other records."""
 
+import contextlib
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from table_controller.game import events
+from table_controller.game.cards import UNREAD, Card
 from table_controller.game.errors import NotationError, Refused
 from table_controller.game.events import Event
 from table_controller.game.notation import format_event, parse_line
@@ -15,8 +18,10 @@ from table_controller.journal.entry import Entry, Json, Kind
 from table_controller.journal.reader import JournalReader
 from table_controller.journal.writer import Journal, Now
 from table_controller.table.due import Due
+from table_controller.table.seal import Seal
 
 PAST_ROUNDS = 8
+_HOLE_CARD = "hole_card"
 _CHECKPOINTED = ("shoe", "past", "last_stakes", "configured", "fusion_memory")
 
 
@@ -32,6 +37,7 @@ class Standing:
         self.configured: dict[str, str] = {}
         self.fusion_memory: Json = {}
         self.due = Due()
+        self.sealed_hole: Json | None = None  # its round, its card number, and its face under `Seal`
         self._briefs: dict[int, Json] = {}
 
     def kept_rounds(self) -> list[Json]:
@@ -48,13 +54,14 @@ class Standing:
     def checkpoint(self) -> Json:
         referee = self.referee
         self.due.keep_only({referee.round, *referee.recent, *referee.held, *referee.unconfirmed})
-        parts = {"referee": referee.checkpoint(), "due": self.due.saved()}
+        parts = {"referee": referee.checkpoint(), "due": self.due.saved(), "sealed_hole": self.sealed_hole}
         return {name: getattr(self, name) for name in _CHECKPOINTED} | parts
 
     def restore(self, checkpoint: Json) -> None:
         vars(self).update({name: checkpoint[name] for name in _CHECKPOINTED})
         self.referee = Referee.restore(checkpoint["referee"])
         self.due = Due(checkpoint.get("due"))
+        self.sealed_hole = checkpoint.get("sealed_hole")
 
     def apply(self, event: Event) -> Change:
         change = self.referee.apply(event)
@@ -72,6 +79,8 @@ class Standing:
             self.referee.skip_to_round(entry.data["round"])
             # What the backup knew of the last rounds may have been overturned since.
             self.shoe, self._briefs, self.past, self.due = entry.shoe, {}, [], Due()
+        elif entry.kind == Kind.SHOE and entry.data["event"] == _HOLE_CARD:
+            self.sealed_hole = entry.data | {"round": entry.round}
         elif entry.kind == Kind.COMMAND and entry.data["reply"]["ok"]:
             if entry.data["command"]["do"] == "acknowledge":
                 self.due.acknowledge(entry.round)
@@ -126,14 +135,74 @@ class Books:
         self.track_of: Callable[[Flag], int | None] = lambda _: None
         self.stamp: Json = {}  # What every result says of the table as it was then.
         self._results: dict[int, RoundResult] = {}
+        self._seal = Seal(journal.path.parent)
 
     def note(self, kind: Kind, data: Json, round_number: int | None = None) -> None:
         about = self.standing.referee.round if round_number is None else round_number
         self.journal.append(kind, data, self.now, self.standing.shoe, about)
         self.since_checkpoint += 1
 
+    def note_shoe(self, said: Json) -> None:
+        """When the shoe speaks, nobody knows yet whether that card will go face down."""
+        if said["card"] and self.standing.referee.rules.hole_card != "none":
+            said = {"event": said["event"], "card": None, "sealed": self._seal.close(said)}
+        self.note(Kind.SHOE, said)
+
     def record(self, event: Event, **extra: Any) -> Change:
-        """Referee an event, and stage it with all that follows from it. Raises Refused, staging nothing."""
+        """Referee an event, and stage it with all that follows from it. Raises Refused, staging nothing.
+
+        The referee is told a hole card's face only when the card is turned, or its round is over.
+        """
+        referee = self.standing.referee
+        number = referee.round
+        if isinstance(event, events.Deal) and event.down and event.card != UNREAD:
+            change = self._record(replace(event, card=UNREAD), extra)
+            self._keep_sealed(number, referee.kept(number).cards_dealt, event.card)
+            return change
+        if isinstance(event, events.Face) and event.round in (None, number):
+            hole = referee.kept(number).play.felt.hole
+            if hole and not hole.turned and hole.card_number == event.card_number:
+                self._keep_sealed(number, event.card_number, event.card)
+                return Change()
+        if isinstance(event, events.Reveal) and self.standing.sealed_hole:
+            referee.preview(event)
+            self._unseal(is_being_turned=True)
+        change = self._record(event, extra)
+        if self.standing.sealed_hole:
+            self._unseal(is_being_turned=False)
+        return change
+
+    def _keep_sealed(self, round_number: int, card_number: int, face: Card) -> None:
+        hole = self.standing.referee.kept(round_number).play.felt.hole
+        # A face-down card that was one too many is burnt unseen, and must not displace the real one.
+        if hole and hole.card_number == card_number:
+            sealed = self._seal.close({"card": face})
+            said = {"event": _HOLE_CARD, "card": None, "card_number": card_number, "sealed": sealed}
+            self.note(Kind.SHOE, said, round_number)
+            self.standing.sealed_hole = said | {"round": round_number}
+
+    def _unseal(self, is_being_turned: bool) -> None:
+        standing, referee = self.standing, self.standing.referee
+        secret = standing.sealed_hole
+        if secret is None or secret["round"] not in (referee.round, *referee.recent):
+            standing.sealed_hole = None
+            return
+        round_ = referee.kept(secret["round"])
+        hole, is_in_play = round_.play.felt.hole, round_.number == referee.round
+        is_over = not is_in_play and referee.reopenable is not round_
+        is_ours = hole is not None and hole.card_number == secret["card_number"]
+        if not (is_over or (is_ours and hole and (hole.turned or (is_being_turned and is_in_play)))):
+            return
+        standing.sealed_hole, face = None, self._seal.open(secret["sealed"]).get("card")
+        if not (is_ours and hole and hole.card == UNREAD and face):
+            return
+        with contextlib.suppress(Refused):
+            self._record(events.Face(hole.card_number, face, round_.number), {})
+            if hole.turned and is_in_play:
+                # A further card of the dealer's turned it. Correcting that card must not hide it again.
+                self._record(events.Reveal(), {})
+
+    def _record(self, event: Event, extra: Json) -> Change:
         standing, referee = self.standing, self.standing.referee
         line, shoe, before = format_event(event), standing.shoe, referee.round
         change = standing.apply(event)

@@ -16,7 +16,7 @@ id = "table-1"
 # name = "Blackjack 1"
 # pit = "Main floor"
 # cctv = "C-114"
-# mkd, european, or a rules file.
+# mkd, european, las-vegas, pennsylvania, uk, australia, studio, or a rules file.
 rules = "mkd"
 # The journal and the evidence pictures, on a local disk. Default: data/ID beside this file.
 # data = "/var/lib/table-controller"

@@ -107,7 +107,7 @@ class Controller:
         elif isinstance(item, Order):
             self._order(item, now_s)
         elif isinstance(item, shoe_events.ShoeEvent):
-            books.note(Kind.SHOE, shoe_events.to_json(item))
+            books.note_shoe(shoe_events.to_json(item))
             self.fusion.shoe(item, now_s)
         elif isinstance(item, sightings.Sighting):
             books.note(Kind.SIGHTING, sightings.to_json(item))

@@ -12,7 +12,7 @@ _FOR_SUPERVISORS = ("ruling", "limits", "rules")
 
 def may_begin_a_round(command: Command) -> bool:
     is_for_this_round = getattr(command, "in_time", False) or getattr(command, "late", False)
-    return command.do in ("bet", "pairs", "bets") and not is_for_this_round
+    return command.do in ("bet", "pairs", "side", "bets") and not is_for_this_round
 
 
 def prove(command: Command, staff: Staff, now_s: float, person: Person | None, source: str) -> Order:

@@ -19,6 +19,7 @@ from table_controller.game.sheet.rules import preset
 
 _PLAIN: dict[str, Event] = {
     "insurance": events.InsuranceClosed(),
+    "reveal": events.Reveal(),
     "clear": events.Clear(),
     "shuffle": events.Shuffle(),
     "burn": events.BurnNext(),
@@ -60,10 +61,10 @@ def events_of(command: Command, by: str, referee: Referee) -> list[Event]:
 
 def _events(command: Command, by: str, referee: Referee) -> list[Event]:
     match command:
-        case commands.Stake() | commands.Stakes():
+        case commands.Seated() | commands.Stakes():
             return _staking(command, round_of(command, referee))
-        case commands.Stand() | commands.Decide():
-            return [_decision(command.do, command.box, command.hand, getattr(command, "without", ()))]
+        case commands.Stand() | commands.Decide() | commands.Double():
+            return [_decision(command.do, command)]
         case commands.Correction() | commands.Undo():
             return _correction(command, referee, round_of(command, referee))
         case commands.Confirm():
@@ -99,53 +100,63 @@ def _face(text: str) -> Card:
 
 def _opening_bets(stakes: Sequence[OneStake], in_time: bool = False) -> list[events.Staking]:
     # A box's bettors are taken in order, and a side bet needs its main bet down.
-    ordered = sorted(stakes, key=lambda stake: (stake.bet, stake.box, stake.bettor))
-    return [
-        (events.Bet if stake.bet == "main" else events.Pairs)(
-            stake.box, _amount(stake.amount), stake.bettor, in_time
-        )
-        for stake in ordered
-    ]
+    ordered = sorted(stakes, key=lambda stake: (stake.bet != "main", stake.box, stake.bettor))
+    return [_opening_bet(each.bet, each.box, each.bettor, each.amount, in_time) for each in ordered]
 
 
-def _staking(command: commands.Stake | commands.Stakes, round_: Round) -> list[Event]:
-    stakes: list[events.Staking]
-    if isinstance(command, commands.Stakes):
-        stakes = _opening_bets(command.stakes, command.in_time)
-    elif command.earlier and not command.in_time:
-        raise Refused("A stake for a round that has ended needs `in_time`.")
-    elif command.do == "bet":
-        stakes = [
-            events.Bet(
-                command.box, _amount(command.amount), command.bettor, command.in_time, late=command.late
-            )
-        ]
-    elif command.do == "pairs":
-        stakes = [
-            events.Pairs(
-                command.box, _amount(command.amount), command.bettor or 1, command.in_time, command.late
-            )
-        ]
-    else:
-        stakes = [events.Insure(command.box, _amount(command.amount), command.bettor or 1, command.in_time)]
-    opens_next = round_.play.is_over() and not (command.in_time or command.do == "insure")
+def _opening_bet(
+    name: str, box: int, bettor: int | None, amount: str | int | None, in_time: bool, late: bool = False
+) -> events.Bet | events.Side:
+    if name == "main":
+        return events.Bet(box, _amount(amount), bettor, in_time, late=late)
+    if name == "insurance":
+        raise Refused("Insurance comes after the deal. Key it with `insure`.")
+    return events.Side(box, _amount(amount), bettor or 1, in_time, late, name=name)
+
+
+def _stakes_of(command: Command) -> list[events.Staking]:
+    match command:
+        case commands.Stakes():
+            return _opening_bets(command.stakes, command.in_time)
+        case commands.Seated(earlier=True, in_time=False):
+            raise Refused("A stake for a round that has ended needs `in_time`.")
+        case commands.EvenMoney(box=box, bettor=bettor):
+            return [events.EvenMoney(box, bettor or 1, command.in_time, command.withdrawn)]
+        case commands.Stake(do="insure", box=box, bettor=bettor):
+            return [events.Insure(box, _amount(command.amount), bettor or 1, command.in_time)]
+        case commands.Stake() | commands.SideBet():
+            name = command.bet if isinstance(command, commands.SideBet) else command.do.replace("bet", "main")
+            return [
+                _opening_bet(name, command.box, command.bettor, command.amount, command.in_time, command.late)
+            ]
+    return []
+
+
+def _staking(command: commands.Seated | commands.Stakes, round_: Round) -> list[Event]:
+    stakes = _stakes_of(command)
+    first, *others = stakes
+    opens_next = round_.play.is_over() and isinstance(first, events.Bet | events.Side) and not first.in_time
     if not opens_next and (round_.ended or any(mending.is_correction(stake, round_) for stake in stakes)):
         return [Mend(stake, round_.number, joined=index > 0) for index, stake in enumerate(stakes)]
-    first, *others = stakes
-    joined = [replace(each, joined=True) for each in others if not isinstance(each, events.Insure)]
+    joined = [replace(each, joined=True) for each in others if isinstance(each, events.Bet | events.Side)]
     # A round that was voided before its first card is not ended by a bet, as other rounds are.
-    is_stillborn = opens_next and not (round_.cards_dealt or getattr(command, "late", False))
-    return [*[events.Clear()] * is_stillborn, first, *joined]
+    needs_clearing = opens_next and not (round_.cards_dealt or getattr(command, "late", False))
+    return [*[events.Clear()] * needs_clearing, first, *joined]
 
 
-def _decision(verb: str, box: int, hand: int | None, without: tuple[int, ...] = ()) -> events.Decision:
-    if verb in ("double", "split"):
-        return (events.Double if verb == "double" else events.Split)(box, hand or 1, without)
+def _decision(verb: str, command: Command) -> events.Decision:
+    """Each command has only the fields that its verb uses."""
+    given = command.model_dump()
+    box, hand, without = given["box"], given["hand"] or 1, given.get("without", ())
+    if (without and verb in ("stand", "hit")) or (given.get("amount") is not None and verb != "double"):
+        raise Refused(f"A {verb} takes no `{'without' if without else 'amount'}`.")
+    if verb == "double":
+        return events.Double(box, hand, without, amount=_amount(given.get("amount")))
+    if verb == "split":
+        return events.Split(box, hand, without)
     if verb == "surrender":
-        return events.Surrender(box, hand or 1, without=without)
-    if without:
-        raise Refused("A stand binds the whole box, so it takes no `without`.")
-    return events.Stand(box, hand or 1)
+        return events.Surrender(box, hand, without=without)
+    return events.Stand(box, hand) if verb == "stand" else events.Hit(box, hand)
 
 
 def _confirmation(command: commands.Confirm, round_: Round) -> events.Confirm:
@@ -160,13 +171,16 @@ def _correction(command: Command, referee: Referee, round_: Round) -> list[Event
     correction: events.Correction | None
     match command:
         case commands.AddCard():
-            return mending.add_card(round_, _face(command.card), _target(command.to), command.position)
+            if command.down and command.to.box:
+                raise Refused("Only the dealer's hole card lies face down.")
+            card = UNREAD if command.down else _face(command.card or UNREAD)
+            return mending.add_card(round_, card, _target(command.to), command.position)
         case commands.DropCard():
             return mending.drop_card(referee, round_, command.card_number, command.burn)
         case commands.NextRound():
             return mending.next_round(referee, round_, command.card_number, _opening_bets(command.stakes))
         case commands.MissedKey():
-            missed = _decision(command.decision, command.box, command.hand, command.without)
+            missed = _decision(command.decision, command)
             return mending.add_decision(round_, missed, command.card_number)
         case commands.Face():
             correction = events.Face(command.card_number, _face(command.card))
@@ -175,7 +189,7 @@ def _correction(command: Command, referee: Referee, round_: Round) -> list[Event
         case commands.NotBurn():
             correction = events.Unburn(command.burn)
         case commands.TakeBack():
-            decision = _decision(command.decision, command.box, command.hand)
+            decision = _decision(command.decision, command)
             if (latest := mending.retraction(round_, decision)) is None:
                 raise Refused(f"Round {round_.number} has no {command.decision} on box {command.box}.")
             correction = events.Retract(command.card_number or latest.card_number, decision)
@@ -191,7 +205,7 @@ def _limits(command: commands.SetLimits, referee: Referee) -> events.Limits:
     def bound(given: str | int | None, now: Decimal | None) -> Decimal | None:
         return now if given is None else None if str(given).lower() == "none" else _amount(given)
 
-    now = referee.limits if command.bet == "main" else referee.pairs_limits
+    now = referee.limits_of(command.bet)
     return events.Limits(
         bound(command.minimum, now.minimum), bound(command.maximum, now.maximum), command.bet
     )

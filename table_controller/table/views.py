@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 
 from table_controller.access.staff import AccessError
-from table_controller.bus.payloads import Health, LimitRange, OnDuty, State, TableInfo
+from table_controller.bus.payloads import Health, LimitRange, OnDuty, PayLine, SideBet, State, TableInfo
 from table_controller.fusion.fusion import Fusion
 from table_controller.game.events import Limits
 from table_controller.game.money import format_amount
@@ -48,7 +48,16 @@ def table_info(setup: Setup, referee: Referee) -> TableInfo:
         locale=setup.config.display.locale,
         chips=[format_amount(chip) for chip in sorted(table.chips)],
         limits=_range(referee.limits),
-        pairs_limits=_range(referee.pairs_limits),
+        pairs_limits=_range(referee.limits_of("pairs")),
+        side_bets=[
+            SideBet(
+                name=name,
+                title=bet.title,
+                pays=[PayLine(line=each.line, odds=format_amount(each.odds)) for each in bet.pays],
+                **_range(referee.limits_of(name)).model_dump(),
+            )
+            for name, bet in referee.rules.offered.items()
+        ],
         rules=referee.rules.to_dict(),
         shadow=table.shadow,
     )

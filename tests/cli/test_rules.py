@@ -14,7 +14,7 @@ def test_points_that_the_house_must_confirm_are_marked_until_its_file_changes_th
     assert "0.39%" in show("mkd").stdout
     file = tmp_path / "house.toml"
     file.write_text('extends = "mkd"\ndealer_blackjack_takes = "original"')
-    assert "    A dealer's blackjack takes only" in show(str(file)).stdout
+    assert "    A dealer's blackjack takes one opening bet" in show(str(file)).stdout
 
 
 def test_json_gives_every_setting():
@@ -24,4 +24,4 @@ def test_json_gives_every_setting():
 def test_unknown_rules_name_the_presets():
     result = show("vegas")
     assert result.exit_code == 2
-    assert "mkd or european" in result.stderr
+    assert "mkd, european, las-vegas" in result.stderr

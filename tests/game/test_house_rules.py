@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 
 from table_controller.game.errors import SettingsError
-from table_controller.game.sheet.rules import HouseRules, load_rules, preset
+from table_controller.game.sheet.rules import PRESETS, HouseRules, load_rules, preset
 from table_controller.game.sheet.wording import describe
 
 HOUSE = 'extends = "european"\r\nname = "Café"\r\ndecks = 8\r\nblackjack_pays = 1.2\r\n'
@@ -24,7 +24,7 @@ def test_a_houses_file_changes_its_preset_however_it_was_saved(tmp_path, encodin
 @pytest.mark.parametrize(
     "changes", [{}, {"surrender": False, "double_on": "none", "max_hands": 1}, {"insurance": False}]
 )
-@pytest.mark.parametrize("house", ["mkd", "european"])
+@pytest.mark.parametrize("house", PRESETS)
 def test_rules_survive_json(house, changes):
     rules = HouseRules.from_dict({"extends": house, **changes})
     assert HouseRules.from_dict(json.loads(json.dumps(rules.to_dict()))) == rules
@@ -34,6 +34,19 @@ def test_rules_survive_json(house, changes):
     ("line", "message"),
     [
         ("deck = 8", "no setting 'deck'. Did you mean 'decks'"),
+        ("no_mid_shoe_entry = true", "no setting 'no_mid_shoe_entry'. The settings are"),
+        ("double_rescue = true", "no setting 'double_rescue'. The settings are"),
+        ("charlie_cards = 3", "0 for none, or 5 to 10"),
+        ('side_bets = ["hot_3"]', "'hot_3' is not allowed. Use 21"),
+        ('side_bets = ["buster", "buster"]', "'buster' is taken"),
+        ("[side_bets.buster]\nmaximun = 5", "side bet 'buster': there is no setting 'maximun'. Did you mean"),
+        ("[side_bets.buster]\nmaximum = 0", "side bet 'buster': maximum = 0 is not allowed"),
+        ('[side_bets.buster]\ndecided = "opening_deal"', 'decide it at "dealer_played"'),
+        ('[side_bets.mine]\ntitle = "Mine"', "side bet 'mine': cards is missing"),
+        (
+            '[side_bets.over_13]\npays = [{line = "A", when = "suted", odds = 1}]',
+            "when = 'suted' is not allowed",
+        ),
         ("decks = 0", "decks = 0 is not allowed. Use a whole number from 1 to 12"),
         ("decks = 13", "from 1 to 12"),
         ("decks = true", "decks = true is not allowed"),
@@ -67,7 +80,6 @@ def test_a_file_must_name_its_preset():
 
 
 def test_every_setting_is_put_into_words():
-    described = {
-        key for house in ("mkd", "european") for point in describe(preset(house)) for key in point.settings
-    }
+    houses = [*map(preset, PRESETS), HouseRules.from_dict({"extends": "mkd", "charlie_cards": 6})]
+    described = {key for house in houses for point in describe(house) for key in point.settings}
     assert described == {setting.name for setting in fields(HouseRules)} - {"name", "extends"}

@@ -16,7 +16,28 @@ THREE = "bet 1 10; bet 2 10; bet 3 10; TS 1; TH 2; TC 3; 7D dealer; 5S 1; 5H 2; 
 EUROPEAN = "rules european; "
 
 # The line that raises the flag ends in "!". What follows it must raise nothing more.
+PEEK = "rules mkd hole_card=peek; bet 1 100; "
 CASES = [
+    ("extra_hole_card", PEEK + "TS 1; 9D dealer; 3C 1; 4H dealer down; 5H dealer down!; 2S 1; reveal; 8C dealer"),
+    ("extra_hole_card", "bet 1 100; TS 1; 9D dealer; 3C 1; 4H dealer down!; 2S 1; reveal; 8C dealer; clear"),
+    ("hole_card_missing", PEEK + "TS 1; 9D dealer; 3C 1; 2S 1!; stand 1; 8C dealer; clear"),
+    ("hole_card_missing", PEEK + "TS 1; 9D dealer; 3C 1; 2S 1!; 8C dealer down; stand 1; reveal; clear"),
+    ("hole_card_missing", PEEK + "TS 1; 9D dealer; 9C 1; stand 1!; 8C dealer down; reveal; clear"),
+    ("hole_card_exposed", PEEK + "TS 1; 9D dealer; 3C 1; 8H dealer!; 2S 1; 3S 1; reveal; clear"),
+    ("hole_card_exposed", PEEK + "TS 1; 9D dealer; 3C 1; 8H dealer down; reveal; 2S 1!; 3S 1; stand 1; clear"),
+    ("hole_card_exposed", PEEK + "5S 1; 9D dealer; 6C 1; 8H dealer down; reveal; double 1!; 3S 1; clear"),
+    ("hole_card_exposed", PEEK + "TS 1; 8H dealer down; reveal!; 3C 1; 9D dealer; 2S 1; stand 1; clear"),
+    ("hole_card_mismatch", PEEK + "TS 1; 9D dealer; 9C 1; 8H dealer down; reveal 2H!; TC dealer; clear"),
+    ("peek_missed", PEEK + "TS 1; KD dealer; 3C 1; AH dealer down; 2S 1; reveal!; clear"),
+    ("stand_not_allowed", "rules australia; bet 1 100; 5S 1; 9D dealer; 6C 1; stand 1!; 9S 1; TD dealer; clear"),
+    ("stand_not_allowed", "rules australia; bet 1 100; 5S 1; 9D dealer; 6C 1; TD dealer!; clear"),
+    ("even_money_not_allowed", "rules uk blackjack_pays=6:5; bet 1 5; AS 1; AD dealer; KC 1; even_money 1!"),
+    ("even_money_not_allowed", "rules uk; bet 1 5; QS 1; AD dealer; KC 1; even_money 1!"),
+    ("side_bet_not_allowed", "bet 1 5; side 1 buster 5!"),
+    ("double_not_allowed", "bet 1 100; 5S 1; 9D dealer; 6C 1; double 1 for 50!"),
+    ("double_not_allowed", "rules australia; bet 1 100; 5S 1; 9D dealer; 6C 1; double 1 for 150!"),
+    ("double_not_allowed", "rules mkd double_with_ace=false; bet 1 100; AS 1; 9D dealer; 6C 1; double 1!"),
+    ("card_to_closed_hand", "rules mkd charlie_cards=5; bet 1 5; 2S 1; 9D dealer; 2C 1; 2D 1; 2H 1; 3S 1; 3C 1!"),
     ("late_change", TWO + "mend bet 1/1 5 in_time!"),
     ("impossible_card", "rules mkd decks=1; " + "bet 1 5; TS 1; 7D dealer; TS 1!; TD dealer; clear"),
     ("impossible_card", "rules mkd decks=1; " + one("AS", "7D", "KS") + "KS 1!; clear"),

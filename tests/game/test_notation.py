@@ -17,7 +17,7 @@ from table_controller.game.notation import format_event, parse_line
     [
         ("bet 4", ev.Bet(4)),
         ("bet 1/2 12.5", ev.Bet(1, Decimal("12.5"), 2)),
-        ("pairs 1 10", ev.Pairs(1, Decimal(10))),
+        ("pairs 1 10", ev.Side(1, Decimal(10))),
         ("insure 1/2 50 in_time", ev.Insure(1, Decimal(50), 2, in_time=True)),
         ("deal 3C 1.2", ev.Deal("3C", Target(1, 2))),
         ("deal ?? dealer by_turn", ev.Deal("??", ev.DEALER, by_turn=True)),

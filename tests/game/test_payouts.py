@@ -143,7 +143,7 @@ def test_rounding_to_a_chip_publishes_both_figures_and_never_touches_a_loss():
     [
         ("double 1; 2S 1", ["-100.00"]),
         ("split 1; 3S 1.1; double 1.1; 2S 1.1; TS 1.2", ["-100.00", "0.00"]),
-        ("split 1; TS 1.1; TH 1.2; 9H 1.2", ["-100.00", "-100.00"]),
+        ("split 1; TS 1.1; TH 1.2; 9H 1.2", ["-100.00", "0.00"]),
     ],
 )
 def test_a_house_whose_blackjack_takes_only_the_original_bet(moves, due):

@@ -89,7 +89,7 @@ def wild_event(referee, rng):
             *[ev.Deal(card, to, coin()), decision] * 6,
             ev.Bet(box, amount, maybe(hand), coin(), coin(), coin()),
             ev.Bet(box, amount),
-            ev.Pairs(box, amount, hand, coin()),
+            ev.Side(box, amount, hand, coin()),
             ev.Insure(box, amount, hand, coin()),
             *(ev.Clear(), ev.Undo(), ev.Burn(maybe(card)), ev.BurnNext(), ev.CutCard(), ev.Refill()),
             *(ev.Shuffle(coin()), ev.DealerChange(rng.choice(["", "A", 'B "#\n'])), ev.Confirm(round_)),

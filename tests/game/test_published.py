@@ -16,7 +16,6 @@ from table_controller.game.felt import Hand
 from table_controller.game.notation.audit import Audit
 from table_controller.game.sheet.allowed import dealer_must_draw, is_blackjack
 from table_controller.game.sheet.rules import preset
-from table_controller.game.sheet.settlement import pairs_odds
 from tests.game.rounds import one, play
 
 
@@ -73,7 +72,9 @@ def test_the_seventy_published_chances_of_the_dealers_total(shared):
 
 def test_the_house_edge_of_bonus_pairs_is_19_in_311():
     rules = preset("mkd")
-    gain = sum(Fraction(pairs_odds(a, b, rules)) * 6 * (6 - (a == b)) for a in DECK for b in DECK)
+    gain = sum(
+        Fraction(rules.bonus_pairs.settle((a, b), ())[0]) * 6 * (6 - (a == b)) for a in DECK for b in DECK
+    )
     assert gain / (312 * 311) == Fraction(-19, 311)
 
 

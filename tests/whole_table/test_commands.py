@@ -10,7 +10,6 @@ WIN = "bet:1:100 KS 9D QH stand:1 TC"
 @pytest.mark.parametrize(
     ("command", "field"),
     [
-        ({"do": "double", "box": 1, "amount": "50"}, "amount"),
         ({"do": "split", "box": 1, "amount": "50"}, "amount"),
         ({"do": "bet", "box": 2, "amount": "5", "bet": "pairs"}, "bet"),
         ({"do": "stand", "box": 1, "without": [2]}, "without"),
@@ -21,6 +20,15 @@ def test_a_field_that_the_verb_does_not_use_is_refused(table, command, field):
     before = table.recall()["record"]["shown"]
     assert f"no field {field!r}" in table.send(**command).error
     assert table.recall()["record"]["shown"] == before
+
+
+@pytest.mark.parametrize(
+    ("rules", "errors", "paid"), [("mkd", ["double_not_allowed"], []), ("australia", [], [["150.00"]])]
+)
+def test_a_double_for_less_is_never_paid_in_full(new_table, rules, errors, paid):
+    table = new_table(rules=rules)
+    table.play("bet:1:100 5S 9D 5H double:1:50 KS 8C confirm")
+    assert (table.errors, table.paid()) == (errors, paid)
 
 
 def test_a_field_left_blank_says_nothing(table):

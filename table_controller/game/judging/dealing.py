@@ -1,22 +1,22 @@
-"""Cards and decisions, each checked as it comes. Nothing that happened is refused, and nothing is repaired.
+"""Each card, checked as it lands. Nothing that happened is refused, and nothing is repaired.
 
-The checks run in the order of `irregularities.ERRORS`. An offending card or decision is set aside, and moves
-no turn; the exception is a card that leaves the order of the opening deal, from which play goes on.
+The checks run in the order of `irregularities.ERRORS`. An offending card is set aside, and moves no turn;
+the exception is a card that leaves the order of the opening deal, from which play goes on.
 """
 
 from collections.abc import Hashable
 from typing import Any
 
-from table_controller.game.cards import UNREAD, Card, is_ace, show_card
-from table_controller.game.events import DEALER, Decision, Double, Split, Stand, Surrender, Target
+from table_controller.game.cards import HIDDEN, POINTS, Card, show_card
+from table_controller.game.events import DEALER, FlagCode, Target
 from table_controller.game.felt import Felt, Hand
-from table_controller.game.judging.betting import OPENING_DEAL
-from table_controller.game.judging.irregularities import Findings
-from table_controller.game.judging.table_state import TableState
+from table_controller.game.judging import hole_card, turns
+from table_controller.game.judging.findings import OPENING_DEAL
+from table_controller.game.judging.phases import advance
+from table_controller.game.judging.state import RoundState
 from table_controller.game.script import Entry
 from table_controller.game.sheet import allowed, order_of_play
 
-_VERBS = {Stand: "stand", Double: "double", Split: "split", Surrender: "surrender"}
 _CLOSED = {
     "void": "is void",
     "split_ace": "is a split ace and has had its one card",
@@ -24,362 +24,210 @@ _CLOSED = {
     "doubled": "had doubled and had its one card",
     "surrendered": "had surrendered",
     "blackjack": "has a blackjack",
+    "charlie": "had won with its number of cards",
     "on_21": "was on 21",
     "stood": "had stood on {total}",
 }
 
 
-class Dealing:
-    def __init__(self, felt: Felt, table: TableState, findings: Findings) -> None:
-        self._felt, self._table, self._findings = felt, table, findings
-        self._in_turn: Hand | None = None
+def lay(state: RoundState, entry: Entry, card: Card, to: Target) -> None:
+    """`card` is HIDDEN if it lies face down."""
+    felt = state.felt
+    hand = felt.hand_at(to.box, to.hand)
+    if hand is None or not felt.boxes:
+        _card_to_nobody(state, entry, card, to)
+        return
+    if card == HIDDEN and hole_card.is_one_too_many(state, entry):
+        return
+    if felt.phase == "betting":
+        advance(felt, "first_card")
+        felt.opening = order_of_play.opening_order(felt, state.table.rules)
+    if felt.opening and felt.opening[0] == hand.box:
+        _give_opening_card(state, entry, card, hand, felt.opening[1:])
+    elif hand is felt.dealer:
+        _card_to_dealer(state, entry, card)
+    else:
+        _card_to_box(state, entry, card, hand)
 
-    # Cards
 
-    def card(self, entry: Entry, card: Card, to: Target) -> None:
-        felt = self._felt
-        hand = felt.dealer if to.box == 0 else felt.hand_at(to.box, to.hand)
-        if hand is None or not felt.boxes:
-            self._card_to_nobody(entry, card, to)
-            return
-        if not felt.dealing:
-            felt.dealing, felt.opening = True, order_of_play.opening_order(felt, self._table.rules)
-            felt.line_up()
-        if felt.opening and felt.opening[0] is hand:
-            del felt.opening[0]
-            self._give_opening_card(entry, card, hand)
-        elif hand is felt.dealer:
-            self._card_to_dealer(entry, card)
-        else:
-            self._card_to_box(entry, card, hand)
+def _card_to_nobody(state: RoundState, entry: Entry, card: Card, to: Target) -> None:
+    if not state.felt.boxes:
+        # It may be a burn that nobody keyed, so its face is withheld.
+        message = "A card was drawn before any bet"
+        state.findings.offence("card_to_empty_box", entry, message, "no bets", card_number=entry.card_number)
+        return
+    what = f"no hand {to.hand}" if to.box in state.felt.boxes else "no bet"
+    message = f"Dealer gave {show_card(card)} to box {to.box}, which has {what}"
+    _offence(state, "card_to_empty_box", entry, card, to, message, to.box)
 
-    def _card_to_nobody(self, entry: Entry, card: Card, to: Target) -> None:
-        if not self._felt.boxes:
-            # It may be a burn that nobody keyed, so its face is withheld.
-            message, subject = "A card was drawn before any bet", "no bets"
-            self._findings.offence(
-                "card_to_empty_box", entry, message, subject, card_number=entry.card_number
-            )
-            return
-        what = f"no hand {to.hand}" if to.box in self._felt.boxes else "no bet"
-        message = f"Dealer gave {show_card(card)} to box {to.box}, which has {what}"
-        self._offence("card_to_empty_box", entry, card, to, message, to.box)
 
-    def _card_to_box(self, entry: Entry, card: Card, hand: Hand) -> None:
-        felt, rules = self._felt, self._table.rules
-        if reason := allowed.why_closed(hand, rules):
-            code = "split_ace_extra_card" if reason == "split_ace" else "card_to_closed_hand"
-            state = _CLOSED[reason].format(total=hand.spoken_total())
-            message = f"Dealer gave {show_card(card)} to {felt.name_of(hand)}, which {state}"
-            details = {} if reason == "split_ace" else {"reason": reason}
-            if not self._offence(code, entry, card, felt.target_of(hand), message, hand, **details):
-                return
-        may_be_dealing_in = felt.opening or (len(hand.cards) < 2 and not hand.from_split)
-        if may_be_dealing_in and self._is_opening_card(entry, card, hand):
-            return
-        if hand.passed and hand.lacks_card:
-            hand.catching_up = True
-        elif hand.passed and not hand.catching_up:
-            message = f"Dealer gave {show_card(card)} to {felt.name_of(hand)} after play had passed it"
-            if not self._offence(
-                "out_of_turn", entry, card, felt.target_of(hand), message, self._going_back()
-            ):
-                return
-        elif len(hand.cards) == 1:
-            self._second_card_after_split(entry, hand)
-        elif not hand.passed:
-            if self._was_taken_back(entry, hand, show_card(card)):
-                return
-            self._give_turn(entry, hand)
-        if hand.total == 21 and not (reason or hand.unread or hand.double_card_due):
-            message = f"{felt.name_of(hand).capitalize()} drew {show_card(card)} on {hand.spoken_total()}"
-            self._findings.report("card_on_21", entry, message, **_about(entry, card, felt.target_of(hand)))
-        hand.double_card_due = False
-        hand.add(card, entry.card_number or 0)
-        felt.drawn.add(hand.box)
-
-    def _card_to_dealer(self, entry: Entry, card: Card) -> None:
-        felt, rules, dealer = self._felt, self._table.rules, self._felt.dealer
-        if (felt.opening or not dealer.cards) and self._is_opening_card(entry, card, dealer):
-            return
-        if self._was_taken_back(entry, dealer, show_card(card)):
-            return
-        self.pass_hands(entry, dealer)
-        drew = f"Dealer drew {show_card(card)} on {dealer.spoken_total()}"
-        if dealer.unread:
-            pass  # Judged when the face is entered, and the round is refereed again.
-        elif not allowed.dealer_must_draw(dealer, rules):
-            state = "was already bust" if dealer.total > 21 else f"stood at {dealer.total}"
-            if not self._offence("dealer_overdraw", entry, card, DEALER, f"{drew}; the hand {state}", dealer):
-                return
-        elif not allowed.dealer_is_due_a_card(felt, rules) and not self._may_draw_for_unseen_insurance():
-            message = f"{drew}, though no bet depended on it"
-            self._findings.report("needless_draw", entry, message, **_about(entry, card, DEALER))
-        dealer.add(card, entry.card_number or 0)
-        felt.drawn.add(0)
-
-    def _may_draw_for_unseen_insurance(self) -> bool:
-        """Where a stake is not known, neither is the insurance beside it."""
-        felt = self._felt
-        unknown = any(bet.amount is None for box in felt.boxes.values() for bet in box.bets.values())
-        offered = unknown and self._table.rules.insurance and allowed.shows_ace(felt.dealer)
-        return len(felt.dealer.cards) == 1 and (offered or felt.stray_insurance)
-
-    # The opening deal
-
-    def _is_opening_card(self, entry: Entry, card: Card, hand: Hand) -> bool:
-        """Deal with a card that is not the next of the opening deal. False if it is a card of play."""
-        felt = self._felt
-        if len(hand.cards) + felt.opening.count(hand) < (1 if hand is felt.dealer else 2):
-            hand.catching_up = hand.passed
-            self._give_opening_card(entry, card, hand)  # The card that it missed.
-            return True
-        place = felt.opening.index(hand) if hand in felt.opening else None
-        skipped = felt.opening[:place]
-        if missed := self._first_missed(skipped):
-            message = (
-                f"Dealer gave {show_card(card)} to {felt.name_of(hand)}; {felt.name_of(missed)} was next"
-            )
-            at, belongs = felt.target_of(hand), felt.target_of(missed)
-            if not self._offence(
-                "out_of_turn", entry, card, at, message, OPENING_DEAL, counts=True, belongs=belongs
-            ):
-                return True
-        if place is None:
-            felt.opening = []
-            return False
-        felt.opening = [other for other in felt.opening[place + 1 :] if other not in skipped]
-        self._give_opening_card(entry, card, hand)
-        return True
-
-    def _first_missed(self, skipped: list[Hand]) -> Hand | None:
-        felt = self._felt
-        return next((h for h in skipped if h is felt.dealer or not felt.boxes[h.box].may_be_left_out), None)
-
-    def _give_opening_card(self, entry: Entry, card: Card, hand: Hand) -> None:
-        hand.add(card, entry.card_number or 0)
-        if hand.box:
-            self._felt.boxes[hand.box].first_cards.append(card)
-
-    def admit_late_box(self, number: int) -> None:
-        """A box whose first bet came late is dealt in, if the first pass has not gone by it."""
-        felt = self._felt
-        order = order_of_play.opening_order(felt, self._table.rules)
-        hand = felt.boxes[number].hands[0]
-        dealt = len(order) - 2 - len(felt.opening)
-        if (
-            order.index(hand) >= dealt
-            and felt.opening == [other for other in order if other is not hand][dealt:]
+def _card_to_box(state: RoundState, entry: Entry, card: Card, hand: Hand) -> None:
+    felt, rules = state.felt, state.table.rules
+    if reason := allowed.why_closed(hand, rules):
+        code: FlagCode = "split_ace_extra_card" if reason == "split_ace" else "card_to_closed_hand"
+        closed = _CLOSED[reason].format(total=hand.spoken_total())
+        message = f"Dealer gave {show_card(card)} to {felt.name_of(hand)}, which {closed}"
+        details = {} if reason == "split_ace" else {"reason": reason}
+        if not _offence(
+            state, code, entry, card, felt.target_of(hand), message, ("hand", hand.id), **details
         ):
-            felt.opening = order[dealt:]
-
-    # Decisions
-
-    def decision(self, entry: Entry, decision: Decision) -> None:
-        felt, hand = self._felt, self._felt.hand_at(decision.box, decision.hand)
-        verb = _VERBS[type(decision)]
-        if hand is None or not hand.cards:
-            if not isinstance(decision, Stand):
-                self._decision_for_nobody(entry, Target(decision.box, decision.hand), verb)
             return
-        if isinstance(decision, Stand) and (hand.stood or (hand.passed and not hand.catching_up)):
-            return  # It says again what play has already said.
-        if not self._is_in_turn(entry, decision, hand, verb):
-            return
-        if not isinstance(decision, Surrender) and self._was_taken_back(entry, hand, f"the {verb}"):
-            return
-        if why := self._why_not(decision, hand):
-            if not isinstance(decision, Surrender) and self._incomplete_before(hand):
-                self.pass_hands(entry, hand)
-            message = f"{felt.name_of(hand).capitalize()} took a {verb} on {hand.spoken_total()}, but {why}"
-            if not self._decision_offence(f"{verb}_not_allowed", entry, hand, message):
-                return
-        hand.inferred = hand.inferred or decision.inferred
-        if isinstance(decision, Stand):
-            self._stand(entry, hand)
-        elif isinstance(decision, Double):
-            self._double(entry, hand, decision)
-        elif isinstance(decision, Split):
-            self._split(entry, hand, decision)
-        else:
-            self._surrender(entry, hand, decision)
+    may_be_dealing_in = felt.opening or (len(hand.cards) < 2 and not hand.split_from)
+    if may_be_dealing_in and _is_opening_card(state, entry, card, hand):
+        return
+    if not _is_in_turn(state, entry, card, hand):
+        return
+    if hand.total == 21 and not (reason or hand.unread or hand.double == "card_due"):
+        message = f"{felt.name_of(hand).capitalize()} drew {show_card(card)} on {hand.spoken_total()}"
+        state.findings.report("card_on_21", entry, message, **_about(entry, card, felt.target_of(hand)))
+    if hand.double:
+        hand.double = "served"
+    hand.add(card, entry.card_number or 0)
+    if hand.box not in felt.drawn:
+        felt.drawn |= {hand.box}
+        _note_first_cards(felt, hand.box, card)
+    if hand.box in felt.asked:
+        place = felt.asked.index(hand.box)
+        felt.asked = felt.asked[:place] + felt.asked[place + 1 :]
 
-    def _decision_for_nobody(self, entry: Entry, at: Target, verb: str) -> None:
-        felt = self._felt
-        if felt.hand_at(*at):
-            code, what = "out_of_turn", "no card"
-        else:
-            code, what = f"{verb}_not_allowed", f"no hand {at.hand}" if at.box in felt.boxes else "no bet"
-        message = f"A {verb} was recorded for box {at.box}, which has {what}"
-        self._findings.offence(code, entry, message, at.box if felt.boxes else "no bets", at=at)
 
-    def _is_in_turn(self, entry: Entry, decision: Decision, hand: Hand, verb: str) -> bool:
-        felt = self._felt
-        if felt.opening and not isinstance(decision, Surrender):
-            if missed := self._first_missed(felt.opening):
-                message = f"A {verb} on {felt.name_of(hand)} came while {felt.name_of(missed)} was due a card"
-                if not self._findings.offence(
-                    "out_of_turn", entry, message, OPENING_DEAL, at=felt.target_of(hand)
-                ):
-                    return False
-            felt.opening = []
-        if hand.stood or (hand.passed and not hand.catching_up):
-            message = f"{felt.name_of(hand).capitalize()} took a {verb} after its turn was over"
-            if not self._decision_offence("out_of_turn", entry, hand, message, self._going_back()):
-                return False
-            hand.stood, hand.catching_up = False, hand.passed
-        return True
-
-    def _why_not(self, decision: Decision, hand: Hand) -> str | None:
-        felt, rules = self._felt, self._table.rules
-        if isinstance(decision, Stand):
-            return None
-        if isinstance(decision, Surrender):
-            return allowed.why_not_surrender(hand, felt.dealer, rules, decision.without)
-        if isinstance(decision, Double):
-            why = allowed.why_not_double(hand, rules, decision.without)
-        else:
-            why = allowed.why_not_split(hand, len(felt.boxes[hand.box].hands), rules, decision.without)
-        if why is None and rules.maximum_covers == "all_stakes":
-            return allowed.why_not_raise(felt, hand, decision.without, self._table.limits.maximum)
-        return why
-
-    def _decision_offence(
-        self, code: str, entry: Entry, hand: Hand, message: str, subject: Hashable = None
-    ) -> bool:
-        """A decision that follows from a stray or a missed card joins that card's flag."""
-        if entry.treatment == "returned":
-            return True
-        cause = OPENING_DEAL if len(hand.cards) < 2 and not hand.from_split else hand
-        subject = cause if self._findings.has_subject(cause) else subject
-        return self._findings.offence(code, entry, message, subject, at=self._felt.target_of(hand))
-
-    def _stand(self, entry: Entry, hand: Hand) -> None:
-        if hand.lacks_card and (hand.from_split or hand.doubled):
-            self.pass_hands(entry, hand, inclusive=True)
-        elif allowed.is_finished(hand, self._table.rules):
-            self.pass_hands(entry, hand)
-            hand.stood = allowed.why_closed(hand, self._table.rules) in (None, "split_ace")
-        elif len(hand.cards) >= 2:
-            self._give_turn(entry, hand)
-            hand.stood = True
-
-    def _double(self, entry: Entry, hand: Hand, double: Double) -> None:
-        rules = self._table.rules
-        self._give_turn(entry, hand)
-        hand.doubled = hand.double_card_due = True
-        hand.not_doubled_by = frozenset(double.without)
-        if rules.double_on in allowed.DOUBLE_TOTALS and not rules.doubled_ace_counts_11:
-            hand.has_ace, hand.total = False, hand.hard_total
-
-    def _split(self, entry: Entry, hand: Hand, split: Split) -> None:
-        if len(hand.cards) < 2:
-            return
-        self._give_turn(entry, hand)
-        box = self._felt.boxes[hand.box]
-        box.declined_split |= frozenset(split.without)
-        # A split whose stake was given back is still played out, for nobody.
-        absent = frozenset(box.bets) if entry.treatment == "returned" else box.declined_split
-        new = Hand(
-            hand.box, from_split=True, inferred=hand.inferred, not_staked_by=hand.not_staked_by | absent
-        )
-        new.passed, new.catching_up = hand.passed, hand.catching_up
-        hand.split_aces = new.split_aces = all(is_ace(card) for card in hand.cards)
-        hand.from_split = True
-        new.add(*hand.take_card(0 if split.swapped else -1))
-        box.hands.insert(box.hands.index(hand) + 1, new)
-        self._felt.line_up()
-
-    def _surrender(self, entry: Entry, hand: Hand, surrender: Surrender) -> None:
-        box = self._felt.boxes[hand.box]
-        if surrender.without:
-            box.surrendered_by |= box.bets.keys() - surrender.without
-            hand.not_staked_by |= box.surrendered_by
-        hand.surrendered = not surrender.without or box.bets.keys() <= box.surrendered_by
-        if self._felt.drawn - {hand.box}:
-            message = f"Box {hand.box} surrendered after another box had drawn"
-            self._findings.report("late_surrender", entry, message, at=Target(hand.box))
-
-    # The turn
-
-    def _give_turn(self, entry: Entry, hand: Hand) -> None:
-        """A hand draws or decides, which says that every hand before it has finished."""
-        if hand is not self._in_turn and not hand.passed:
-            self.pass_hands(entry, hand)
-        if hand.from_split:
-            box = self._felt.boxes[hand.box]
-            box.ahead = None
-            at_once = self._table.rules.split_second_cards == "at_once"
-            later = box.hands[box.hands.index(hand) + 1 :]
-            if any((len(other.cards) == 1) == at_once for other in later):
-                self._notice_split_order(entry, hand)
-
-    def _going_back(self) -> Hashable:
-        """A dealer who goes back, and plays on from there, makes one mistake over however many hands."""
-        return "back from", self._in_turn
-
-    def _second_card_after_split(self, entry: Entry, hand: Hand) -> None:
-        """It passes no hand of its own box: which order it was dealt in shows only later."""
-        box = self._felt.boxes[hand.box]
-        box.ahead = hand
-        later = box.hands[box.hands.index(hand) + 1 :]
-        if self._table.rules.split_second_cards == "in_turn" and any(len(other.cards) > 1 for other in later):
-            self._notice_split_order(entry, hand)
-
-    def _notice_split_order(self, entry: Entry, hand: Hand) -> None:
-        box = self._felt.boxes[hand.box]
-        if not box.order_noticed:
-            box.order_noticed = True
-            at_once = self._table.rules.split_second_cards == "at_once"
-            how = (
-                "before the next had its second card" if at_once else "after a later one had its second card"
-            )
-            message = f"A split hand of box {box.number} played {how}"
-            self._findings.report("split_deal_order", entry, message, at=self._felt.target_of(hand))
-
-    def _incomplete_before(self, hand: Hand, inclusive: bool = False) -> list[Hand]:
-        hands = self._felt.hands
-        before = hands[: hands.index(hand) + inclusive] if hand.box else hands
-        return [h for h in before if not h.passed and (h.doubled or h.from_split) and h.lacks_card]
-
-    def _was_taken_back(self, entry: Entry, hand: Hand, what: str) -> bool:
-        """Play jumped past an incomplete hand, but the dealer went back as if that had not happened."""
-        if entry.treatment != "set_aside" or not (incomplete := self._incomplete_before(hand)):
+def _is_in_turn(state: RoundState, entry: Entry, card: Card, hand: Hand) -> bool:
+    """Move the turn to the hand, and say whether its card is in play."""
+    felt = state.felt
+    if hand.passed and not hand.lacks_card and hole_card.was_turned_early(state, hand):
+        if not hole_card.resume_boxes(state, entry, hand, card if card in POINTS else None):
             return False
-        message = f"{self._moved_on_from(incomplete[0])}; the dealer went back, so {what} is set aside"
-        self._findings.offence("hand_incomplete", entry, message, at=self._felt.target_of(incomplete[0]))
-        return True
+        turns.give_turn(state, entry, hand)
+    elif hand.passed and hand.lacks_card:
+        hand.passed = "catching_up"
+    elif hand.passed == "for_good":
+        message = f"Dealer gave {show_card(card)} to {felt.name_of(hand)} after play had passed it"
+        return _offence(
+            state, "out_of_turn", entry, card, felt.target_of(hand), message, turns.going_back(state)
+        )
+    elif len(hand.cards) == 1:
+        turns.second_card_after_split(state, entry, hand)
+    elif not hand.passed:
+        if entry.treatment == "set_aside" and turns.was_taken_back(state, entry, hand, show_card(card)):
+            return False
+        turns.give_turn(state, entry, hand)
+    return True
 
-    def _moved_on_from(self, hand: Hand) -> str:
-        lacks = "the card for its double" if hand.doubled else "its second card"
-        return f"Play moved on while {self._felt.name_of(hand)} was without {lacks}"
 
-    def pass_hands(self, entry: Entry, hand: Hand, inclusive: bool = False) -> None:
-        """Play moves on to `hand`, or beyond it if `inclusive`."""
-        if (hand is not self._in_turn or inclusive) and not hand.passed:
-            self.flag_incomplete(entry, self._incomplete_before(hand, inclusive))
-            self._in_turn = hand
-        for other in self._felt.hands:
-            if other is hand:
-                other.passed = other.passed or inclusive
-                break
-            other.passed = True
-            other.catching_up = other.catching_up and hand.box != 0
-
-    def flag_incomplete(self, entry: Entry, hands: list[Hand]) -> None:
-        if not hands:
+def _card_to_dealer(state: RoundState, entry: Entry, card: Card) -> None:
+    felt, rules, dealer = state.felt, state.table.rules, state.felt.dealer
+    if (felt.opening or not dealer.cards or card == HIDDEN) and _is_opening_card(state, entry, card, dealer):
+        return
+    if entry.treatment == "set_aside" and turns.was_taken_back(state, entry, dealer, show_card(card)):
+        return
+    if felt.hole:
+        hole_card.reveal(state, entry, None)
+    turns.pass_hands(state, entry, dealer)
+    advance(felt, "dealer_plays")
+    if dealer.unread:
+        pass  # Judged when the face is entered, and the round is refereed again.
+    elif not allowed.dealer_must_draw(dealer, rules):
+        stood = "was already bust" if dealer.total > 21 else f"stood at {dealer.total}"
+        message = f"Dealer drew {show_card(card)} on {dealer.spoken_total()}; the hand {stood}"
+        if not _offence(state, "dealer_overdraw", entry, card, DEALER, message, ("hand", dealer.id)):
             return
-        message = self._moved_on_from(hands[0])
-        self._findings.report("hand_incomplete", entry, message, at=self._felt.target_of(hands[0]))
-        answer = self._findings.answered.get((entry.number, "hand_incomplete"))
-        for hand in hands:
-            hand.as_it_lies = answer in ("let_stand", "dismiss")
+    elif not allowed.dealer_is_due_a_card(felt, rules) and not _may_draw_for_unseen_insurance(state):
+        message = f"Dealer drew {show_card(card)} on {dealer.spoken_total()}, though no bet depended on it"
+        state.findings.report("needless_draw", entry, message, **_about(entry, card, DEALER))
+    dealer.add(card, entry.card_number or 0)
+    felt.drawn |= {0}
 
-    def _offence(
-        self, code: str, entry: Entry, card: Card, at: Target, message: str, subject: Hashable, **details: Any
-    ) -> bool:
-        return self._findings.offence(code, entry, message, subject, **_about(entry, card, at), **details)
+
+def _may_draw_for_unseen_insurance(state: RoundState) -> bool:
+    """Where a stake is not known, neither is the insurance beside it."""
+    felt = state.felt
+    unknown = any(bet.amount is None for box in felt.boxes.values() for bet in box.bets.values())
+    offered = unknown and state.table.rules.insurance and allowed.shows_ace(felt.dealer)
+    return len(felt.dealer.cards) == 1 and (offered or felt.stray_insurance)
+
+
+# The opening deal
+
+
+def _is_opening_card(state: RoundState, entry: Entry, card: Card, hand: Hand) -> bool:
+    """Deal with a card that is not the next of the opening deal. False if it is a card of play."""
+    felt, opening = state.felt, state.felt.opening
+    due = 2 if hand.box or state.table.rules.hole_card != "none" else 1
+    if felt.cards_received(hand) + opening.count(hand.box) < due:
+        if hand.passed:
+            hand.passed = "catching_up"
+        _give_opening_card(state, entry, card, hand, opening)  # The card that it missed.
+        return True
+    place = opening.index(hand.box) if hand.box in opening and not hand.split_from else None
+    skipped = opening[:place]
+    if (missed := first_missed(felt, skipped)) and not _is_played_out_of_order(
+        state, entry, card, hand, missed
+    ):
+        return True
+    if place is None:
+        felt.opening = ()
+        advance(felt, "all_dealt")
+        return False
+    # A box that was passed over is dealt no more. The dealer still gets the other of two cards.
+    still_due = tuple(box for box in opening[place + 1 :] if not box or box not in skipped)
+    _give_opening_card(state, entry, card, hand, still_due)
+    return True
+
+
+def _is_played_out_of_order(state: RoundState, entry: Entry, card: Card, hand: Hand, missed: Hand) -> bool:
+    felt = state.felt
+    at, gave = felt.target_of(hand), f"Dealer gave {show_card(card)} to {felt.name_of(hand)}"
+    details = {"counts": True, "belongs": felt.target_of(missed)}
+    if missed is felt.dealer and order_of_play.is_hole_card_next(felt, state.table.rules):
+        message = f"{gave} with no hole card dealt"
+        return hole_card.flag_missing(state, entry, message, **details, **_about(entry, card, at))
+    message = f"{gave}; {felt.name_of(missed)} was next"
+    return _offence(state, "out_of_turn", entry, card, at, message, OPENING_DEAL, **details)
+
+
+def first_missed(felt: Felt, skipped: tuple[int, ...]) -> Hand | None:
+    return next((felt.first_hand(box) for box in skipped if not (box and felt.may_be_left_out(box))), None)
+
+
+def _give_opening_card(
+    state: RoundState, entry: Entry, card: Card, hand: Hand, still_due: tuple[int, ...]
+) -> None:
+    felt = state.felt
+    felt.opening = still_due
+    if not still_due:
+        advance(felt, "all_dealt")
+    if hand.box:
+        hand.add(card, entry.card_number or 0)
+        _note_first_cards(felt, hand.box, card)
+    else:
+        hole_card.give_dealer(state, entry, card)
+
+
+def _note_first_cards(felt: Felt, box: int, card: Card) -> None:
+    felt.first_cards[box] = (*felt.first_cards.get(box, ()), card)
+
+
+def admit_late_box(state: RoundState, number: int) -> None:
+    """A box whose first bet came late is dealt in, if the first pass has not gone by it."""
+    felt = state.felt
+    order = order_of_play.opening_order(felt, state.table.rules)
+    dealt = len(order) - 2 - len(felt.opening)
+    if order.index(number) >= dealt and felt.opening == tuple(box for box in order if box != number)[dealt:]:
+        felt.opening = order[dealt:]
+
+
+def _offence(
+    state: RoundState,
+    code: FlagCode,
+    entry: Entry,
+    card: Card,
+    at: Target,
+    message: str,
+    subject: Hashable,
+    **details: Any,
+) -> bool:
+    return state.findings.offence(code, entry, message, subject, **_about(entry, card, at), **details)
 
 
 def _about(entry: Entry, card: Card, at: Target) -> dict[str, Any]:
-    return {"at": at, "card": None if card == UNREAD else card, "card_number": entry.card_number}
+    return {"at": at, "card": card if card in POINTS else None, "card_number": entry.card_number}

@@ -1,13 +1,16 @@
 """What outlasts a round: the rules and limits in force, the dealer, and the life of the shoe."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from table_controller.game.cards import UNREAD, Card
 from table_controller.game.events import (
+    BetKind,
     DealerChange,
     Event,
     Limits,
     Mode,
+    Player,
     SetMode,
     SetRules,
     ShoeState,
@@ -16,17 +19,17 @@ from table_controller.game.events import (
 from table_controller.game.sheet.rules import HouseRules
 
 NO_LIMITS = Limits()
-NO_PAIRS_LIMITS = Limits(bet="pairs")
 
 
-@dataclass
+@dataclass(slots=True)
 class TableState:
     rules: HouseRules
     limits: Limits = NO_LIMITS
-    pairs_limits: Limits = NO_PAIRS_LIMITS
+    side_limits: Mapping[str, Limits] = field(default_factory=dict)  # the table's own, over the rules'
     mode: Mode = "playing"
     dealer: str | None = None  # None until the first signs in; empty while nobody is signed in
     silent: tuple[str, ...] = ()
+    players: Mapping[tuple[int, int], str] = field(default_factory=dict)  # by box and bettor
 
     counted: bool = False  # a shuffle has been recorded, so copies are counted from round to round
     seen: dict[Card, int] = field(default_factory=dict)
@@ -36,9 +39,18 @@ class TableState:
     burns_after_round: int = 0
 
     def copy(self) -> "TableState":
-        twin = TableState(**vars(self))
-        twin.seen = dict(self.seen)
-        return twin
+        return TableState(
+            self.rules, self.limits, self.side_limits, self.mode, self.dealer, self.silent, self.players,
+            self.counted, self.seen.copy(), self.cut, self.uses_cut_card, self.burns_due,
+            self.burns_after_round,
+        )  # fmt: skip
+
+    def limits_of(self, bet: BetKind) -> Limits:
+        if bet == "main":
+            return self.limits
+        defined = self.rules.offered.get(bet)
+        as_defined = Limits(defined.minimum, defined.maximum, bet) if defined else Limits(bet=bet)
+        return self.side_limits.get(bet, as_defined)
 
     def for_next_round(self) -> "TableState":
         table = self.copy()
@@ -67,10 +79,13 @@ class TableState:
         match event:
             case SetRules(rules):
                 self.rules = rules
-            case Limits(bet="pairs"):
-                self.pairs_limits = event
-            case Limits():
+            case Limits(bet="main"):
                 self.limits = event
+            case Limits():
+                self.side_limits = {**self.side_limits, event.bet: event}
+            case Player(box, name, bettor):
+                players = {**self.players, (box, bettor): name}
+                self.players = {seat: each for seat, each in players.items() if each}
             case SetMode(mode):
                 self.mode = mode
             case DealerChange(dealer):
@@ -84,7 +99,11 @@ class TableState:
     def settings(self) -> list[Event]:
         """The events that bring any table to these settings, the rules first."""
         events: list[Event] = [SetRules(self.rules)]
-        events += [limits for limits in (self.limits, self.pairs_limits) if limits.minimum or limits.maximum]
+        for limits in (self.limits, *self.side_limits.values()):
+            # No limits at all are worth a line only where the rules would otherwise give some.
+            if limits.minimum or limits.maximum or limits.bet not in ("main", "pairs"):
+                events.append(limits)
+        events += [Player(box, name, bettor) for (box, bettor), name in sorted(self.players.items())]
         if self.mode != "playing":
             events.append(SetMode(self.mode))
         if self.dealer is not None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from table_controller.game.errors import JustBust, NotationError, Refused
-from table_controller.game.events import Bet, Clear, Deal, Event, Pairs, RoundNumber, SetRules
+from table_controller.game.events import Bet, Clear, Deal, Event, RoundNumber, SetRules, Side
 from table_controller.game.notation import parse_line, split_line
 from table_controller.game.record.referee import RECENT_ROUNDS, Referee
 from table_controller.game.record.round import Round
@@ -17,7 +17,7 @@ _NO_RULES = (
     "no rules are named, and houses differ on what a hand pays. Give --rules, or begin the file with "
     f"a `rules` line: {', '.join(PRESETS)} or the path of a rules file."
 )
-_BETS = (Bet, Pairs)
+_BETS = (Bet, Side)
 _REMEMBERED_LINES = 5000
 _BETS_LOOKED_PAST = 200
 
@@ -85,7 +85,7 @@ class Audit:
 
         A bet once play is complete begins the next round, unless the file shows the sweep coming after it.
         """
-        bets: list[tuple[int, Bet | Pairs]] = []
+        bets: list[tuple[int, Bet | Side]] = []
         for number, line in enumerate(lines, 1):
             event = self._known.get(line) or self._parsed(number, line)
             if isinstance(event, _BETS) and len(bets) < _BETS_LOOKED_PAST and self._referee.is_play_complete:

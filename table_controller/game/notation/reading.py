@@ -1,5 +1,6 @@
 """From a line to its event, with an error that says what to write instead."""
 
+import re
 from collections.abc import Callable
 from difflib import get_close_matches
 from functools import lru_cache
@@ -13,6 +14,8 @@ from table_controller.game.events import Event
 from table_controller.game.judging.irregularities import ERRORS
 from table_controller.game.money import parse_amount
 from table_controller.game.notation.words import (
+    MAX_LINE,
+    bet_name_in,
     bettor_in,
     build,
     hand_in,
@@ -26,36 +29,74 @@ from table_controller.game.notation.words import (
 from table_controller.game.sheet.rules import PRESETS, HouseRules, load_rules
 
 _STAKE_OPTIONS = ("in_time", "inferred", "late", "joined")
-_DECISION_VERBS = ("stand", "double", "split", "surrender")
+_DECISION_VERBS = ("stand", "double", "split", "surrender", "hit")
 
 
-def _read_stake(kind: Any, words: list[str]) -> Any:
+def _read_stake(kind: Any, words: list[str], **named: str) -> Any:
     box, bettor = seat_in(words[0])
     has_amount = len(words) > 1 and words[1].lower().replace("-", "_") not in _STAKE_OPTIONS
     amount = parse_amount(words[1]) if has_amount else None
     options = words[1 + has_amount :]
     if options and options[0][0].isdigit():
         raise ValueError(f"the amount '{words[1]} {options[0][:20]}' has a space in it, or is two amounts")
-    return build(kind, options, box, amount, bettor if kind is ev.Bet else bettor or 1)
+    return build(kind, options, box, amount, bettor if kind is ev.Bet else bettor or 1, **named)
+
+
+def _read_side(words: list[str]) -> Any:
+    if (name := bet_name_in(words[1])) in ("main", "insurance") or name.isdigit():
+        raise ValueError(f"{name!r} is not the name of a side bet")
+    return _read_stake(ev.Side, [words[0], *words[2:]], name=name)
+
+
+def _read_even_money(words: list[str]) -> Any:
+    box, bettor = seat_in(words[0])
+    return build(ev.EvenMoney, words[1:], box, bettor or 1)
+
+
+def _read_player(words: list[str]) -> ev.Player:
+    box, bettor = seat_in(words[0])
+    return ev.Player(box, " ".join(map(text_in, [words[1], *words[2:]])), bettor or 1)
+
+
+def _read_deal(words: list[str]) -> Any:
+    deal = build(ev.Deal, words[2:], parse_card(words[0]), target_in(words[1]))
+    if deal.down and deal.to.box:
+        raise ValueError("only the dealer's hole card is dealt down")
+    return deal
+
+
+def _read_revision(words: list[str]) -> Any:
+    options = [word for word in words if word.lower().startswith("round=")]
+    play = [parse_line(text_in(word)) for word in words[1:] if word not in options]
+    if not all(isinstance(event, ev.Deal | ev.Decision) for event in play):
+        raise ValueError("a revision holds only cards and decisions")
+    return build(ev.Revise, options, number_in(words[0]), tuple(play))
 
 
 def _read_decision(kind: Any, words: list[str]) -> Any:
     box, hand = hand_in(words[0])
-    if kind is ev.Stand:
+    if kind in (ev.Stand, ev.Hit):
         return build(kind, words[1:], box, hand)
-    options, bettors = words[1:], []
+    options, bettors, named = words[1:], [], {}
+    if kind is ev.Double and "for" in (lowered := [word.lower() for word in options]):
+        place = lowered.index("for")
+        named["amount"] = parse_amount(options.pop(place + 1))
+        if not named["amount"]:
+            raise ValueError("a double is for more than 0")
+        del options[place]
     if options and options[0].lower() == "without":
         del options[0]
         while options and options[0][0].isdigit():
             bettors += [bettor_in(bettor) for bettor in options.pop(0).split(",") if bettor]
         if not bettors:
             raise ValueError("'without' names no bettor")
-    return build(kind, options, box, hand, without=tuple(bettors))
+    return build(kind, options, box, hand, without=tuple(bettors), **named)
 
 
 def _read_limits(words: list[str]) -> ev.Limits:
-    is_pairs = words[0].lower() == "pairs"
-    words = words[is_pairs:]
+    is_named = words[0].lower() != "none" and bool(re.search(r"[a-zA-Z+]", words[0])) and len(words) > 1
+    is_named = is_named and (len(words) > 2 or words[1].lower() == "none" or words[0].lower() == "pairs")
+    bet, words = bet_name_in(words[0]) if is_named else "main", words[is_named:]
     if [word.lower() for word in words] == ["none"]:
         words = ["none", "none"]
     minimum, maximum = (
@@ -64,7 +105,7 @@ def _read_limits(words: list[str]) -> ev.Limits:
     rest = words[2:]
     if maximum is not None and not rest and (maximum == 0 or maximum < (minimum or 0)):
         raise ValueError(f"the maximum {words[1]} must be over 0, and no less than the minimum")
-    limits: ev.Limits = build(ev.Limits, rest, minimum, maximum, "pairs" if is_pairs else "main")
+    limits: ev.Limits = build(ev.Limits, rest, minimum, maximum, bet)
     return limits
 
 
@@ -122,14 +163,14 @@ def _read_insurance(words: list[str]) -> Any:
 def _read_rules(words: list[str], folder: Path | None = None) -> ev.SetRules:
     if words[0].lower() not in PRESETS:
         if folder is None:
-            raise ValueError(f"no file is read here: name a preset, {' or '.join(PRESETS)}")
+            raise ValueError(f"no file is read here: name a preset: {', '.join(PRESETS)}")
         return ev.SetRules(load_rules(" ".join(map(text_in, words)), folder))
     settings: dict[str, object] = {"extends": words[0]}
     for word in words[1:]:
         key, _, value = word.partition("=")
         number = int(value) if value.isascii() and value.isdigit() and len(value) < 20 else None
         settings[key.lower()] = {"true": True, "false": False}.get(
-            value.lower(), text_in(value) if number is None else number
+            value.lower(), text_in(value, MAX_LINE) if number is None else number
         )
     return ev.SetRules(HouseRules.from_dict(settings, "rules"))
 
@@ -143,10 +184,15 @@ def _simple(kind: Any, *readers: Callable[[str], Any]) -> Callable[[list[str]], 
 # Each verb's reader, and a line to copy.
 _READERS: dict[str, tuple[Callable[[list[str]], Event], str]] = {
     "bet": (lambda words: _read_stake(ev.Bet, words), "bet 1 100"),
-    "pairs": (lambda words: _read_stake(ev.Pairs, words), "pairs 1/2 10"),
+    "pairs": (lambda words: _read_stake(ev.Side, words, name="pairs"), "pairs 1/2 10"),
+    "side": (_read_side, "side 1/2 21+3 10"),
+    "even_money": (_read_even_money, "even_money 1/2"),
+    "player": (_read_player, 'player 1/2 "P3"'),
     "insure": (lambda words: _read_stake(ev.Insure, words), "insure 1/2 50"),
     "insurance": (_read_insurance, "insurance closed"),
-    "deal": (_simple(ev.Deal, parse_card, target_in), "deal 8S 1"),
+    "deal": (_read_deal, "deal 8S 1"),
+    "reveal": (lambda words: build(ev.Reveal, words[1:], parse_card(words[0]) if words else None), "reveal"),
+    "hit": (lambda words: _read_decision(ev.Hit, words), "hit 3"),
     "stand": (lambda words: _read_decision(ev.Stand, words), "stand 1.2"),
     "double": (lambda words: _read_decision(ev.Double, words), "double 1 without 2"),
     "split": (lambda words: _read_decision(ev.Split, words), "split 1 without 2"),
@@ -175,6 +221,7 @@ _READERS: dict[str, tuple[Callable[[list[str]], Event], str]] = {
     ),
     "before": (_read_insert, "before 7 double 1"),
     "retract": (_read_retract, "retract 7 double 1"),
+    "revise": (_read_revision, 'revise 5 "double 1" "deal 9C 1"'),
     "mend": (_read_mend, "mend before 7 double 1"),
     "ruling": (
         _simple(ev.Ruling, one_of(get_args(ev.Action))),
@@ -182,7 +229,7 @@ _READERS: dict[str, tuple[Callable[[list[str]], Event], str]] = {
     ),
 }
 _CORRECTIONS: dict[str, Callable[[list[str]], Any]] = {
-    **{verb: _READERS[verb][0] for verb in ("bet", "pairs", "insure", "face", "undo")},
+    **{verb: _READERS[verb][0] for verb in ("bet", "pairs", "side", "insure", "even_money", "face", "undo")},
     **{verb: _READERS[verb][0] for verb in ("reassign", "before", "retract")},
     "drop": _simple(ev.Drop, number_in),
     "unburn": _simple(ev.Unburn, number_in),
@@ -195,7 +242,7 @@ def parse_line(text: str, folder: Path | None = None) -> Event | None:
     words = split_line(text)
     if not words:
         return None
-    verb = words[0].lower()
+    verb = words[0].lower().replace("-", "_")
     if verb not in _READERS:
         close = get_close_matches(verb[:30], _READERS, n=1)
         advice = f"did you mean {close[0]!r}?" if close else f"a line begins with {', '.join(_READERS)}"

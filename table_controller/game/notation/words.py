@@ -11,7 +11,8 @@ from table_controller.game.cards import parse_card
 from table_controller.game.errors import NotationError
 from table_controller.game.events import DEALER, Target
 
-MAX_LINE = 10_000
+MAX_LINE = 100_000  # for `rules`, which may spell out a house's own side bets
+_MAX_OTHER_LINE = 10_000
 MAX_TEXT = 1000
 
 _WORD = re.compile(r'\s*(?:(#.*)|((?:[^\s"#]|"(?:[^"\\]|\\.)*")+)|(\S))', re.DOTALL)
@@ -21,8 +22,9 @@ _OPTION_NAMES = {"card_number": "card"}
 
 def split_line(text: str) -> list[str]:
     """A line's words, without its comment. Quoted text stays in one word, with its quotes."""
-    if len(text) > MAX_LINE:
-        raise NotationError(f"the line is longer than {MAX_LINE:,} characters")
+    longest = MAX_LINE if text.startswith("rules ") else _MAX_OTHER_LINE
+    if len(text) > longest:
+        raise NotationError(f"the line is longer than {longest:,} characters")
     if '"' not in text:
         text = text.replace("“", '"').replace("”", '"')
     if '"' not in text.partition("#")[0]:
@@ -61,13 +63,19 @@ def seat_in(text: str) -> tuple[int, int | None]:
     return box_in(box), bettor_in(bettor) if slash else None
 
 
-def text_in(word: str) -> str:
+def bet_name_in(word: str) -> str:
+    if not re.fullmatch(ev.BET_NAME, word.lower()):
+        raise ValueError(f"{word[:40]!r} is not the name of a bet")
+    return word.lower()
+
+
+def text_in(word: str, longest: int = MAX_TEXT) -> str:
     try:
         text = str(json.loads(word, strict=False)) if word.startswith('"') else word
     except ValueError:
         text = word.strip('"')  # A Windows path, whose backslashes are no escapes.
-    if len(text) > MAX_TEXT:
-        raise ValueError(f"a text is longer than {MAX_TEXT} characters: shorten it")
+    if len(text) > longest:
+        raise ValueError(f"a text is longer than {longest} characters: shorten it")
     return text.encode(errors="replace").decode()
 
 
@@ -96,7 +104,7 @@ _OPTIONS: dict[str, Callable[[str], Any]] = {
     "shoe": parse_card,
     "felt": parse_card,
     "face": parse_card,
-    "bet": one_of(get_args(ev.BetKind)),
+    "bet": bet_name_in,
     "by": text_in,
     "why": text_in,
     "detail": text_in,

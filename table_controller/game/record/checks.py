@@ -1,10 +1,13 @@
 """What cannot be recorded at all: a slip of the keys, not something that happened at the table."""
 
+from decimal import Decimal
+
 from table_controller.game import events
 from table_controller.game.errors import JustBust, Refused
 from table_controller.game.events import Bet, Deal, Decision, Event, Staking, Stand
 from table_controller.game.money import check_amount
 from table_controller.game.record.round import Round
+from table_controller.game.sheet.order_of_play import choices
 
 MAX_EVENTS = 1000
 """In one round: seven boxes of four long hands, with every side bet and payment, come to under 500."""
@@ -19,6 +22,16 @@ def check_key(event: Event, round_: Round) -> None:
     """
     if isinstance(event, Decision) and round_.play.table.mode == "playing":
         _check_is_dealt(event, round_)
+    felt, table = round_.play.felt, round_.play.table
+    if isinstance(event, events.Hit) and (hand := felt.hand_at(event.box, event.hand)):
+        if "hit" not in choices(felt, table.rules, hand, None):
+            raise Refused(f"{felt.name_of(hand).capitalize()} cannot ask for a card now.")
+    elif isinstance(event, events.Reveal):
+        if table.mode != "playing":
+            raise _not_playing(round_)
+        # After a mistake the dealer may be turning a card that the referee has set aside.
+        if felt.void or not (felt.hole or round_.play.findings.open_errors()):
+            raise Refused("There is no hole card to turn.")
 
 
 def check(event: Event, round_: Round) -> None:
@@ -81,12 +94,9 @@ def _check_stake(stake: Staking, round_: Round) -> None:
         raise _not_playing(round_)
     if stake.box > table.rules.boxes:
         raise Refused(f"There is no box {stake.box}: the table has {table.rules.boxes}.")
-    if stake.amount is not None and table.rules.currency_decimals < 2:
-        try:
-            check_amount(stake.amount, table.rules.currency_decimals)
-        except ValueError as error:
-            raise Refused(f"{str(error).capitalize()}.") from None
-    if stake.amount == 0 and isinstance(stake, Bet) and stake.bettor is None:
+    if not isinstance(stake, events.EvenMoney):
+        _check_decimals(stake.amount, round_)
+    if isinstance(stake, Bet) and stake.amount == 0 and stake.bettor is None:
         box = round_.play.felt.boxes.get(stake.box)
         if box is None:
             raise Refused(f"A stake of 0 withdraws a bet, and box {stake.box} has none.")
@@ -94,13 +104,24 @@ def _check_stake(stake: Staking, round_: Round) -> None:
             raise Refused(f"Say which bettor on box {stake.box} withdraws, as in {stake.box}/2.")
 
 
+def _check_decimals(amount: Decimal | None, round_: Round) -> None:
+    decimals = round_.play.table.rules.currency_decimals
+    if amount is not None and decimals < 2:
+        try:
+            check_amount(amount, decimals)
+        except ValueError as error:
+            raise Refused(f"{str(error).capitalize()}.") from None
+
+
 def _check_decision(decision: Decision, round_: Round) -> None:
-    if not isinstance(decision, Stand):
+    if not isinstance(decision, Stand | events.Hit):
         _check_bettors(decision, round_)
         return
     _check_is_dealt(decision, round_)  # A stand stakes nothing, so it breaks no rule that could flag it.
     felt = round_.play.felt
     hand = felt.hand_at(decision.box, decision.hand)
+    if isinstance(decision, events.Hit):
+        return
     if not (hand and hand.total > 21 and hand.card_numbers[-1] == round_.cards_dealt):
         return
     # On a box with an open error, the referee's hand may not be the one that the dealer sees.
@@ -122,14 +143,18 @@ def _check_hand(decision: Decision, round_: Round) -> None:
     felt = round_.play.felt
     box = felt.boxes.get(decision.box)
     # After a mistake the dealer may be playing a hand that the referee has set aside.
-    if (box is None or decision.hand > len(box.hands)) and not round_.play.findings.open_errors():
+    if (
+        box is None or not felt.hand_at(decision.box, decision.hand)
+    ) and not round_.play.findings.open_errors():
         what = f"no hand {decision.hand}" if box else "no bet"
         raise Refused(f"Box {decision.box} has {what}. Check the box and the hand.")
 
 
 def _check_bettors(decision: Decision, round_: Round) -> None:
     box = round_.play.felt.boxes.get(decision.box)
-    if box and not isinstance(decision, Stand) and decision.without:
+    if isinstance(decision, events.Double):
+        _check_decimals(decision.amount, round_)
+    if box and not isinstance(decision, Stand | events.Hit) and decision.without:
         if strangers := set(decision.without) - box.bets.keys():
             raise Refused(f"Box {box.number} has no bettor {min(strangers)}. Check who stays out.")
         if box.bets.keys() <= set(decision.without):
@@ -143,6 +168,8 @@ def _check_timing(event: Event, round_: Round) -> None:
             raise Refused("That can change only between rounds. Finish or clear this round first.")
         case events.SetMode(mode) if mode not in ("playing", "paused") and play.felt.dealing:
             raise Refused("A round is being dealt. Finish or clear it first, or pause the table.")
+        case events.Limits(bet=bet) if bet not in ("main", "pairs", *play.table.rules.offered):
+            raise Refused(f"The rules offer no side bet {bet!r}, so it has no limits.")
         case events.Confirm() if not round_.awaits_confirmation:
             raise Refused(f"Round {round_.number} is not waiting for confirmation.")
         case events.Paid() | events.Ruling() if not (round_.has_begun or play.findings.all):

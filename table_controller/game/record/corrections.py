@@ -6,8 +6,9 @@ from itertools import takewhile
 from table_controller.game import events
 from table_controller.game.cards import UNREAD
 from table_controller.game.errors import Refused
-from table_controller.game.events import Bet, Deal, Decision, Double, Insure, Pairs, Split
-from table_controller.game.judging.play import Play
+from table_controller.game.events import Bet, Deal, Decision, Double, Insure, Side, Split
+from table_controller.game.judging.betting import bettor_for
+from table_controller.game.judging.state import RoundState
 from table_controller.game.script import (
     Entry,
     Script,
@@ -18,8 +19,12 @@ from table_controller.game.script import (
     without,
 )
 
+_KEYS_OF_PLAY = Decision | Insure | events.EvenMoney | events.InsuranceClosed | events.Reveal
+# A revision's decisions share its place in the log, so they are numbered apart from every entry's.
+_MOST_IN_A_REVISION = 10_000
 
-def corrected(script: Script, entry: Entry, play: Play) -> Script | None:
+
+def corrected(script: Script, entry: Entry, play: RoundState) -> Script | None:
     """The script as the entry corrects it, or None if the entry only adds to its end. May raise Refused."""
     match event := entry.event:
         case events.Undo():
@@ -33,32 +38,40 @@ def corrected(script: Script, entry: Entry, play: Play) -> Script | None:
                 if deal.card != UNREAD and any(card in found.offenders for found in play.holding_errors()):
                     raise Refused("That card is flagged, so only a supervisor can take it out of play.")
                 return treated(script, [card.number], "burnt")
-            return treated(with_event(script, card.number, Deal(deal.card, to)), [card.number], "usual")
+            return treated(
+                with_event(script, card.number, Deal(deal.card, to, down=deal.down and not to.box)),
+                [card.number],
+                "usual",
+            )
         case events.Insert():
             return _with_insertion(script, entry, event)
         case events.Retract(card_number, decision):
             return without(script, [_find_decision(script, card_number, decision).number])
         case events.Shuffle(late=True):
             return inserted(script, entry, lambda other: isinstance(other.event, Deal | events.Burn))
-        case Bet() | Pairs() if any(other.card_number for other in script) and _was_in_time(event, play):
+        case Bet() | Side() if any(other.card_number for other in script) and _was_in_time(event, play):
             return inserted(script, entry, lambda other: other.card_number is not None)
-        case Insure(in_time=True) if play.felt.dealing and not play.felt.opening:
+        case events.Revise():
+            return _revised(script, entry, event)
+        case Insure(in_time=True) | events.EvenMoney(in_time=True) if (
+            play.felt.dealing and not play.felt.opening
+        ):
             place = next(i for i, other in enumerate(script) if other.number == play.last_opening_card) + 1
-            while place < len(script) and isinstance(script[place].event, Insure):
+            while place < len(script) and isinstance(script[place].event, Insure | events.EvenMoney):
                 place += 1
             return [*script[:place], entry, *script[place:]]
     return None
 
 
-def _was_in_time(stake: Bet | Pairs, play: Play) -> bool:
+def _was_in_time(stake: Bet | Side, play: RoundState) -> bool:
     """It is said to be, or it only gives the amount of a stake that was down and not known."""
-    if isinstance(stake, Pairs):
-        earlier = play.felt.side_bets.get((stake.box, stake.bettor, "pairs"))
+    if isinstance(stake, Side):
+        earlier = play.felt.side_bets.get((stake.box, stake.bettor, stake.name))
     elif stake.inferred:
         return True
     else:
         box = play.felt.boxes.get(stake.box)
-        earlier = box.bets.get(play.betting.bettor_for(stake)) if box else None
+        earlier = box.bets.get(bettor_for(play, stake)) if box else None
     fills_in = earlier is not None and earlier.amount is None and not earlier.offends and bool(stake.amount)
     return stake.in_time or (fills_in and not stake.late)
 
@@ -76,7 +89,7 @@ def last_keyed(script: Script) -> Entry:
     last = max(keyed, key=lambda entry: entry.number)
     refuse_if_ruled_on(last)
     first_card = min((entry.number for entry in script if entry.card_number), default=0)
-    if isinstance(last.event, Bet | Pairs) and last.number < first_card:
+    if isinstance(last.event, Bet | Side) and last.number < first_card:
         raise Refused("Cards have been dealt to that bet. Key the right stake as one that was down in time.")
     return last
 
@@ -93,6 +106,28 @@ def _with_first_face(script: Script, face: events.Face) -> Script:
     if deal.card != UNREAD:
         raise Refused(f"Card {face.card_number} already has a face. Only a supervisor can correct it.")
     return with_event(script, card.number, replace(deal, card=face.card))
+
+
+def _revised(script: Script, entry: Entry, revision: events.Revise) -> Script:
+    """Keys stay where they are, after the card that they followed."""
+    first, _ = find_card(script, revision.card_number)
+    start = script.index(first)
+    start -= sum(1 for _ in takewhile(lambda old: old.card_number is None, reversed(script[:start])))
+    kept = [old for old in script[start:] if not (isinstance(old.event, Decision) and old.event.inferred)]
+    cards = [old for old in kept if old.card_number]
+    if len(cards) != sum(isinstance(event, Deal) for event in revision.play):
+        raise Refused(f"A revision from card {revision.card_number} must place each of {len(cards)} cards.")
+    script = [*script[:start], *kept]
+    for index, event in enumerate(revision.play):
+        if isinstance(event, Deal):
+            refuse_if_ruled_on(card := cards.pop(0))
+            script = treated(with_event(script, card.number, event), [card.number], "usual")
+        else:
+            inferred = Entry(
+                -entry.number * _MOST_IN_A_REVISION - index, replace(event, inferred=True), entry.line
+            )
+            script = inserted(script, inferred, lambda old: bool(cards) and old.number == cards[0].number)
+    return script
 
 
 def _find_decision(script: Script, card_number: int, wanted: Decision) -> Entry:
@@ -114,14 +149,16 @@ def is_same_decision(one: Decision, other: Decision) -> bool:
 def keys_ahead(script: Script, place: int) -> list[Entry]:
     """The keys of play between a place in the script and the card before it, the latest first."""
     since_card = takewhile(lambda entry: entry.card_number is None, reversed(script[:place]))
-    return [
-        entry for entry in since_card if isinstance(entry.event, Decision | Insure | events.InsuranceClosed)
-    ]
+    return [entry for entry in since_card if isinstance(entry.event, _KEYS_OF_PLAY)]
 
 
 def _with_insertion(script: Script, entry: Entry, insert: events.Insert) -> Script:
     new = replace(entry, event=insert.decision)
     script = inserted(script, new, lambda other: other.card_number == insert.card_number)
+    ahead = script[script.index(new) - 1]
+    if isinstance(insert.decision, Decision) and isinstance(ahead.event, events.Reveal):
+        # The boxes decide before the hole card is turned.
+        script = inserted(without(script, [new.number]), new, lambda other: other is ahead)
     if insert.back and (keys := keys_ahead(script, script.index(new))[: insert.back]):
         script = inserted(without(script, [new.number]), new, lambda other: other is keys[-1])
     if isinstance(late := insert.decision, Double | Split):

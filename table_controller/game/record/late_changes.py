@@ -11,15 +11,17 @@ from typing import NamedTuple
 from table_controller.game import events
 from table_controller.game.cards import UNREAD, show_card
 from table_controller.game.events import BetKind, Burn, Deal, Decision, Target
-from table_controller.game.felt import Felt
-from table_controller.game.judging.play import Play
+from table_controller.game.felt import Felt, Seat
+from table_controller.game.judging.state import RoundState
 from table_controller.game.money import format_amount
 from table_controller.game.record.mends import ARMS_A_BURN, Mended
 from table_controller.game.results import Payout
 from table_controller.game.script import Entry, Script, find_card
+from table_controller.game.sheet.allowed import dealer_peeks
+from table_controller.game.sheet.side_bets import find, title_of
 
 _MAY_HAVE_LOST_A_CARD = {"restart", "shoe_gap", "noise", "repeat", "outside_play", "unheard_card", "fault"}
-_BET_NAMES = {"main": "bet", "pairs": "Bonus Pairs bet", "insurance": "insurance"}
+_BET_NAMES = {"main": "bet", "insurance": "insurance", "even money": "even money"}
 
 
 class LateChange(NamedTuple):
@@ -29,16 +31,20 @@ class LateChange(NamedTuple):
 
 
 def judge(
-    change: Mended, undone: Entry | None, before: Play, after: Play, shown: tuple[Payout, ...] | None
+    change: Mended,
+    undone: Entry | None,
+    before: RoundState,
+    after: RoundState,
+    shown: tuple[Payout, ...] | None,
 ) -> LateChange | None:
     """`undone` is what an undo took back, and `shown` the payouts that the round has shown, if any."""
     stake = change.mend.correction
-    if isinstance(stake, events.Bet | events.Pairs) and _was_flagged_late(stake, before):
+    if isinstance(stake, events.Bet | events.Side) and _was_flagged_late(stake, before):
         message = f"A stake on box {stake.box} that was keyed as late is now said to have been down in time"
         return LateChange(message, Target(stake.box), needs_supervisor=True)
     if before.felt.summary() == after.felt.summary() and not change.mend.why:
         return None
-    late = _late_stake(before.felt, after.felt) or _about_play(change, undone)
+    late = _late_stake(before, after) or _about_play(change, undone)
     if shown is not None and after.payouts() != shown:
         return LateChange(f"{late.message}, once the payouts had been shown", late.at, True)
     if change.mend.why:
@@ -46,45 +52,62 @@ def judge(
     return None if _is_in_time(change, undone, before, after) else late
 
 
-def _was_flagged_late(stake: events.Bet | events.Pairs, before: Play) -> bool:
+def _was_flagged_late(stake: events.Bet | events.Side, before: RoundState) -> bool:
     """The dealer's word alone must not lift a hold, once a card that bears on the stake is down."""
-    kind: BetKind = "pairs" if isinstance(stake, events.Pairs) else "main"
-    return bool(_cards_bearing(before.felt, stake.box, kind)[0]) and any(
+    kind = stake.name if isinstance(stake, events.Side) else "main"
+    return bool(_cards_bearing(before, stake.box, kind)[0]) and any(
         found.code == "late_bet" and (found.box, found.bettor) == (stake.box, stake.bettor)
         for found in before.holding_errors()
     )
 
 
-def _late_stake(before: Felt, after: Felt) -> LateChange | None:
+def _late_stake(before: RoundState, after: RoundState) -> LateChange | None:
     """The first stake that has changed, once a card that bears on it was down."""
-    old, new = before.amounts(), after.amounts()
+    old, new = _staked(before.felt), _staked(after.felt)
     for place in sorted(old.keys() | new.keys()):
         box, bettor, kind = place
         if old.get(place, 0) == new.get(place, 0):
             continue
-        seen, needed = max(_cards_bearing(felt, box, kind) for felt in (before, after))
+        seen, needed = max(_cards_bearing(state, box, kind) for state in (before, after))
         if not seen:
             continue
         who = f"box {box}" if bettor == 1 else f"bettor {bettor} on box {box}"
-        if place not in old:
+        if kind == "even money":
+            what = "added" if place in new else "withdrawn"
+        elif place not in old:
             what = f"added, at {_sum(new[place])},"
         elif place not in new:
             what = f"withdrawn, from {_sum(old[place])},"
         else:
             what = f"changed from {_sum(old[place])} to {_sum(new[place])}"
-        message = f"The {_BET_NAMES[kind]} of {who} was {what} after cards that bear on it were seen"
+        name = _BET_NAMES.get(kind) or f"{title_of(kind, after.table.rules)} bet"
+        message = f"The {name} of {who} was {what} after cards that bear on it were seen"
         is_decided_side_bet = kind != "main" and seen >= needed
         return LateChange(message, Target(box), old.get(place) is not None or is_decided_side_bet)
     return None
 
 
-def _cards_bearing(felt: Felt, number: int, kind: BetKind) -> tuple[int, int]:
+def _staked(felt: Felt) -> dict[Seat, Decimal | None]:
+    """Even money counts as a side bet: it is insurance on a blackjack."""
+    taken = (
+        (box.number, bettor, "even money") for box in felt.boxes.values() for bettor in box.took_even_money
+    )
+    return felt.amounts() | dict.fromkeys(taken)
+
+
+def _cards_bearing(state: RoundState, number: int, kind: BetKind) -> tuple[int, int]:
     """How many cards that bear on a stake are down, and how many decide it if it is a side bet."""
-    box = felt.boxes.get(number)
-    own = len(box.first_cards) if box else 0
-    if kind == "insurance":
-        return max(len(felt.dealer.cards) - 1, 0), 1
-    return (own, 2) if kind == "pairs" else (own + len(felt.dealer.cards), 0)
+    felt, bet = state.felt, find(kind, state.table.rules)
+    own, dealers = len(felt.first_cards.get(number, ())), len(felt.dealer.cards)
+    if kind in ("insurance", "even money"):
+        # Once a box has played, the peek has shown what the hole card is not.
+        has_peeked = felt.phase == "boxes" and dealer_peeks(felt.dealer, state.table.rules)
+        return max(dealers - 1, has_peeked), 1
+    if bet is None:
+        return own + dealers, 0
+    if bet.cards == "dealer_hand":
+        return dealers, 2
+    return (own + min(dealers, 1), 3) if "upcard" in bet.cards else (own, 2)
 
 
 def _sum(amount: Decimal | None) -> str:
@@ -124,7 +147,7 @@ def _card_words(script: Script, card_number: int) -> str:
     return f"card {card_number} ({show_card(find_card(script, card_number)[1].card)})"
 
 
-def _is_in_time(change: Mended, undone: Entry | None, before: Play, after: Play) -> bool:
+def _is_in_time(change: Mended, undone: Entry | None, before: RoundState, after: RoundState) -> bool:
     mend, script = change.mend, change.before
     if undone and isinstance(undone.event, events.Mend):
         # Putting a burn into play and taking it out again would be a way to look at it.
@@ -133,8 +156,8 @@ def _is_in_time(change: Mended, undone: Entry | None, before: Play, after: Play)
         )
     if undone and not _has_card_since(script, undone.number):
         return True
-    if before.felt.amounts() != after.felt.amounts():
-        return _late_stake(before.felt, after.felt) is None
+    if _staked(before.felt) != _staked(after.felt):
+        return _late_stake(before, after) is None
     moves_no_money = after.payouts() is not None and after.payouts() == before.payouts()
     match mend.correction:
         case events.Insert(card_number, told):

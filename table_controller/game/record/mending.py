@@ -9,10 +9,10 @@ from dataclasses import replace
 from itertools import takewhile
 
 from table_controller.game import events
-from table_controller.game.cards import Card
+from table_controller.game.cards import UNREAD, Card
 from table_controller.game.errors import Refused
 from table_controller.game.events import Burn, Clear, Deal, Decision, Event, Insert, Mend, Target
-from table_controller.game.judging.play import Play
+from table_controller.game.judging.state import RoundState
 from table_controller.game.record.corrections import corrected, is_same_decision, keys_ahead
 from table_controller.game.record.mends import mended
 from table_controller.game.record.referee import Referee
@@ -29,23 +29,33 @@ def is_correction(stake: events.Staking, round_: Round) -> bool:
 
 
 def add_card(round_: Round, card: Card, to: Target, position: int | None) -> list[Event]:
-    """`position` is the card's place in its hand, from 1. By default it is the last."""
-    number = round_.cards_dealt + 1
-    hand = round_.play.felt.dealer if to.box == 0 else round_.play.felt.hand_at(*to)
-    index = position - 1 if position else len(hand.cards) if hand else 0
+    """`position` is the card's place in its hand, from 1. By default it is the last.
+
+    An unread card is a hole card, whose face the dealer does not know yet.
+    """
+    number, is_hole = round_.cards_dealt + 1, card == UNREAD
+    index = position - 1 if position else len(_card_numbers(round_.play, to))
     # A card that was taken for a burn has been counted already, and has its place in the order.
     burns = [entry.event.card for entry in round_.script if isinstance(entry.event, Burn)]
     tries: list[events.Correction] = [events.Unburn(n) for n, face in enumerate(burns, 1) if face == card]
     is_blind = "no_camera" in round_.play.gaps or bool(round_.play.placed)
     for by_turn in (True, False) if is_blind else (False,):
-        tries += [Insert(before, Deal(card, to, by_turn), back=back) for before, back in _places(round_)]
+        tries += [
+            Insert(before, Deal(card, to, by_turn, is_hole), back=back) for before, back in _places(round_)
+        ]
 
     best: tuple[tuple[bool, int], events.Correction] | None = None
     for correction in tries:
         _, play = _tried(round_, correction, number)
-        lies_on = play.felt.dealer if to.box == 0 else play.felt.hand_at(*to)
-        if lies_on and lies_on.card_numbers[index : index + 1] == [number]:
-            is_out_of_order = isinstance(correction, Insert) and correction.decision == Deal(card, to)
+        hole = play.felt.hole
+        if (
+            (hole and hole.card_number == number)
+            if is_hole
+            else _card_numbers(play, to)[index : index + 1] == [number]
+        ):
+            is_out_of_order = isinstance(correction, Insert) and correction.decision == Deal(
+                card, to, down=is_hole
+            )
             misfit = is_out_of_order, len(play.findings.open_errors())
             best = (misfit, correction) if best is None or misfit < best[0] else best
     if best is None:
@@ -54,6 +64,16 @@ def add_card(round_: Round, card: Card, to: Target, position: int | None) -> lis
             "a split, or a stand that was keyed by mistake."
         )
     return [Mend(best[1], round_.number)]
+
+
+def _card_numbers(play: RoundState, to: Target) -> list[int]:
+    """A hand's cards as they lie, the hole card among them."""
+    hand, hole = play.felt.hand_at(*to), play.felt.hole
+    numbers = list(hand.card_numbers) if hand else []
+    if hole and not to.box:
+        numbers = [number for number in numbers if number != hole.card_number]
+        numbers.insert(hole.position - 1, hole.card_number)
+    return numbers
 
 
 def add_decision(round_: Round, decision: Decision, card_number: int | None) -> list[Event]:
@@ -107,7 +127,7 @@ def next_round(referee: Referee, round_: Round, card_number: int, stakes: Sequen
             leaving = events.Drop(entry.card_number or 0, "next_round")
         mends.append(Mend(leaving, round_.number, joined=bool(mends)))
     mends += [] if home else [Clear()]
-    mends += [replace(stake, joined=True) for stake in stakes if isinstance(stake, events.Bet | events.Pairs)]
+    mends += [replace(stake, joined=True) for stake in stakes if isinstance(stake, events.Bet | events.Side)]
 
     number = home.number if home else round_.number + 1
     staying = round_.script[place + len(onward) :] if home is round_ else home.script if home else []
@@ -208,7 +228,7 @@ def _places(round_: Round) -> Iterator[tuple[int, int]]:
 
 def _tried(
     round_: Round, correction: events.Correction, card_number: int | None = None
-) -> tuple[Script, Play]:
+) -> tuple[Script, RoundState]:
     mend = Mend(correction)
     script = mended(round_.script, Entry(len(round_.log) + 1, mend, None, card_number), mend, round_.play)
     return script, round_.referee_as_if(script)

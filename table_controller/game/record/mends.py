@@ -6,14 +6,22 @@ from table_controller.game import events
 from table_controller.game.cards import UNREAD
 from table_controller.game.errors import Refused
 from table_controller.game.events import DEALER, Burn, Clear, Deal, Decision, Mend
-from table_controller.game.judging.irregularities import Finding
-from table_controller.game.judging.play import Play
+from table_controller.game.judging.findings import Finding
+from table_controller.game.judging.state import RoundState
 from table_controller.game.record.corrections import corrected, refuse_if_ruled_on
 from table_controller.game.script import Entry, Script, find_card, without
 
 ARMS_A_BURN = (events.Shuffle, events.Refill, events.BurnNext, events.DealerChange)
-_BEFORE_THE_DEAL = events.Bet | events.Pairs | events.Shuffle
-_KEYS = _BEFORE_THE_DEAL | events.Insure | events.InsuranceClosed | Decision | events.BurnNext | events.Refill
+_BEFORE_THE_DEAL = events.Bet | events.Side | events.Shuffle
+_KEYS = (
+    _BEFORE_THE_DEAL
+    | events.Insure
+    | events.EvenMoney
+    | events.InsuranceClosed
+    | Decision
+    | events.BurnNext
+    | events.Refill
+)
 
 
 @dataclass(slots=True)
@@ -83,7 +91,7 @@ class Mends:
         return sorted([*keys, *corrections], key=lambda entry: entry.number)
 
 
-def mended(script: Script, entry: Entry, mend: Mend, play: Play) -> Script:
+def mended(script: Script, entry: Entry, mend: Mend, play: RoundState) -> Script:
     """The script as the correction leaves it. `entry` has the number for a card that it adds.
 
     An entry that it changes or moves is replaced by a new object, which is how `Mended` finds it.
@@ -97,6 +105,12 @@ def mended(script: Script, entry: Entry, mend: Mend, play: Play) -> Script:
                 raise Refused(f"The round has no burn number {burn}. Add the card instead.")
             return _unburnt(script, burns[burn - 1], entry)
         case events.Face():
+            if (
+                play.felt.hole
+                and play.felt.is_hole_hidden
+                and play.felt.hole.card_number == correction.card_number
+            ):
+                raise Refused("That is the hole card. Turn it first.")
             return _with_face(script, entry, correction)
         case events.Reopen():
             return [old for old in script if not isinstance(old.event, Clear)]
@@ -118,7 +132,11 @@ def _is_same_stake(entry: Entry, stake: events.Staking) -> bool:
     is_ruled_on = entry.treatment in ("allowed", "returned")
     if not isinstance(old, type(stake)) or is_ruled_on or stake.bettor is None:
         return False
-    return (old.box, old.bettor) == (stake.box, stake.bettor)
+    return (old.box, old.bettor, getattr(old, "name", "")) == (
+        stake.box,
+        stake.bettor,
+        getattr(stake, "name", ""),
+    )
 
 
 def _dropped(script: Script, drop: events.Drop) -> Script:

@@ -10,9 +10,11 @@ from table_controller.game.record.referee import Referee
 from table_controller.game.record.round import Round
 from table_controller.game.results import Json
 from table_controller.game.script import Entry
+from table_controller.game.sheet.order_of_play import choices
 
 _COMMANDS: dict[type, str] = {
     events.InsuranceClosed: "insurance",
+    events.EvenMoney: "even_money",
     events.BurnNext: "burn",
     events.Drop: "drop_card",
     events.Unburn: "not_burn",
@@ -29,6 +31,7 @@ def fingerprint(round_: Round) -> str:
 def outline(referee: Referee, round_: Round) -> Json:
     """It names no card that is not face up."""
     script = [entry for entry in round_.script if entry.treatment != "burnt"]
+    felt, table = round_.play.felt, round_.play.table
     burns = [entry for entry in script if isinstance(entry.event, Burn)]
     return {
         "shown": fingerprint(round_),
@@ -40,12 +43,20 @@ def outline(referee: Referee, round_: Round) -> Json:
                 "hand": decision.hand,
                 "before": next_card(round_, entry),
                 "inferred": decision.inferred,
+                "amount": format_amount(added) if (added := getattr(decision, "amount", None)) else None,
                 "without": list(getattr(decision, "without", ())),
             }
             for entry in script
             if isinstance(decision := entry.event, Decision)
         ],
         "burns": [{"burn": n, "before": next_card(round_, entry)} for n, entry in enumerate(burns, 1)],
+        "allowed": [
+            {
+                **felt.target_of(hand)._asdict(),
+                "allowed": choices(felt, table.rules, hand, table.limits.maximum),
+            }
+            for hand in felt.hands
+        ],
         "undo": undo_outline(referee, round_),
         "restored": bool(round_.revision_leap),
     }
@@ -55,12 +66,14 @@ def _card(round_: Round, entry: Entry, deal: Deal) -> Json:
     felt = round_.play.felt
     hand = next((h for h in (*felt.hands, felt.dealer) if entry.card_number in h.card_numbers), None)
     to = felt.target_of(hand) if hand else round_.play.placed.get(entry.number, deal).to
+    is_down = felt.hole is not None and felt.is_hole_hidden and felt.hole.card_number == entry.card_number
     is_face_up = hand or any(found.card and entry in found.offenders for found in round_.play.findings.all)
     return {
         "number": entry.card_number,
         "face": deal.card if is_face_up else None,
         "to": to._asdict(),
-        "aside": hand is None,
+        "aside": hand is None and not is_down,
+        "down": is_down,
         "by_hand": bool(entry.typed_at),
     }
 
@@ -86,6 +99,7 @@ def undo_outline(referee: Referee, round_: Round) -> Json | None:
         "box": getattr(place, "box", None),
         "hand": getattr(place, "hand", None),
         "bettor": getattr(about, "bettor", None),
+        "bet": getattr(about, "name", None),
         "amount": None if amount is None else format_amount(amount),
         "card": getattr(about, "card", None),
         "is_late": what != "clear" and (has_card_since or last_round.has_shown_payouts),
@@ -93,4 +107,6 @@ def undo_outline(referee: Referee, round_: Round) -> Json | None:
 
 
 def _command(event: Event | events.Correction) -> str:
+    if isinstance(event, events.Side) and event.name == "pairs":
+        return "pairs"
     return _COMMANDS.get(type(event)) or type(event).__name__.lower()

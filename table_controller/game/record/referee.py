@@ -7,7 +7,7 @@ from typing import get_args
 from table_controller.game import events
 from table_controller.game.cards import Card
 from table_controller.game.errors import NotationError, Refused
-from table_controller.game.events import Bet, Clear, Deal, Event, Limits, Mend, Mode, Pairs, Ruling, Target
+from table_controller.game.events import Bet, Clear, Deal, Event, Limits, Mend, Mode, Ruling, Side, Target
 from table_controller.game.judging.prompts import next_step
 from table_controller.game.judging.table_state import TableState
 from table_controller.game.notation import format_event, parse_line
@@ -26,9 +26,17 @@ MAX_WAITING_ROUNDS = 100
 CHECKPOINT_VERSION = 1
 _IDLE_EVENTS = 200
 _PLAY = {Deal, *get_args(events.Decision)}
-_OPENING_BETS = {Bet, Pairs}
-_CORRECTIONS = (events.Insert, events.Reassign, events.Retract)
-_GOES_TO_FINISH = (events.Decision, Clear, events.Burn, events.BurnNext, events.Sensed, *_CORRECTIONS)
+_OPENING_BETS = {Bet, Side}
+_CORRECTIONS = (events.Insert, events.Reassign, events.Retract, events.Revise)
+_GOES_TO_FINISH = (
+    events.Decision,
+    events.Reveal,
+    Clear,
+    events.Burn,
+    events.BurnNext,
+    events.Sensed,
+    *_CORRECTIONS,
+)
 _NAMES_ROUND = (
     Ruling,
     events.Paid,
@@ -193,10 +201,9 @@ class Referee:
         if last is None or last.play.felt.swept:
             return current
         if isinstance(event, Deal):
-            is_its_card = (
-                event.to.box == 0
-                or order_of_play.awaited(last.play.felt, last.play.table.rules)[0] != "dealer"
-            )
+            is_its_card = event.to.box == 0 or order_of_play.awaited(last.play.felt, last.play.table.rules)[
+                0
+            ] not in ("dealer", "reveal")
             return last if is_its_card else current
         return last if isinstance(event, _GOES_TO_FINISH) else current
 
@@ -236,7 +243,7 @@ class Referee:
     def allowed(self, target: Target) -> tuple[str, ...]:
         """What the rules let a hand do now, of hit, stand, double, split and surrender."""
         play = self._in_play().play
-        hand = play.felt.hand_at(*target)
+        hand = play.felt.hand_at(*target) if target.box else None
         return (
             order_of_play.choices(play.felt, play.table.rules, hand, play.table.limits.maximum)
             if hand
@@ -310,9 +317,8 @@ class Referee:
     def limits(self) -> Limits:
         return self._current.play.table.limits
 
-    @property
-    def pairs_limits(self) -> Limits:
-        return self._current.play.table.pairs_limits
+    def limits_of(self, bet: events.BetKind) -> Limits:
+        return self._current.play.table.limits_of(bet)
 
     @property
     def mode(self) -> Mode:
@@ -385,7 +391,7 @@ def _as_written(event: Event) -> Event:
 
 
 def _opens_next_round(event: Event) -> bool:
-    if isinstance(event, (Bet, Pairs)):
+    if isinstance(event, (Bet, Side)):
         return not (event.in_time or event.late)
     if isinstance(event, events.Shuffle):
         return not event.late

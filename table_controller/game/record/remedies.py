@@ -10,17 +10,26 @@ from typing import TypeAlias
 
 from table_controller.game.cards import show_card
 from table_controller.game.events import Action, Deal, Decision, Paid, Ruling, Sensed, Split, Staking, Target
-from table_controller.game.judging.irregularities import ERRORS, IRREGULARITIES, Finding
-from table_controller.game.judging.play import Play, covers
+from table_controller.game.judging.findings import Finding
+from table_controller.game.judging.irregularities import ERRORS, IRREGULARITIES
+from table_controller.game.judging.reports import covers
+from table_controller.game.judging.state import RoundState
 from table_controller.game.money import format_amount
 from table_controller.game.record.rulings import is_followed
 from table_controller.game.results import Flag, Payout, Remedy
 from table_controller.game.script import Script
 from table_controller.game.sheet import allowed, order_of_play
 
-Trial: TypeAlias = Callable[[Ruling], Play]
+Trial: TypeAlias = Callable[[Ruling], RoundState]
 Payouts: TypeAlias = tuple[Payout, ...] | None
 
+_NEED_AN_OFFENDER = {"hole_card_exposed": ("burn", "return_bet"), "stand_not_allowed": ("return_bet",)}
+_LETTING_STAND = {
+    "impossible_card": "Let the round stand, and change the cards",
+    "hole_card_missing": "Play on: the dealer takes a second card after the boxes",
+    "hole_card_exposed": "Play on with the hole card showing",
+    "peek_missed": "Take the opening bets, and return all that was added",
+}
 _VOID_ROUND = Remedy("void_round", "Void the round", "Every stake is returned", ())
 
 
@@ -58,7 +67,7 @@ class Advice:
     """What can be done about one open error. With no `trial`, remedies come without their payouts."""
 
     def __init__(
-        self, found: Finding, script: Script, play: Play, trial: Trial | None, can_draw: bool
+        self, found: Finding, script: Script, play: RoundState, trial: Trial | None, can_draw: bool
     ) -> None:
         self._found, self._play, self._trial = found, play, trial
         self._can_draw = can_draw  # the shoe's next card is still this round's to have
@@ -91,6 +100,8 @@ class Advice:
             # Either a card is still owed, or the dealer went back and something is left over.
             unfit = ("finish",) if found.offenders else ("burn", "return_bet")
             actions = [action for action in actions if action not in unfit]
+        if not found.offenders:
+            actions = [action for action in actions if action not in _NEED_AN_OFFENDER.get(found.code, ())]
         first: str
         if "offer" in actions:
             first = rules.extra_card_remedy
@@ -102,6 +113,8 @@ class Advice:
             first = "finish" if rules.stood_short_remedy == "finish" and self._can_draw else "void_round"
         elif found.code == "hand_incomplete" and not (self._can_draw or found.offenders):
             first = "void_box"
+        elif found.code == "hole_card_exposed":
+            first = "let_stand"
         else:
             first = f"{rules.wrong_stake_remedy}_bet"
         return sorted(actions, key=lambda action: action != first)
@@ -117,7 +130,9 @@ class Advice:
             if self._box in self._play.felt.boxes:
                 yield Remedy(action, f"Void box {self._box}", "Its stakes are returned", (), box=self._box)
         elif action == "finish":
-            if self._can_draw:
+            if self._can_draw and not self._box and self._play.felt.is_hole_hidden:
+                yield Remedy(action, "Turn the hole card, and finish the dealer's hand", "The cards decide")
+            elif self._can_draw:
                 what = "Give the hand its card" if self._box else "Finish the dealer's hand"
                 yield Remedy(action, f"{what} from the shoe", "The next card decides")
         elif action == "face":
@@ -144,8 +159,8 @@ class Advice:
                 return f"Take back the {type(event).__name__.lower()}"
             case "cap_bet" if found.cap is not None:
                 return f"Play it at {format_amount(found.cap)}"
-            case "let_stand" if found.code == "impossible_card":
-                return "Let the round stand, and change the cards"
+            case "let_stand" if found.code in _LETTING_STAND:
+                return _LETTING_STAND[found.code]
             case "let_stand" if found.belongs:
                 return "Play on: a box with one card gets its second last, and one with none is dead"
             case "let_stand" if found.code != "card_not_from_shoe" or found.card_number:
@@ -170,6 +185,8 @@ class Advice:
             hands = [felt.hand_at(*found.belongs) or felt.dealer]
         errors = len(self._play.findings.open_errors())
         for hand in hands:
+            if hand is felt.dealer and felt.is_hole_hidden:
+                continue  # What that would pay depends on the hole card.
             to = felt.target_of(hand)
             after = self._trial(Ruling(action, "", to=to))
             is_needless = hand is felt.dealer and any(f.code == "needless_draw" for f in after.findings.all)
@@ -215,7 +232,7 @@ class Advice:
             due = tuple(payout for payout in self._play.payouts() or () if covers(event, payout))
             paid = Payout(event.box, event.bettor, event.hand, event.bet, None, Decimal(0), event.amount)
             return (due[0]._replace(net=event.amount, exact=None) if len(due) == 1 else paid,), due
-        if self._found.code == "card_mismatch":
+        if self._found.code in ("card_mismatch", "hole_card_mismatch"):
             return open_now.get("face"), open_now.get("dismiss")
         as_dealt = open_now.get("let_stand", self._as_it_lies)
         if self._found.belongs or isinstance(event, Sensed):

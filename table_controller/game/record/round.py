@@ -1,12 +1,13 @@
 """One round's record: its log, the script that follows from it, its flags and its revisions.
 
-Theory of operation. An ordinary event joins the end of the script, and `Play` takes it in. A correction or a
-ruling edits the script, which is then refereed again from the top; so the result is always that of the log,
-and replaying the log gives it again. When a second error appears, the script is also tried with an earlier
-offence played out instead of set aside (or the reverse): if that leaves fewer errors, it is what the dealer
-did, and the second error was only a consequence of the first.
+An ordinary event joins the end of the script, and `step.take` judges it. A correction or a ruling edits the
+script, which is then refereed again from the top; so the result is always that of the log, and replaying the
+log gives it again. When a second error appears, the script is also tried with an earlier offence played out
+instead of set aside (or the reverse): if that leaves fewer errors, it is what the dealer did, and the second
+error was only a consequence of the first.
 """
 
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 from typing import get_args
@@ -15,8 +16,10 @@ from table_controller.game import events
 from table_controller.game.cards import UNREAD, Card
 from table_controller.game.errors import Refused
 from table_controller.game.events import Action, Clear, Deal, Decision, Event, Mend, Ruling
-from table_controller.game.judging.irregularities import ERRORS, Finding, Key
-from table_controller.game.judging.play import Play
+from table_controller.game.judging.findings import Finding, Key
+from table_controller.game.judging.irregularities import ERRORS
+from table_controller.game.judging.state import RoundState
+from table_controller.game.judging.step import judged, take
 from table_controller.game.judging.table_state import TableState
 from table_controller.game.notation import format_event
 from table_controller.game.record.corrections import corrected, refuse_if_ruled_on
@@ -25,7 +28,7 @@ from table_controller.game.record.mends import Mended, Mends, mended
 from table_controller.game.record.remedies import Advice, late_change_flag, plain_flag
 from table_controller.game.record.rulings import amended, answered_by
 from table_controller.game.record.showing import hand_results, stakes
-from table_controller.game.results import Flag, Payout, RoundResult, Status
+from table_controller.game.results import Flag, Hole, Payout, RoundResult, Status
 from table_controller.game.script import Entry, Script, Treatment, find_card, treated, without
 from table_controller.game.sheet import order_of_play
 from table_controller.game.sheet.settlement import settle
@@ -39,6 +42,7 @@ _MAY_CORRECT = {
     events.Reassign,
     events.Insert,
     events.Retract,
+    events.Revise,
     events.Shuffle,
     *get_args(events.Staking),
 }
@@ -66,14 +70,14 @@ class Round:
         self._published: object = None
         self._shown: tuple[Payout, ...] | None = None  # the payouts that it last showed
         self._confirmed: object = None  # what the dealer vouched for, in a round that lacks a witness
-        self.play = Play(opening, (), self._answered)
+        self.play = judged(opening, (), self._answered)
 
     def copy(self) -> "Round":
         twin = copy(self)
         twin.log, twin.rulings, twin.script = [*self.log], [*self.rulings], [*self.script]
         twin._ruled, twin._flag_ids = {**self._ruled}, {**self._flag_ids}
         twin.mends = self.mends.copy()
-        twin.referee_again()
+        twin.play = self.play.fork()
         return twin
 
     def lines(self) -> list[str]:
@@ -142,7 +146,7 @@ class Round:
             self._mend(entry, event)
         elif type(event) not in _MAY_CORRECT or not self._correct(entry):
             self.script.append(entry)
-            self.play.apply(entry)
+            take(self.play, entry)
         self.log.append(event)
         is_rejudged = self.play is not play or play.findings.changes != changes
         if is_rejudged:
@@ -168,8 +172,8 @@ class Round:
     def referee_again(self) -> None:
         self.play = self.referee_as_if(self.script)
 
-    def referee_as_if(self, script: Script) -> Play:
-        return Play(self.opening, script, self._answered)
+    def referee_as_if(self, script: Script) -> RoundState:
+        return judged(self.opening, script, self._answered)
 
     def count_earlier(self, card: Card, copies: int = 1) -> None:
         """Count a card that the round before drew, named or dropped after its end."""
@@ -193,7 +197,9 @@ class Round:
             return False
         # Taking in what the camera or a reader says late is routine. A person's correction is marked.
         told = event.decision if isinstance(event, events.Insert | events.Retract) else event
-        self._is_corrected |= not (isinstance(told, events.Face) or getattr(told, "inferred", False))
+        self._is_corrected |= not (
+            isinstance(told, events.Face | events.Revise) or getattr(told, "inferred", False)
+        )
         self.cards_dealt = entry.card_number or self.cards_dealt
         self.script = script
         self.referee_again()
@@ -256,7 +262,7 @@ class Round:
             late = [found for found in errors if found.code == "late_bet" and found.counted]
             for found in doubtful + (late if self.play.placed else []):
                 if found.code == "hand_incomplete" and not found.offenders:
-                    self._try_reading([found.entry], "set_aside")
+                    self._try_reading((found.entry,), "set_aside")
                 else:
                     self._try_reading(found.offenders, "set_aside" if found.counted else "played_out")
             if len(errors) > 2:
@@ -264,7 +270,7 @@ class Round:
         for found in self._findings():
             self._flag_ids.setdefault(found.key, len(self._flag_ids) + 1)
 
-    def _try_reading(self, offenders: list[Entry], treatment: Treatment) -> None:
+    def _try_reading(self, offenders: Sequence[Entry], treatment: Treatment) -> None:
         if numbers := [offender.number for offender in offenders]:
             script = treated(self.script, numbers, treatment)
             play = self.referee_as_if(script)
@@ -316,7 +322,7 @@ class Round:
         )
         script, answered = self._as_ruled(entry, ruling, found)
         before = {other.key: other for other in self.play.findings.all if other.key not in self._answered}
-        play = Play(self.opening, script, answered)
+        play = judged(self.opening, script, answered)
         still_open = {other.key for other in play.findings.all} - answered.keys()
         for key, other in before.items():
             if key not in still_open and (other is found or other.code in ERRORS):
@@ -383,8 +389,10 @@ class Round:
         """The errors that the stakes would raise if the first card came now."""
         return [found for found in self.play.findings.open_errors() if not self.play.is_raised(found)]
 
-    def _findings(self) -> list[Finding]:
-        return self.play.findings.all + self.mends.findings() if self.mends.made else self.play.findings.all
+    def _findings(self) -> tuple[Finding, ...]:
+        return (
+            (*self.play.findings.all, *self.mends.findings()) if self.mends.made else self.play.findings.all
+        )
 
     def _holding_changes(self) -> list[Finding]:
         return [found for found in self.mends.findings() if not (found.silent or found.key in self._answered)]
@@ -412,8 +420,8 @@ class Round:
             due = self.referee_as_if(without_it).payouts()
             return late_change_flag(flag, self.play.payouts(), due)
 
-        def trial(ruling: Ruling) -> Play:
-            return Play(self.opening, *self._as_ruled(Entry(len(self.log) + 1, ruling), ruling, found))
+        def trial(ruling: Ruling) -> RoundState:
+            return judged(self.opening, *self._as_ruled(Entry(len(self.log) + 1, ruling), ruling, found))
 
         is_weighed = len(self.play.findings.open_errors()) <= MAX_ERRORS_WEIGHED
         return Advice(found, self.script, self.play, trial if is_weighed else None, can_draw).add_to(flag)
@@ -436,8 +444,9 @@ class Round:
             rules.name,
             self._marks(),
             tuple(self.rulings),
-            kind in ("decision", "dealer") and order_of_play.is_insurance_open(felt, rules),
-            tuple(play.gaps),
+            kind in ("decision", "dealer", "reveal") and order_of_play.is_insurance_open(felt, rules),
+            play.gaps,
+            felt.hole and Hole(felt.hole.position, felt.hole.card_number, felt.hole.turned),
         )
 
     def _marks(self) -> tuple[str, ...]:

@@ -4,9 +4,22 @@ from dataclasses import replace
 
 from table_controller.game.cards import UNREAD
 from table_controller.game.errors import Refused
-from table_controller.game.events import DEALER, Clear, Deal, Decision, Ruling, Sensed, Split, Staking
-from table_controller.game.judging.irregularities import IRREGULARITIES, Finding, Key
-from table_controller.game.judging.play import Play
+from table_controller.game.events import (
+    DEALER,
+    Bet,
+    Clear,
+    Deal,
+    Decision,
+    Insure,
+    Ruling,
+    Sensed,
+    Side,
+    Split,
+    Staking,
+)
+from table_controller.game.judging.findings import Finding, Key
+from table_controller.game.judging.irregularities import IRREGULARITIES
+from table_controller.game.judging.state import RoundState
 from table_controller.game.script import (
     Entry,
     Script,
@@ -19,11 +32,11 @@ from table_controller.game.script import (
 from table_controller.game.sheet import order_of_play
 
 
-def amended(script: Script, entry: Entry, ruling: Ruling, found: Finding | None, play: Play) -> Script:
+def amended(script: Script, entry: Entry, ruling: Ruling, found: Finding | None, play: RoundState) -> Script:
     """The script as the ruling leaves it. Raises Refused if the ruling does not fit the flag."""
     if ruling.action == "face":
         card, deal = find_card(script, _card_meant(ruling, found))
-        face = ruling.face or (found.card if found and found.code == "card_mismatch" else None)
+        face = ruling.face or (found.card if found and found.code.endswith("card_mismatch") else None)
         if face in (None, UNREAD):
             raise Refused("Say which face the card has.")
         return with_event(script, card.number, replace(deal, card=face))
@@ -54,7 +67,7 @@ def amended(script: Script, entry: Entry, ruling: Ruling, found: Finding | None,
             return inserted(script, replace(entry, event=ruling))
 
 
-def answered_by(ruling: Ruling, found: Finding | None, play: Play) -> list[Key]:
+def answered_by(ruling: Ruling, found: Finding | None, play: RoundState) -> list[Key]:
     """The findings that stay true and that the ruling settles. Any other must vanish to be settled."""
     keys = []
     if ruling.action == "void_box":
@@ -91,7 +104,7 @@ def _misfit(found: Finding, action: str) -> Refused:
 
 
 def _let_stand(script: Script, found: Finding) -> Script:
-    if found.code in ("card_to_empty_box", "card_unread"):
+    if found.code in ("card_to_empty_box", "card_unread", "extra_hole_card"):
         raise _misfit(found, "let_stand")
     return treated(script, [offender.number for offender in found.offenders], "allowed")
 
@@ -109,7 +122,7 @@ def _burn(script: Script, entry: Entry, ruling: Ruling, found: Finding | None) -
     return treated(script, cards, "burnt")
 
 
-def _move(script: Script, entry: Entry, ruling: Ruling, found: Finding | None, play: Play) -> Script:
+def _move(script: Script, entry: Entry, ruling: Ruling, found: Finding | None, play: RoundState) -> Script:
     card, deal = find_card(script, _card_meant(ruling, found))
     is_last = not is_followed(script, card)
     if ruling.action == "offer" and not is_last:
@@ -146,7 +159,7 @@ def _place(script: Script, entry: Entry, ruling: Ruling, found: Finding | None) 
 def _change_stake(script: Script, ruling: Ruling, found: Finding) -> Script:
     entry, event = found.entry, found.entry.event
     if ruling.action == "cap_bet":
-        if found.cap is None or not isinstance(event, Staking):
+        if found.cap is None or not isinstance(event, Bet | Side | Insure):
             raise _misfit(found, "cap_bet")
         return with_event(script, entry.number, replace(event, amount=found.cap))
     if isinstance(event, Staking) or (isinstance(event, Split) and found.counted):

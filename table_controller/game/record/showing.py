@@ -2,7 +2,7 @@
 
 from table_controller.game.felt import Felt, Hand
 from table_controller.game.results import HandResult, Outcome, Stake
-from table_controller.game.sheet.allowed import is_blackjack
+from table_controller.game.sheet.allowed import is_blackjack, is_charlie
 from table_controller.game.sheet.rules import HouseRules
 from table_controller.game.sheet.settlement import MINOR_UNITS, outcome
 
@@ -13,28 +13,41 @@ def hand_results(
     """The dealer's hand, and the boxes' in playing order."""
 
     def shown(hand: Hand, position: int, result: Outcome | None) -> HandResult:
+        took_even_money = felt.boxes[hand.box].took_even_money if hand.box else ()
         return HandResult(
             hand.box,
             position,
-            tuple(hand.cards),
-            tuple(hand.card_numbers),
+            hand.cards,
+            hand.card_numbers,
             None if hand.unread else hand.total,
             hand.is_soft and not hand.unread,
             is_blackjack(hand, rules),
             result,
-            hand.doubled,
-            hand.from_split,
+            hand.double is not None,
+            hand.split_from is not None,
             hand.inferred,
-            hand.void or (hand.box != 0 and felt.swept and not hand.cards),
+            hand.ruled == "void" or (hand.box != 0 and felt.swept and not hand.cards),
             tuple(sorted(hand.not_staked_by)) if hand.not_staked_by else (),
             tuple(sorted(hand.not_doubled_by)) if hand.not_doubled_by else (),
+            hand.doubled_for and hand.doubled_for.quantize(MINOR_UNITS[rules.currency_decimals]),
+            tuple(sorted(took_even_money)) if took_even_money else (),
+            rules.charlie_cards > 0 and is_charlie(hand, rules),
         )
 
-    return shown(felt.dealer, 1, None), tuple(
-        shown(hand, position, None if felt.void else outcome(hand, felt.dealer, rules, is_settled))
-        for number in sorted(felt.boxes)
-        for position, hand in enumerate(felt.boxes[number].hands, 1)
-    )
+    hands, position = [], 0
+    for hand in felt.hands:
+        position = 1 if hand.id == hand.box else position + 1
+        hands.append(
+            shown(hand, position, None if felt.void else outcome(hand, felt.dealer, rules, is_settled))
+        )
+    dealer = shown(felt.dealer, 1, None)
+    if felt.hole and felt.hole.position == 1 and felt.hole.card_number in dealer.card_numbers[1:2]:
+        # The upcard was shown first, but dealt second.
+        cards, numbers = dealer.cards, dealer.card_numbers
+        dealer = dealer._replace(
+            cards=(cards[1], cards[0], *cards[2:]), card_numbers=(numbers[1], numbers[0], *numbers[2:])
+        )
+    return dealer, tuple(hands)
 
 
 def stakes(felt: Felt, rules: HouseRules) -> tuple[Stake, ...]:

@@ -1,31 +1,36 @@
 """Who wins, and how much. Every amount is worked out bettor by bettor, exactly, and rounded last."""
 
+from collections.abc import Iterator
 from decimal import ROUND_CEILING, ROUND_DOWN, ROUND_FLOOR, Decimal
 
-from table_controller.game.cards import Card, is_red
-from table_controller.game.events import BetKind
-from table_controller.game.felt import Box, Felt, Hand
+from table_controller.game.felt import Box, Felt, Hand, Seat
 from table_controller.game.results import Outcome, Payout
-from table_controller.game.sheet.allowed import insurance_is_lost_with_hand, is_blackjack, may_make_blackjack
+from table_controller.game.sheet import allowed, side_bets
+from table_controller.game.sheet.allowed import is_blackjack, may_make_blackjack
 from table_controller.game.sheet.rules import HouseRules
 
-PUSH, HALF_LOST, LOST = Decimal(0), Decimal("-0.5"), Decimal(-1)
+EVEN_MONEY, PUSH, HALF_LOST, LOST = Decimal(1), Decimal(0), Decimal("-0.5"), Decimal(-1)
 MINOR_UNITS = (Decimal(1), Decimal("0.1"), Decimal("0.01"))
 _FIXED_ODDS = {"push": PUSH, "lose": LOST, "bust": LOST, "surrender": HALF_LOST, None: PUSH}
 
 
 def outcome(hand: Hand, dealer: Hand, rules: HouseRules, dealer_has_finished: bool) -> Outcome | None:
     """None while it is undecided, and for a hand that is void or got no cards."""
-    if hand.void or not hand.cards:
+    if hand.ruled == "void" or not hand.cards:
         return None
-    if hand.surrendered:
-        return "surrender"
+    if hand.call == "surrendered":
+        return _surrender(dealer, rules)
     if hand.total > 21:
         return "bust"
     dealer_has_blackjack = is_blackjack(dealer, rules)
-    if is_blackjack(hand, rules):
+    is_charlie = rules.charlie_cards > 0 and allowed.is_charlie(hand, rules)
+    if is_charlie and rules.charlie_beats_blackjack and not allowed.dealer_peeks(dealer, rules):
+        return "win"
+    if is_charlie or is_blackjack(hand, rules):
         if may_make_blackjack(dealer) and not dealer_has_finished:
             return None
+        if is_charlie:
+            return "lose" if dealer_has_blackjack else "win"
         return "push" if dealer_has_blackjack else "blackjack"
     if not dealer_has_finished:
         return None
@@ -36,74 +41,102 @@ def outcome(hand: Hand, dealer: Hand, rules: HouseRules, dealer_has_finished: bo
     return "push" if hand.total == dealer.total else "lose"
 
 
+def _surrender(dealer: Hand, rules: HouseRules) -> Outcome:
+    return "lose" if rules.surrender_when == "late" and is_blackjack(dealer, rules) else "surrender"
+
+
 def _main_odds(result: Outcome | None, rules: HouseRules) -> Decimal:
     if result == "blackjack":
         return rules.blackjack_pays
     return rules.win_pays if result == "win" else _FIXED_ODDS[result]
 
 
-def pairs_odds(first: Card, second: Card, rules: HouseRules) -> Decimal:
-    if first[0] != second[0]:
-        return LOST
-    if first[1] == second[1]:
-        return rules.pairs_suited_pays
-    return rules.pairs_coloured_pays if is_red(first) == is_red(second) else rules.pairs_mixed_pays
-
-
 def settle(felt: Felt, rules: HouseRules) -> tuple[Payout, ...]:
     """The payouts of a round that its cards have decided, box by box."""
-    payouts = []
+    takes = allowed.blackjack_takes(felt.dealer, rules) if is_blackjack(felt.dealer, rules) else "all"
+    payouts: list[Payout] = []
     for number in sorted(felt.boxes):
-        payouts += _main_payouts(felt.boxes[number], felt.dealer, rules)
-    for (number, bettor, kind), wager in sorted(felt.side_bets.items()):
-        odds = _side_bet_odds(felt, number, bettor, kind, rules)
-        payouts.append(_payout(number, bettor, None, kind, wager.amount, odds, rules))
+        payouts += _main_payouts(felt, felt.boxes[number], rules, takes)
+    if not felt.side_bets:
+        return tuple(payouts)
+    for seat, wager in sorted(felt.side_bets.items()):
+        odds, line = _side_bet_odds(felt, seat, rules)
+        payouts.append(_payout(seat, None, wager.amount, odds, rules)._replace(line=line))
     return tuple(sorted(payouts, key=lambda payout: payout.box))
 
 
-def _main_payouts(box: Box, dealer: Hand, rules: HouseRules) -> list[Payout]:
-    payouts = []
-    takes_original_only = rules.dealer_blackjack_takes == "original" and is_blackjack(dealer, rules)
-    for position, hand in enumerate(box.hands, 1):
-        result = outcome(hand, dealer, rules, dealer_has_finished=True)
-        for bettor, wager in box.stakes_on(hand):
-            doubled = hand.doubled and bettor not in hand.not_doubled_by
-            odds = _main_odds(result, rules)
-            if takes_original_only and result == "lose":
-                # The original bet lies on the first hand; what was added to it goes back.
-                odds = PUSH if position > 1 else HALF_LOST if doubled else LOST
-            stake = wager.amount * 2 if doubled and wager.amount else wager.amount
-            payouts.append(_payout(box.number, bettor, position, "main", stake, odds, rules, doubled))
+def _main_payouts(felt: Felt, box: Box, rules: HouseRules, takes: str) -> Iterator[Payout]:
+    """`takes` is what the dealer's hand takes from a loser: "all", or less if it is a blackjack."""
+    hands = felt.hands_of(box.number)
+    have_lost_opening_bet: set[int] = set()
+    for position, hand in enumerate(hands, 1):
+        result = outcome(hand, felt.dealer, rules, dealer_has_finished=True)
+        amounts: dict[int, list[Decimal | None]] = {}
+        for stake in felt.stakes_on(hand):
+            amounts.setdefault(stake.bettor, []).append(stake.amount)
+        for bettor, (opening, *double) in amounts.items():
+            seat, added = (box.number, bettor, "main"), double[0] if double else None
+            total = opening + added if opening and added else opening
+            if takes != "all" and (result == "lose" or (result == "bust" and takes == "original")):
+                # OBBO takes an opening bet from each live hand; OBO and BB+1 take one from the box.
+                is_spared = bettor in have_lost_opening_bet and takes != "original_and_busted"
+                have_lost_opening_bet.add(bettor)
+                yield _part_lost(seat, position, total, opening, rules, bool(double), is_spared)
+            else:
+                odds = EVEN_MONEY if result and bettor in box.took_even_money else _main_odds(result, rules)
+                yield _payout(seat, position, total, odds, rules, bool(double))
     for bettor in sorted(box.surrendered_by):
         if not box.bets[bettor].returned:
-            odds = PUSH if box.hands[0].void else HALF_LOST
-            payouts.append(_payout(box.number, bettor, 1, "main", box.bets[bettor].amount, odds, rules))
-    return payouts
+            odds = PUSH if hands[0].ruled == "void" else _FIXED_ODDS[_surrender(felt.dealer, rules)]
+            yield _payout((box.number, bettor, "main"), 1, box.bets[bettor].amount, odds, rules)
 
 
-def _side_bet_odds(felt: Felt, number: int, bettor: int, kind: BetKind, rules: HouseRules) -> Decimal:
-    box = felt.boxes.get(number)
-    if box is None or box.hands[0].void or len(box.first_cards) < 2:
-        return PUSH
+def _part_lost(
+    seat: Seat,
+    position: int,
+    total: Decimal | None,
+    opening: Decimal | None,
+    rules: HouseRules,
+    doubled: bool,
+    is_spared: bool,
+) -> Payout:
+    """A hand that loses no more than an opening bet. The rest of its stake goes back."""
+    if is_spared or not doubled or total is None or opening is None:
+        return _payout(
+            seat, position, total, PUSH if is_spared else HALF_LOST if doubled else LOST, rules, doubled
+        )
+    lost = _payout(seat, position, opening, LOST, rules, doubled)
+    share = round(opening / total, 4).normalize()
+    return lost._replace(stake=total.quantize(MINOR_UNITS[rules.currency_decimals]), odds=-share)
+
+
+def _side_bet_odds(felt: Felt, seat: Seat, rules: HouseRules) -> tuple[Decimal, str | None]:
+    """With the line of the pay table that won, if one did."""
+    number, bettor, name = seat
+    box, cards = felt.boxes.get(number), felt.first_cards.get(number, ())
+    if box is None or felt.first_hand(number).ruled == "void" or len(cards) < 2:
+        return PUSH, None
     if bettor in box.bets and box.bets[bettor].returned:
-        return PUSH  # It goes back with the main bet that it needs.
-    if kind == "pairs":
-        return pairs_odds(box.first_cards[0], box.first_cards[1], rules)
-    if is_blackjack(felt.dealer, rules) and not insurance_is_lost_with_hand(felt, number, bettor, rules):
-        return rules.insurance_pays
-    return LOST
+        return PUSH, None  # It goes back with the main bet that it needs.
+    if name == "insurance":
+        wins = is_blackjack(felt.dealer, rules) and not allowed.insurance_is_lost_with_hand(
+            felt, number, bettor, rules
+        )
+        return rules.insurance_pays if wins else LOST, None
+    bet = side_bets.find(name, rules)
+    # A supervisor may let a bet stand that has no pay table here. It can only go back.
+    return bet.settle(cards, felt.dealer.cards) if bet else (PUSH, None)
 
 
 def _payout(
-    box: int,
-    bettor: int,
+    seat: Seat,
     hand: int | None,
-    bet: BetKind,
     stake: Decimal | None,
     odds: Decimal,
     rules: HouseRules,
     doubled: bool = False,
 ) -> Payout:
+    box, bettor, bet = seat
     if stake is None:
         return Payout(box, bettor, hand, bet, None, odds, None, doubled)
     unit = MINOR_UNITS[rules.currency_decimals]

@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from table_controller.game.money import format_amount
+from table_controller.game.sheet.pay_tables import SideBet
 from table_controller.game.sheet.rules import HouseRules, preset
 
 
@@ -15,37 +16,82 @@ class Point(NamedTuple):
     to_confirm: bool
 
 
-# The house's sheet is silent or unclear on these, and money depends on them.
-_UNCONFIRMED_IN_BOTH = {
-    "decks",
-    "burn_cards",
-    "boxes",
-    "dealer_blackjack_takes",
-    "maximum_covers",
-    "split_second_cards",
-    "blackjack_after_split",
-    "back_bettor_may_decline_double",
-    "insurance_outlives_hand",
-    "round_to_chip",
+# The house's sheet is silent or unclear on these, or houses differ, and money depends on them.
+_UNCONFIRMED_IN_ALL = {
+    *("decks", "burn_cards", "boxes", "maximum_covers", "split_second_cards", "blackjack_after_split"),
+    *("back_bettor_may_decline_double", "insurance_outlives_hand", "round_to_chip", "even_money"),
+}
+_UNCONFIRMED_IN_REGIONS = {
+    "max_hands",
+    "resplit_aces",
+    "bettors_per_box",
+    "insurance_rounds_up",
+    "card_on_21",
 }
 _UNCONFIRMED = {
-    "mkd": _UNCONFIRMED_IN_BOTH
-    | {"resplit_aces", "back_bettor_may_decline_split", "surrender_against_ace", "surrender_binds_box"},
-    "european": _UNCONFIRMED_IN_BOTH
+    "mkd": {"dealer_blackjack_takes", "resplit_aces", "back_bettor_may_decline_split"}
+    | {"surrender_against_ace", "surrender_binds_box"},
+    "european": {"dealer_blackjack_takes", "double_on", "doubled_ace_counts_11", "double_after_split"}
+    | {"double_split_aces", "split_by", "insurance_closes_at_call"},
+    "las-vegas": _UNCONFIRMED_IN_REGIONS
+    | {"hole_card_dealt", "dealer_hits_soft_17", "blackjack_pays", "surrender"},
+    "pennsylvania": _UNCONFIRMED_IN_REGIONS | {"hole_card", "double_for_less"},
+    "uk": _UNCONFIRMED_IN_REGIONS
+    | {"blackjack_pays", "double_on", "double_for_less", "surrender", "must_draw_to_12"},
+    "australia": _UNCONFIRMED_IN_REGIONS
     | {
+        "dealer_blackjack_takes",
+        "dealer_hits_soft_17",
         "double_on",
         "doubled_ace_counts_11",
-        "double_after_split",
-        "double_split_aces",
-        "split_by",
-        "insurance_closes_at_call",
+        "double_for_less",
     },
+    "studio": _UNCONFIRMED_IN_REGIONS
+    | {"hole_card", "dealer_blackjack_takes", "blackjack_pays", "double_for_less", "side_bets", "play_order"},
 }
 
 _CHOICES: dict[str, dict[object, str]] = {
     "dealer_card": {
-        "between": "One card to each box in order, one to the dealer, then each box's second. No hole card.",
-        "last": "Two cards to each box, one at a time, then one to the dealer. No hole card.",
+        "between": "One card to each box in order, one to the dealer, then each box's second.",
+        "last": "Two cards to each box, one at a time, then one to the dealer.",
+    },
+    "hole_card": {
+        "none": "No hole card: the dealer's second card comes after the boxes have played.",
+        "peek": "The dealer has a hole card, and peeks under an ace or a ten. "
+        "A blackjack ends the round, and takes only the opening bets.",
+        "peek_ace": "The dealer has a hole card, and peeks under an ace only. "
+        "A blackjack found there ends the round, and takes only the opening bets.",
+        "no_peek": "The dealer has a hole card, and does not look at it until the boxes have played.",
+    },
+    "hole_card_dealt": {
+        "second": "The dealer's second card is the hidden one, and ends the deal.",
+        "first": "The dealer's first card is the hidden one. The second ends the deal, face up.",
+    },
+    "play_order": {
+        "by_seat": "The boxes play in the order of their seats.",
+        "as_decided": "The boxes are served in the order that they decide.",
+    },
+    "must_draw_to_12": {False: "A hand may stand on any total.", True: "A hand must draw on 11 or under."},
+    "charlie_beats_blackjack": {
+        True: "That beats even a dealer's blackjack.",
+        False: "That loses to a dealer's blackjack.",
+    },
+    "double_with_ace": {True: "A hand with an ace may double.", False: "A hand with an ace may not double."},
+    "double_for_less": {
+        True: "A double may be for less than the stake.",
+        False: "A double is for an equal stake.",
+    },
+    "even_money": {
+        True: "A blackjack may take even money against an ace, if it would pay 3 to 2 or more.",
+        False: "Even money is not offered.",
+    },
+    "insurance_rounds_up": {
+        False: "Half the stake is not rounded up.",
+        True: "Half the stake is rounded up to the smallest chip.",
+    },
+    "surrender_when": {
+        "early": "That half is lost at once, whatever the dealer has.",
+        "late": "It is called in turn, and a dealer's blackjack still takes the whole bet.",
     },
     "dealer_hits_soft_17": {
         False: "The dealer draws on 16 or less and stands on any 17.",
@@ -53,7 +99,10 @@ _CHOICES: dict[str, dict[object, str]] = {
     },
     "dealer_blackjack_takes": {
         "all": "A dealer's blackjack takes doubles and splits as well as the original bet.",
-        "original": "A dealer's blackjack takes only the original bet from hands that are not bust.",
+        "original": "A dealer's blackjack takes one opening bet from the box; all else goes back (OBO).",
+        "original_and_busted": "A dealer's blackjack takes bust stakes, "
+        "and an opening bet from each live hand (OBBO).",
+        "busted_plus_one": "A dealer's blackjack takes bust stakes, and one opening bet from the box (BB+1).",
     },
     "maximum_covers": {
         "opening_bets": "The maximum covers a box's opening bets together; doubles and splits may exceed it.",
@@ -64,7 +113,7 @@ _CHOICES: dict[str, dict[object, str]] = {
         False: "A hand on 21, hard or soft, may not draw.",
     },
     "double_on": {
-        "any_two": "Any two cards except a blackjack may double, for an equal stake and one card.",
+        "any_two": "Any two cards except a blackjack may double, for one card.",
         "under_12": "Two cards under 12, with an ace as 1, may double; a blackjack may not.",
         "9_to_11": "Two cards of 9 to 11, with an ace as 1, may double; a blackjack may not.",
         "10_or_11": "Two cards of 10 or 11, with an ace as 1, may double; a blackjack may not.",
@@ -109,12 +158,11 @@ _CHOICES: dict[str, dict[object, str]] = {
         False: "It is lost when its hand busts or surrenders.",
     },
     "surrender": {
-        True: "A box's first two cards, unless a blackjack or split, may give up half the stake. "
-        "That half is lost at once, whatever the dealer draws.",
+        True: "A box's first two cards, unless a blackjack or split, may give up half the stake.",
         False: "Not offered.",
     },
     "surrender_against_ace": {
-        True: "It is allowed against an ace. Warning: that gives players about 0.39%, "
+        True: "It is allowed against an ace. Warning: if it is early, that gives players about 0.39%, "
         "roughly the whole of the mkd game's house edge.",
         False: "It is not allowed against an ace.",
     },
@@ -141,6 +189,15 @@ _CHOICES: dict[str, dict[object, str]] = {
 }
 
 
+_SIDE_BET_CARDS = {
+    "box_first_two": "the box's first two cards",
+    "box_and_upcard": "the box's first two cards and the upcard",
+    "each_with_upcard": "each of the box's first two cards with the upcard, both wins added",
+    "box_first_three": "the box's first three cards",
+    "dealer_hand": "the dealer's hand",
+}
+
+
 def show_odds(odds: Decimal) -> str:
     """`3 to 2`."""
     return "{} to {}".format(*Fraction(odds).as_integer_ratio())
@@ -149,7 +206,8 @@ def show_odds(odds: Decimal) -> str:
 def describe(rules: HouseRules) -> list[Point]:
     """Each point of the rules. One that a house's file has changed needs no confirming."""
     base = preset(rules.extends)
-    open_points = {key for key in _UNCONFIRMED[rules.extends] if getattr(rules, key) == getattr(base, key)}
+    unconfirmed = _UNCONFIRMED_IN_ALL | _UNCONFIRMED[rules.extends]
+    open_points = {key for key in unconfirmed if getattr(rules, key) == getattr(base, key)}
     points = []
     for topic, items in _topics(rules).items():
         for item in items:
@@ -171,7 +229,9 @@ def _topics(rules: HouseRules) -> dict[str, list[_Item]]:
         f"A win pays {show_odds(rules.win_pays)} and a blackjack {show_odds(rules.blackjack_pays)}; "
         "a tie pushes; a bust always loses. A blackjack beats a drawn 21, on either side."
     )
-    surrender: list[_Item] = ["surrender_against_ace", "surrender_binds_box"] if rules.surrender else []
+    surrender: list[_Item] = (
+        ["surrender_when", "surrender_against_ace", "surrender_binds_box"] if rules.surrender else []
+    )
     pairs = (
         f"First two cards of one rank pay {show_odds(rules.pairs_mixed_pays)} in mixed colours, "
         f"{show_odds(rules.pairs_coloured_pays)} in one colour "
@@ -191,8 +251,14 @@ def _topics(rules: HouseRules) -> dict[str, list[_Item]]:
             ),
             "maximum_covers",
         ],
-        "Deal": ["dealer_card", "dealer_hits_soft_17", "card_on_21"],
-        "Pays": [(pays, "win_pays", "blackjack_pays"), "dealer_blackjack_takes", _rounding(rules)],
+        "Deal": ["dealer_card", "hole_card", *["hole_card_dealt"] * (rules.hole_card != "none")],
+        "Play": ["play_order", "must_draw_to_12", "card_on_21", "dealer_hits_soft_17"],
+        "Pays": [
+            (pays, "win_pays", "blackjack_pays"),
+            *["dealer_blackjack_takes"] * (rules.hole_card != "peek"),
+            *_charlie(rules),
+            _rounding(rules),
+        ],
         "Double": _double(rules),
         "Split": _split(rules),
         "Insurance": _insurance(rules),
@@ -202,8 +268,30 @@ def _topics(rules: HouseRules) -> dict[str, list[_Item]]:
             if rules.pairs
             else ("Not offered.", "pairs")
         ],
+        "Other side bets": [(_side_bet(bet), "side_bets") for bet in rules.side_bets]
+        or [("None.", "side_bets")],
         "Suggested remedies": [key for key in _CHOICES if key.endswith("_remedy")],
     }
+
+
+def _charlie(rules: HouseRules) -> list[_Item]:
+    if not rules.charlie_cards:
+        return [("No number of cards wins by itself.", "charlie_cards")]
+    return [(f"{rules.charlie_cards} cards without busting win.", "charlie_cards"), "charlie_beats_blackjack"]
+
+
+def _side_bet(bet: SideBet) -> str:
+    pays = "; ".join(f"{line.line}, {show_odds(line.odds)}" for line in bet.pays)
+    limits = [
+        (word, amount) for word, amount in (("Minimum", bet.minimum), ("Maximum", bet.maximum)) if amount
+    ]
+    return " ".join(
+        [
+            f"{bet.title} ({bet.name}), on {_SIDE_BET_CARDS[bet.cards]}: {pays}.",
+            *["The dealer plays the hand out for it."] * bet.dealer_plays_on,
+            *(f"{word} {format_amount(amount)}." for word, amount in limits),
+        ]
+    )
 
 
 def _rounding(rules: HouseRules) -> _Item:
@@ -218,7 +306,10 @@ def _double(rules: HouseRules) -> list[_Item]:
     if rules.double_on == "none":
         return ["double_on"]
     ace = [] if rules.double_on == "any_two" else ["doubled_ace_counts_11"]
-    return ["double_on", *ace, "double_after_split", "double_split_aces", "back_bettor_may_decline_double"]
+    return [
+        *("double_on", "double_with_ace", *ace, "double_after_split", "double_split_aces"),
+        *("double_for_less", "back_bettor_may_decline_double"),
+    ]
 
 
 def _split(rules: HouseRules) -> list[_Item]:
@@ -244,7 +335,9 @@ def _insurance(rules: HouseRules) -> list[_Item]:
     )
     return [
         (text, "insurance", "insurance_pays"),
+        "insurance_rounds_up",
         "insure_blackjack",
+        "even_money",
         "insurance_closes_at_call",
         "insurance_outlives_hand",
     ]
