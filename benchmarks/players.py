@@ -21,10 +21,16 @@ from table_controller.analysis.hands import Ints
 from table_controller.analysis.reading import read_shoes
 from table_controller.analysis.report import report
 from table_controller.analysis.rundown import RunDown, run_downs
-from table_controller.analysis.terms import ACE, TEN, Terms, terms_of
-from table_controller.game.sheet.rules import HouseRules
+from table_controller.analysis.terms import ACE, TEN, Terms
 from table_controller.simulator.gamblers.bettors import INNOCENTS, Bettor, Counter, Seat, after_few_tens
-from table_controller.simulator.gamblers.styles import Careless, NextCarder, Sitter, by_the_count, in_notation
+from table_controller.simulator.gamblers.styles import (
+    Careless,
+    HoleCarder,
+    NextCarder,
+    Sitter,
+    by_the_count,
+    in_notation,
+)
 from table_controller.simulator.gamblers.table import (
     DealtRound,
     QuickTable,
@@ -39,6 +45,7 @@ GAMES = (
     Terms(decks=8, hits_soft_17=True, peeks_under=(ACE, TEN), surrender="late"),
     Terms(decks=8),
 )
+PEEK_RULES = "mkd hole_card=peek surrender=false insure_blackjack=true card_on_21=false"  # the second
 CURVE = (50, 100, 150, 200, 400)
 COUNTERS = {
     **{f"{system}, 1 to 8": Counter(system) for system in SYSTEMS},
@@ -118,17 +125,18 @@ def _innocents(tables: int) -> Iterator[Figure]:
 
 def _run_downs(seed: str, styles: list[Style], rounds: int) -> list[RunDown]:
     """Of flat bettors, through the notation and the referee."""
-    terms = terms_of(HouseRules.from_dict({"extends": "mkd"}))
-    dealt: list[DealtRound] = list(QuickTable(terms, styles, random.Random(seed)).rounds(rounds))
+    dealt: list[DealtRound] = list(QuickTable(GAMES[1], styles, random.Random(seed)).rounds(rounds))
     sitters = [Sitter(f"P{box}", box, [10] * rounds) for box in range(1, len(styles) + 1)]
-    return list(run_downs(read_shoes(in_notation("mkd", dealt, sitters))))
+    return list(run_downs(read_shoes(in_notation(PEEK_RULES, dealt, sitters))))
 
 
 def _hidden_cards(tables: int) -> Iterator[Figure]:
     luck = random.Random("hidden")
     cheats: dict[str, Style] = {
+        "Knowing the hole card": HoleCarder(luck),
+        "Knowing the hole card a third of the time": HoleCarder(luck, 1 / 3),
         "Knowing the next card": NextCarder(luck),
-        "Knowing it a third of the time": NextCarder(luck, 1 / 3),
+        "Knowing the next card a third of the time": NextCarder(luck, 1 / 3),
     }
     named = [
         [each.is_named for each in _run_downs(f"cheat {n}", [*cheats.values()], 200)] for n in range(tables)
@@ -143,10 +151,9 @@ def _hidden_cards(tables: int) -> Iterator[Figure]:
 
 def _speed() -> Figure:
     session = _session("speed", 1000)
-    rules = HouseRules.from_dict({"extends": "mkd"})
-    dealt = list(QuickTable(terms_of(rules), [by_the_count] * 5, session.seat.luck).rounds(1000))
+    dealt = list(QuickTable(GAMES[1], [by_the_count] * 5, session.seat.luck).rounds(1000))
     bets = [10 * units for units in Counter()(session.seat._replace(rounds=dealt, box=0, decks=6))]
-    lines = list(in_notation("mkd", dealt, [Sitter(f"P{box}", box, bets) for box in range(1, 6)]))
+    lines = list(in_notation(PEEK_RULES, dealt, [Sitter(f"P{box}", box, bets) for box in range(1, 6)]))
     began = time.process_time()
     shoes = read_shoes(lines)
     read = time.process_time()

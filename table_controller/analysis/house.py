@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from table_controller.analysis.edge import insurance_value, off_the_top
-from table_controller.analysis.side_bets import side_bet_edges
+from table_controller.analysis.side_bets import side_bet_edge
 from table_controller.analysis.terms import TEN, terms_of
 from table_controller.game.sheet.rules import HouseRules
 
@@ -21,7 +21,9 @@ class HouseEdges:
         return f"House edge {self.main:.3f}%" + (f" ({others})." if others else ".")
 
     def warnings(self) -> list[str]:
-        bets = {"THIS GAME": self.main} | {f"THE {name.upper()} BET": e for name, e in self.others.items()}
+        bets = {"THIS GAME": self.main} | {
+            f"THE {name.upper().replace('_', ' ')} BET": e for name, e in self.others.items()
+        }
         return [
             f"{bet} FAVOURS THE PLAYER by {-edge:.3f}% of each stake, with no counting."
             for bet, edge in bets.items()
@@ -33,7 +35,9 @@ class HouseEdges:
 def house_edges(rules: HouseRules) -> HouseEdges:
     """It takes up to a second for rules that it has not met."""
     terms = terms_of(rules)
-    others = side_bet_edges(rules)
+    game = (terms.decks, terms.hits_soft_17, terms.peeks_under)
+    edges = {name: side_bet_edge(bet, *game) for name, bet in rules.offered.items()}
+    others = {name: edge for name, edge in edges.items() if edge is not None}
     if terms.insurance_pays is not None:
         shoe = terms.full_shoe
         others = {"insurance": -2 * insurance_value(terms, shoe[TEN - 1] / (sum(shoe) - 1))} | others

@@ -1,11 +1,12 @@
 """One table's rounds in the notation, from a file or an archive, as the shoes that a run-down takes."""
 
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from pathlib import Path
 
 from table_controller.analysis.record import RoundRecord, ShoeRecord, record_of, shoes_of
 from table_controller.game.errors import NotationError
-from table_controller.game.events import Refill, Shuffle
+from table_controller.game.events import Deal, Player, Refill, Shuffle
 from table_controller.game.notation.audit import Audit
 from table_controller.game.results import RoundResult
 from table_controller.game.sheet.rules import HouseRules
@@ -20,9 +21,7 @@ def read_shoes(
     """The arguments are `Audit`'s. Raises NotationError, naming the line."""
     audit = Audit(rules, folder)
     rounds: list[RoundRecord] = []
-    latest: dict[
-        int, tuple[int, object]
-    ] = {}  # by round number: its place in the list, and which round it is
+    latest: dict[int, tuple[int, object]] = {}  # by number: a round's place in the list, and the round
     for result in audit.results(lines):
         round_, record = audit.kept(result.round), _record(audit, result)
         place, known = latest.get(result.round, (0, None))
@@ -51,7 +50,13 @@ class ExportReader:
 def _record(audit: Audit, result: RoundResult) -> RoundRecord:
     round_ = audit.kept(result.round)
     happened = {type(event) for event in round_.log}
-    return record_of(result, round_.play.table.rules, {}, Shuffle in happened, Refill in happened)
+    # Somebody who is seated once the cards are out bets from the next round on.
+    players = dict(round_.opening.players)
+    for event in takewhile(lambda event: not isinstance(event, Deal), round_.log):
+        if isinstance(event, Player):
+            players[event.box, event.bettor] = event.name
+    seated = {place: name for place, name in players.items() if name}
+    return record_of(result, round_.play.table.rules, seated, Shuffle in happened, Refill in happened)
 
 
 def _with_everyone_named(rounds: Iterable[RoundRecord]) -> Iterator[RoundRecord]:

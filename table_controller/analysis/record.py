@@ -127,8 +127,7 @@ def record_of(
     rules: HouseRules,
     players: Mapping[tuple[int, int], str],
     begins_shoe: bool,
-    breaks_count: bool = False,
-    hole_number: int | None = None,
+    breaks_count: bool,
 ) -> RoundRecord:
     """`players` is by box and bettor."""
     cards = {
@@ -143,17 +142,20 @@ def record_of(
     opening = [
         sorted(number for hand in hands for number in hand.card_numbers)[:2] for hands in on_box.values()
     ]
-    opening.append([*result.dealer.card_numbers[:1], hole_number or 0])
-    first_draw = 1 + max(number for numbers in opening for number in numbers)
+    hole = result.hole.card_number if result.hole else 0
+    # Either of the dealer's first two cards may have been the hidden one.
+    dealer = list(zip(result.dealer.cards, result.dealer.card_numbers, strict=True))
+    dealer[:2] = sorted(dealer[:2], key=lambda each: each[1] == hole)
+    opening.append([*(number for _, number in dealer[:1]), hole])
     round_ = RoundRecord(
         result.round,
         rules,
         begins_shoe,
         breaks_count,
         cards,
-        result.dealer.cards,
-        hole_number,
-        first_draw,
+        tuple(card for card, _ in dealer),
+        hole if hole in cards else None,
+        1 + max(number for numbers in opening for number in numbers),
         (),
     )
     if result.status != "settled" or not result.dealer.cards:
@@ -177,12 +179,13 @@ def _box_records(
             stakes.setdefault(stake.bettor, {})[stake.bet] = stake.amount
     bettors = [bettor for bettor in sorted(stakes) if "main" in stakes[bettor]]
     is_natural = hands[0].blackjack and len(hands) == 1
-    may_insure = round_.upcard == ACE and rules.insurance and (rules.insure_blackjack or not is_natural)
+    is_barred = is_natural and not (rules.insure_blackjack or terms_of(rules).even_money)
+    may_insure = round_.upcard == ACE and rules.insurance and not is_barred
     for bettor in bettors:
         bets = stakes[bettor]
         bet = bets.pop("main")
         insurance = bets.pop("insurance", Decimal(0))
-        if insurance is None and bet:
+        if bet and (insurance is None or bettor in hands[0].even_money):  # Even money comes to the same.
             insurance = bet / 2
         nets = [payout.net for payout in result.payouts if (payout.box, payout.bettor) == (box, bettor)]
         yield BoxRecord(
@@ -218,7 +221,9 @@ def _moves(result: RoundResult, round_: RoundRecord, hands: list[HandResult]) ->
         for held in range(2, len(cards)):
             choice: Choice = "double" if hand.doubled else "hit"
             yield Move(cards[:held], choice, pair, may_split and held == 2, hand.card_numbers[held])
-        if not hand.doubled and total_of(cards)[0] < 21 and len(cards) != terms.charlie:
+        # A late surrender that a blackjack overtook looks just like a hand that stood.
+        is_unclear = result.dealer.blackjack and terms.surrender == "late" and len(cards) == 2 and not pair
+        if not (hand.doubled or is_unclear) and total_of(cards)[0] < 21 and not hand.charlie:
             choice = "surrender" if hand.outcome == "surrender" else "stand"
             yield Move(cards, choice, pair, may_split and len(cards) == 2, _card_after(result, round_, hand))
 

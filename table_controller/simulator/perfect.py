@@ -6,7 +6,19 @@ from decimal import Decimal
 from table_controller.analysis.edge import Analysis, insurance_value
 from table_controller.analysis.terms import TEN, Cards, Choice, total_of, without
 from table_controller.game.cards import POINTS, Card
-from table_controller.game.events import Bet, Clear, Deal, Double, Insure, Split, Stand, Surrender, Target
+from table_controller.game.events import (
+    DEALER,
+    Bet,
+    Clear,
+    Deal,
+    Double,
+    Insure,
+    Reveal,
+    Split,
+    Stand,
+    Surrender,
+    Target,
+)
 from table_controller.game.record.referee import Referee
 
 STAKE = Decimal(100)
@@ -21,20 +33,30 @@ class PerfectPlayer:
 
     def play_round(self) -> float:
         """What one box gains, in opening bets."""
-        referee = self._referee
+        referee, hole = self._referee, 0
         referee.record(Bet(1, STAKE))
         while (step := referee.next_step()).kind in ("betting", "deal"):
-            self._deal(step.target)
+            card = self._draw()
+            referee.record(Deal(card, step.target, down=step.is_hole))
+            hole = POINTS[card] if step.is_hole else hole
         if step.kind == "insurance":
             self._insure()
+        if step.peek and total_of((self._seen(1)[1], hole))[0] == 21:
+            is_early = "surrender" in step.allowed and self._analysis.terms.surrender == "early"
+            if is_early and self._choose(step.target, step.allowed) == "surrender":
+                referee.record(Surrender(1))
+            referee.record(Reveal())
         while (step := referee.next_step()).kind != "complete":
+            if step.kind == "reveal" or (step.target == DEALER and self._is_hole_down()):
+                referee.record(Reveal())
+                continue
             choice = self._choose(step.target, step.allowed) if step.allowed else "hit"
             if choice != "hit":
                 referee.record(_KEYS[choice](*step.target))
                 continue
             self._deal(step.target)
             # The turn passes a split ace or a 21 at once, so the player has to speak up to split or double.
-            allowed = referee.allowed(step.target)
+            allowed = () if step.target == DEALER else referee.allowed(step.target)
             if {"split", "double"} & {*allowed} and (
                 "stand" not in allowed or total_of(self._seen(step.target.hand)[0])[0] == 21
             ):
@@ -49,6 +71,10 @@ class PerfectPlayer:
 
     def _deal(self, target: Target) -> None:
         self._referee.record(Deal(self._draw(), target))
+
+    def _is_hole_down(self) -> bool:
+        hole = self._referee.result().hole
+        return hole is not None and not hole.turned
 
     def _seen(self, hand: int) -> tuple[Cards, int, int]:
         result = self._referee.result()

@@ -2,6 +2,7 @@
 
 import csv
 from dataclasses import replace
+from decimal import Decimal
 
 import numpy as np
 import pytest
@@ -10,11 +11,13 @@ from table_controller.analysis.chart import COLUMNS, chart_for
 from table_controller.analysis.dealer import dealer_with
 from table_controller.analysis.edge import Analysis, choices_from, off_the_top
 from table_controller.analysis.house import house_edges
+from table_controller.analysis.side_bets import side_bet_edge
 from table_controller.analysis.terms import ANY_TOTAL, CARDS, Terms, terms_of, without
 from table_controller.analysis.values import UPCARDS
 from table_controller.game.cards import POINTS
 from table_controller.game.record.referee import Referee
-from table_controller.game.sheet.rules import HouseRules, preset
+from table_controller.game.sheet.pay_tables import PayLine, SideBet
+from table_controller.game.sheet.rules import HouseRules, preset, shipped_side_bets
 from table_controller.simulator.perfect import PerfectPlayer
 
 PEEK = Terms(peeks_under=(1, 10))
@@ -75,8 +78,9 @@ def exact_gain(rules, analysis):
     return gain
 
 
-ACES_AND_EIGHTS = {1: 2, 8: 6, 10: 6}
-DOUBLES = {1: 1, 5: 3, 6: 2, 10: 7}
+ACES_AND_EIGHTS = {1: 1, 8: 5, 10: 7}
+RISKS = {1: 1, 3: 1, 8: 3, 10: 7}
+DOUBLES = {1: 1, 5: 2, 6: 1, 10: 8}
 
 
 @pytest.mark.parametrize(
@@ -87,6 +91,15 @@ DOUBLES = {1: 1, 5: 3, 6: 2, 10: 7}
         (DOUBLES, {"extends": "european", "doubled_ace_counts_11": False, "win_pays": "6:5", "max_hands": 2}),
         ({1: 5, 10: 9}, {"resplit_aces": True, "blackjack_after_split": "always", "max_hands": 3}),
         ({1: 4, 7: 3, 10: 7}, {"hit_split_aces": True, "double_split_aces": True, "max_hands": 2}),
+        (RISKS, {"hole_card": "peek", "surrender_when": "late", "max_hands": 2}),
+        (RISKS, {"hole_card": "peek", "max_hands": 1}),
+        (
+            RISKS,
+            {"hole_card": "peek_ace", "surrender_when": "late", "max_hands": 1, "hole_card_dealt": "first"},
+        ),
+        ({1: 1, 6: 4, 10: 7}, {"hole_card": "no_peek", "surrender_when": "late", "max_hands": 1}),
+        ({1: 2, 3: 5, 10: 7}, {"charlie_cards": 5, "max_hands": 1, "double_with_ace": False}),
+        ({1: 2, 3: 5, 10: 7}, {"charlie_cards": 5, "charlie_beats_blackjack": False, "max_hands": 1}),
         ({8: 9, 10: 6}, {"max_hands": 5, "double_after_split": False}),
         (
             {1: 2, 6: 3, 10: 9},
@@ -98,6 +111,30 @@ def test_the_edge_is_what_the_referee_pays_over_every_deal(cards, settings):
     rules = HouseRules.from_dict({"extends": "mkd", "continuous_shuffler": True} | settings)
     analysis = Analysis(terms_of(rules), tuple(cards.get(card, 0) for card in CARDS))
     assert -analysis.house_edge == pytest.approx(exact_gain(rules, analysis), abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("cards", "kinder", "harsher"),
+    [
+        ({1: 2, 6: 8, 10: 6}, "busted_plus_one", "original_and_busted"),
+        ({1: 2, 7: 8, 10: 4}, "original", "busted_plus_one"),
+    ],
+)
+def test_what_a_blackjack_takes_is_what_the_referee_takes(cards, kinder, harsher):
+    edges = []
+    for takes in (kinder, harsher):
+        settings = {"dealer_blackjack_takes": takes, "surrender": False, "max_hands": 2}
+        rules = HouseRules.from_dict({"extends": "mkd", "continuous_shuffler": True} | settings)
+        analysis = Analysis(terms_of(rules), tuple(cards.get(card, 0) for card in CARDS))
+        # Under BB+1 split hands are taken to bust independently, which a shoe of 14 cards strains.
+        slack = 2e-4 if takes == "busted_plus_one" else 1e-9
+        assert -analysis.house_edge == pytest.approx(exact_gain(rules, analysis), abs=slack)
+        edges.append(analysis.house_edge)
+    assert edges[0] < edges[1] - 0.004
+
+
+def test_a_hand_that_must_draw_cannot_stand():
+    assert set(choices_from(replace(PEEK, must_draw_under_12=True), PEEK.full_shoe, (2, 3, 4), 6)) == {"hit"}
 
 
 def test_a_hand_alone_is_valued_as_in_the_whole_analysis():
@@ -142,3 +179,27 @@ def test_only_a_game_or_bet_that_favours_the_player_brings_a_warning():
     assert [warning.split(" by ")[0] for warning in house_edges(generous).warnings()] == [
         "THE PAIRS BET FAVOURS THE PLAYER"
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "game", "edge"),
+    [
+        ("21+3", (6, False, ()), 28958 / 626665),
+        ("perfect_pairs", (8, False, ()), 17 / 415),
+        ("lucky_ladies", (6, False, ()), 6379493 / 25818598),
+        ("lucky_lucky", (6, False, ()), 16642 / 626665),
+        ("royal_match", (6, False, ()), 539 / 8086),
+        ("match_the_dealer", (6, False, ()), 1958 / 48205),
+        ("super_sevens", (6, False, (1, 10)), 17900944 / 142002289),
+        ("under_13", (6, False, ()), 407 / 4043),
+        ("buster", (6, True, ()), 0.062143),
+    ],
+)
+def test_side_bets_have_their_published_edges(name, game, edge):
+    assert side_bet_edge(shipped_side_bets()[name], *game) == pytest.approx(edge, abs=5e-7)
+
+
+def test_a_bet_on_the_suits_of_the_dealers_hand_is_counted():
+    pays = (PayLine("Two in a suit", "cards=2 ranks=KQ suited", Decimal(99)),)
+    bet = SideBet("royal", "Royal", "dealer_hand", "dealer_played", pays, dealer_plays_on=True)
+    assert side_bet_edge(bet, 1, False, ()) == pytest.approx(1 - 100 * 8 / (52 * 51))

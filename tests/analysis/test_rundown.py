@@ -12,9 +12,16 @@ from table_controller.analysis.reading import read_shoes
 from table_controller.analysis.report import report
 from table_controller.analysis.rundown import run_downs
 from table_controller.analysis.terms import terms_of, without
-from table_controller.game.sheet.rules import preset
+from table_controller.game.sheet.rules import HouseRules, preset
 from table_controller.simulator.gamblers.bettors import Counter, Seat
-from table_controller.simulator.gamblers.styles import Careless, NextCarder, Sitter, by_the_count, in_notation
+from table_controller.simulator.gamblers.styles import (
+    Careless,
+    HoleCarder,
+    NextCarder,
+    Sitter,
+    by_the_count,
+    in_notation,
+)
 from table_controller.simulator.gamblers.table import QuickTable, by_the_book, unseen_by_shoe
 
 TERMS = terms_of(preset("mkd"))
@@ -192,3 +199,49 @@ def test_the_drift_of_a_real_shoe_is_near_its_exact_analysis():
     assert {each: top[each] + changes[each] for each in top} == pytest.approx(
         choices_from(TERMS, unseen, (10, 2), 3), abs=0.003
     )
+
+
+def test_the_published_shoes_give_both_counters_and_nobody_else(shared):
+    truth = json.loads((shared / "players/truth.json").read_text())
+    for file in sorted({player["file"] for player in truth.values()}):
+        path = shared / "players" / file
+        counts = json.loads(path.with_suffix(".running-counts.json").read_text())
+        found = reports(path.read_text().splitlines())
+        assert set(found) == {name for name in truth if truth[name]["file"] == file}
+        for name, figures in found.items():
+            assert figures["named"] == (figures["verdict"] == "counter") == (truth[name]["kind"] == "counter")
+            assert float(figures["average_bet"]) == truth[name]["average_bet"]
+            assert [hand["running_count"] for hand in figures["hands"]] == counts
+
+
+def test_a_hole_card_player_is_named_and_careless_neighbours_are_not():
+    luck = random.Random(1)
+    rules = HouseRules.from_dict({"extends": "mkd", "hole_card": "peek", "surrender_when": "late"})
+    styles = [Careless(luck, 0.4), by_the_count, HoleCarder(luck, 0.7)]
+    dealt = list(QuickTable(terms_of(rules), styles, luck).rounds(200))
+    sitters = [Sitter(f"P{box}", box, [10] * 200) for box in (1, 2, 3)]
+    found = reports(in_notation("mkd hole_card=peek surrender_when=late", dealt, sitters))
+    assert [(each["named"], each["hole_card"]["known"]) for each in found.values()] == [
+        *[(False, False)] * 2,
+        (True, True),
+    ]
+    assert found["P3"]["findings"][0].startswith("LIKELY TO KNOW THE HOLE CARD")
+    assert 2 < found["P3"]["advantage_percent"] < 13  # Perfect play with every hole card gains 13%.
+
+
+def test_the_upcard_is_the_one_that_was_up_and_an_unturned_card_is_never_counted():
+    first = "rules mkd hole_card=peek hole_card_dealt=first;shuffle;burn;"
+    bust = "bet 1 10;deal TS 1;deal 5H dealer down;deal 6S 1;deal 9D dealer;deal TC 1;"
+    figures = only(first + bust + "clear;" + bust + "reveal;clear;" + bust + "clear")
+    assert [hand["running_count"] for hand in figures["hands"]] == [0, -1, -1]
+    assert {hand["dealer"][0] for hand in figures["hands"]} == {"9D"}
+    assert [each["choices"][0]["true_count"] for each in figures["hands"][:2]] == [0.0, -0.2]
+
+
+def test_a_player_keeps_a_name_across_boxes_and_takes_over_only_from_the_next_round():
+    both = "bet 1 10;bet 2 30;deal TS 1;deal TH 2;deal 7H dealer;deal TD 1;deal TC 2;deal KC dealer;"
+    found = reports(SHUFFLED + "player 1 Ann;player 2 Ann;" + both + "player 2 Bo;clear;" + both + "clear")
+    assert {name: (each["rounds"], each["average_bet"]) for name, each in found.items()} == {
+        "Ann": (2, "16.67"),
+        "Bo": (1, "30.00"),
+    }

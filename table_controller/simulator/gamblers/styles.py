@@ -86,6 +86,7 @@ def in_notation(rules: str, rounds: Sequence[DealtRound], sitters: Sequence[Sitt
     """`rules` is the rules line's words. The first sitter on each box must bet in every round."""
     yield f"rules {rules}"
     places = [f"{s.box}/{1 + sum(o.box == s.box for o in sitters[:n])}" for n, s in enumerate(sitters)]
+    yield from (f'player {place} "{sitter.name}"' for place, sitter in zip(places, sitters, strict=True))
     for number, dealt in enumerate(rounds):
         yield from ("shuffle", "burn") if dealt.is_first else ()
         bets = {place: sitter.bets[number] for place, sitter in zip(places, sitters, strict=True)}
