@@ -13,6 +13,7 @@ export const isFace = (face) => /^[A2-9TJQK][CDHS]$/.test(face ?? "");
 export const cardText = (face) => (isFace(face) ? face[0].replace("T", "10") + SYMBOLS[face[1]] : "?");
 
 function englishName(face) {
+  if (face === null) return "face-down card";
   return isFace(face) ? `${RANK_NAMES[face[0]] ?? face[0]} of ${SUIT_NAMES[face[1]]}` : "unread card";
 }
 

@@ -5,7 +5,7 @@ import { formats, knownLocale, ratio, sign } from "./money.js";
 
 const RIGHT_TO_LEFT_SCRIPTS = ["Arab", "Hebr", "Thaa", "Syrc", "Nkoo", "Adlm", "Rohg"];
 
-export function language(texts, localeName, currency) {
+export function language(texts, localeName, currency, english = {}) {
   const locale = knownLocale(localeName);
   const format = formats(localeName, currency);
 
@@ -13,6 +13,9 @@ export function language(texts, localeName, currency) {
     const show = (value) => (typeof value === "string" ? value : format.number(value));
     return (texts[key] ?? key).replace(/\{(\w+)\}/g, (whole, name) => (name in values ? show(values[name]) : whole));
   }
+
+  /** A name from the house rules, such as a side bet's. It is translated if the catalogue has the same words. */
+  const title = (words) => texts[Object.keys(english).find((key) => english[key] === words)] ?? words;
 
   function odds(decimal) {
     const [win, stake] = ratio(decimal);
@@ -30,11 +33,11 @@ export function language(texts, localeName, currency) {
   }
 
   function cardName(face) {
-    if (!isFace(face)) return text("unread_card");
+    if (!isFace(face)) return text(face === null ? "face_down_card" : "unread_card");
     const rank = texts[`rank_${face[0]}`] ?? Number(face[0].replace("T", "10"));
     return text("card", { rank, suit: text(`suit_${face[1]}`) });
   }
 
   const direction = RIGHT_TO_LEFT_SCRIPTS.includes(locale.maximize().script) ? "rtl" : "ltr";
-  return { ...format, tag: locale.baseName, direction, text, odds, resultAtOdds, cardName };
+  return { ...format, tag: locale.baseName, direction, text, title, odds, resultAtOdds, cardName };
 }

@@ -4,6 +4,11 @@ export const sameHand = (a, b) => Boolean(a && b) && a.box === b.box && (a.box =
 
 export const dealerHand = (round) => ({ box: 0, hand: 1, ...round.dealer_hand, ...round.dealer });
 
+/** A hand's cards as they lie, with null for a hole card that is still face down. */
+export const facesOf = ({ cards, hole }) => (hole && !hole.turned ? cards.toSpliced(hole.position - 1, 0, null) : cards);
+
+export const numbersOf = ({ card_numbers = [], hole }) => (hole && !hole.turned ? card_numbers.toSpliced(hole.position - 1, 0, hole.card_number) : card_numbers);
+
 export const hasCards = (round) => [round.dealer, ...round.hands].some((hand) => hand.cards.length > 0);
 
 export const isPlayedOut = (round) => !round.turn || round.status === "settled" || round.status === "void";

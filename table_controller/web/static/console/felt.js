@@ -2,7 +2,7 @@
 
 import { cardText, fan } from "../cards.js";
 import { el } from "../dom.js";
-import { dealerHand, groupBy, isPlayedOut, sameHand, totalText, upTo } from "../round.js";
+import { dealerHand, facesOf, groupBy, isPlayedOut, sameHand, totalText, upTo } from "../round.js";
 import { button } from "./keys.js";
 import { correctThisRound } from "./rounds.js";
 import { betName, changed, isBetting, isComplete, onFelt, table } from "./table.js";
@@ -13,10 +13,10 @@ const indexes = (faces) => el("span.indexes", {}, faces.map((face) => el("span",
 
 function drawHand(hand, round, chosen, isSplit) {
   const outcome = hand.void ? "void" : hand.outcome;
-  const notes = [hand.doubled && (isSplit ? "×2" : t("made_double")), outcome && t(`outcome_${outcome}`)].filter(Boolean);
-  return el("span.hand", { class: sameHand(hand, chosen) ? "chosen" : "", vars: { cards: hand.cards.length } },
-    isSplit ? indexes(hand.cards) : fan(hand.cards, cardName),
-    el("span.score", { class: hand.outcome }, el("b", {}, totalText(hand, isPlayedOut(round))), " ", notes.join(", ")));
+  const notes = [hand.doubled && (isSplit ? "×2" : t("made_double")), hand.even_money?.length > 0 && t("made_even_money"), hand.charlie && t("outcome_charlie"), outcome && t(`outcome_${outcome}`)].filter(Boolean);
+  return el("span.hand", { class: sameHand(hand, chosen) ? "chosen" : "", vars: { cards: facesOf(hand).length } },
+    isSplit ? indexes(hand.cards) : fan(facesOf(hand), cardName),
+    hand.cards.length > 0 && el("span.score", { class: hand.outcome }, el("b", {}, totalText(hand, isPlayedOut(round))), " ", notes.join(", ")));
 }
 
 function drawStakes(stakes) {
@@ -54,7 +54,7 @@ export function drawFelt() {
   };
   return [
     el(".box.dealer", { class: round.turn?.box === 0 ? "in-turn" : "" },
-      el("span.label", {}, t("dealer")), el("span.hands", {}, dealer.cards.length > 0 && drawHand(dealer, round))),
+      el("span.label", {}, t("dealer")), el("span.hands", {}, facesOf(dealer).length > 0 && drawHand(dealer, round))),
     upTo(table.info.rules.boxes).map(drawBox),
   ];
 }

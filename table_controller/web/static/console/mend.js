@@ -5,7 +5,7 @@ import { el, fill } from "../dom.js";
 import { dealerHand, sameHand, upTo } from "../round.js";
 import { send, toast } from "./api.js";
 import { button, listKey } from "./keys.js";
-import { askWithout, DECISIONS } from "./play.js";
+import { askDetails, DECISIONS } from "./play.js";
 import { partsOf } from "./record.js";
 import { supervise } from "./review.js";
 import { askAmount, askFace, choose, confirm, sheet } from "./sheet.js";
@@ -64,7 +64,8 @@ function askStakes(start) {
 
 async function askNextRound(round, number) {
   // A card with no face shown came before any stake, so it begins its own round.
-  const isEarly = round.record.cards.find((entry) => entry.number === number).face === null;
+  const { face, down } = round.record.cards.find((entry) => entry.number === number);
+  const isEarly = face === null && !down;
   const isKeyed = isEarly ? round.stakes.length > 0 : round.round + 1 < table.view.round_number || (isEarlier(round.round) && onFelt().stakes.length > 0);
   const stakes = isKeyed ? [] : await askStakes(isEarly ? table.view.last_stakes : round.stakes);
   return stakes && { do: "next_round", card_number: number, stakes };
@@ -72,8 +73,8 @@ async function askNextRound(round, number) {
 
 const stoodBefore = ({ box, hand }, number) => ({ do: "before", decision: "stand", box, hand, card_number: number });
 
-function askAboutCard(round, { face, number, hand, position, by_hand, to }) {
-  const name = cardText(face);
+function askAboutCard(round, { face, number, hand, position, by_hand, to, down }) {
+  const name = face === null ? t(down ? "hole_card" : "unshown_card") : cardText(face);
   const owner = hand ?? to;
   async function move() {
     const other = await askHand(t("where_did_it_go", { card: name }), round, hand);
@@ -101,6 +102,12 @@ function askAboutDecision(round, { decision, box, hand, before, words }) {
   return offer(`${handName({ box, hand }, round)}: ${words}`, options, { kind: "narrow" });
 }
 
+const evenMoney = (round, fields) => ({ do: "even_money", in_time: true, earlier: isEarlier(round.round), ...fields });
+
+function askAboutEvenMoney(round, { box, bettor, words }) {
+  return offer(`${t("box", { box })}: ${words}`, [{ label: t("mend_take_back"), value: evenMoney(round, { box, bettor, withdrawn: true }) }], { kind: "narrow" });
+}
+
 const askAboutBurn = (_, { burn }) => offer(t("burn_number", { number: burn }), [{ label: t("mend_not_burn"), value: { do: "not_burn", burn } }], { kind: "narrow" });
 
 async function askAboutStake(round, stake) {
@@ -116,6 +123,8 @@ async function askAboutStake(round, stake) {
   ]);
 }
 
+const askBettor = (box, count) => (count > 1 ? choose(t("whose_stake", { box }), upTo(count).map((value) => ({ label: t("bettor", { bettor: value }), value }))) : 1);
+
 /** A stake of any kind that the screen lacks. */
 async function askAboutNewStake(round, known) {
   const { boxes, bettors_per_box } = table.info.rules;
@@ -123,16 +132,21 @@ async function askAboutNewStake(round, known) {
   const bet = box && (await choose(t("which_stake", { box }), [...openingBets(), "insurance"].map((value) => ({ label: betName(value), value }))));
   // One more than the rules allow, since a bet that really is down must be recordable.
   const bettors = Math.min(bettors_per_box + 1, stakesOn(box, "main", round).length + (bet === "main"));
-  const bettor = bet && (bettors > 1 ? await choose(t("whose_stake", { box }), upTo(bettors).map((value) => ({ label: t("bettor", { bettor: value }), value }))) : 1);
+  const bettor = bet && (await askBettor(box, bettors));
   return bettor && askAboutStake(round, { box, bettor, bet });
 }
 
 /** The hand's parts again, now with keys, and what it may lack. */
 async function askAboutHand(round, hand) {
   const parts = partsOf(round, hand);
-  async function addDecision(decision) {
-    const without = await askWithout(decision, hand.box, round);
-    return without && { do: "before", decision, box: hand.box, hand: hand.hand, without };
+  const { rules } = table.info;
+  async function addDecision(decision, isForLess) {
+    const details = await askDetails(decision, hand.box, round, isForLess);
+    return details && { do: "before", decision, box: hand.box, hand: hand.hand, ...details };
+  }
+  async function addEvenMoney() {
+    const bettor = await askBettor(hand.box, stakesOn(hand.box, "main", round).length);
+    return bettor && evenMoney(round, { box: hand.box, bettor });
   }
   const chosen = await sheet(hand ? handName(hand, round) : t("on_no_hand"), (done) => {
     const drawPart = (each, index) => button(each.label, listKey(index, parts.length), () => done(() => ASKS[each.kind](round, each.subject)), { kind: `part of-${each.kind}` });
@@ -142,9 +156,12 @@ async function askAboutHand(round, hand) {
       hand && el("h3", {}, t("or_what_is_missing")),
       hand && el(".options", {},
         lack(t("missing_card"), "00", () => askMissingCard(round, hand)),
+        hand.box === 0 && rules.hole_card !== "none" && !hand.hole && lack(t("missing_hole_card"), "-", () => ({ do: "add_card", to: { box: 0 }, down: true })),
         isPlayers(hand) && [
-          lack(t("missing_stake"), ".", () => askAboutNewStake(round, hand.box)),
+          lack(t("missing_stake"), "..", () => askAboutNewStake(round, hand.box)),
           Object.entries(DECISIONS).map(([decision, key]) => lack(t(`missing_${decision}`), key, () => addDecision(decision))),
+          rules.double_for_less && lack(t("missing_double_for_less"), ".+", () => addDecision("double", true)),
+          hand.blackjack && lack(t("missing_even_money"), ".-", addEvenMoney),
         ]),
     ];
   }, { kind: "mend" });
@@ -155,7 +172,7 @@ async function askAboutHand(round, hand) {
 export function undoText(last, round = onFelt()) {
   const hand = last.box === null ? "" : handName({ box: last.box, hand: last.hand ?? 1 }, round);
   const amount = last.amount === null ? "" : table.format.amount(last.amount);
-  return t(`undo_${last.what}`, { hand, amount, card: cardText(last.card) }).replace(/\s+/g, " ");
+  return t(last.what === last.bet ? "undo_side" : `undo_${last.what}`, { hand, amount, bet: betName(last.bet ?? "main"), card: cardText(last.card) }).replace(/\s+/g, " ");
 }
 
 /** One stray key must not move cards or turn a payout round. */
@@ -172,6 +189,7 @@ const ASKS = {
   burn: askAboutBurn,
   decision: askAboutDecision,
   stake: askAboutStake,
+  even_money: askAboutEvenMoney,
   new_stake: askAboutNewStake,
   undo: askAboutUndo,
   face: (_, number) => askCardsFace(number),

@@ -5,6 +5,7 @@ import { hasCards } from "../round.js";
 import { request, send } from "./api.js";
 import { button } from "./keys.js";
 import { mend } from "./mend.js";
+import { turnHoleCard } from "./play.js";
 import { supervise } from "./review.js";
 import { correctThisRound, recall } from "./rounds.js";
 import { confirm, sheet } from "./sheet.js";
@@ -62,6 +63,7 @@ export async function openMenu() {
     ["/1", t("start_shuffling"), () => setMode("shuffling"), mode === "shuffling"],
     ["/2", t("inspect"), () => setMode("inspecting"), mode === "inspecting"],
     ["/3", t("refilled"), () => send({ do: "refill" })],
+    ...(table.info.rules.hole_card === "none" ? [] : [["/4", t("hole_turned"), turnHoleCard, onFelt().dealer_hand.hole?.turned !== false]]),
     [".", t("sign_out"), signOut],
   ];
   const drawEntry = (done) => ([key, label, action, disabled]) => button(label, key, () => done(action), { disabled });

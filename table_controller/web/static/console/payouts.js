@@ -41,6 +41,7 @@ function drawBox([box, rows], earlier) {
     ];
     const stake = [
       row.stake ? t(row.doubled ? "doubled_to" : "on_stake", { amount: table.format.amount(row.stake) }) : row.doubled && t("made_double"),
+      row.line,
       row.exact && t("rounded_from", { amount: table.format.amount(row.exact) }),
     ];
     return el("li", { class: LOOKS[sign(row.net ?? row.odds)] },

@@ -2,7 +2,7 @@
 
 import { card } from "../cards.js";
 import { el } from "../dom.js";
-import { dealerHand, isPlayedOut, sameHand, totalText } from "../round.js";
+import { dealerHand, facesOf, isPlayedOut, numbersOf, sameHand, totalText } from "../round.js";
 import { button, listKey } from "./keys.js";
 import { betName, handName, stakesOn, table } from "./table.js";
 import { cardName, t } from "./texts.js";
@@ -17,7 +17,7 @@ const cardPart = (entry) => part("card", entry, card(entry.face, cardName));
 
 function cardsOf(round, hand) {
   const entry = (number) => round.record.cards.find((each) => each.number === number);
-  return hand.card_numbers.map((number, index) => cardPart({ ...entry(number), number, face: hand.cards[index], hand, position: index + 1 }));
+  return numbersOf(hand).map((number, index) => cardPart({ ...entry(number), number, face: facesOf(hand)[index], hand, position: index + 1 }));
 }
 
 function decisionsOf(round, hand) {
@@ -40,11 +40,18 @@ function stakesOf(round, hand) {
     const isMain = stake.bet === "main";
     const isDoubled = isMain && hand.doubled && !hand.not_doubled_by.includes(stake.bettor);
     const amount = stake.amount && table.format.amount(stake.amount);
-    const lying = amount ? (isDoubled ? `${amount} + ${amount}` : amount) : t(isDoubled ? "two_stakes" : isMain ? "one_stake" : "in_play");
+    const less = isDoubled && hand.doubled_for && stake === stakesOn(hand.box, "main", round)[0] && table.format.amount(hand.doubled_for);
+    const first = amount || t(isMain ? "one_stake" : "in_play");
+    const lying = !isDoubled ? first : less || amount ? `${first} + ${less || amount}` : t("two_stakes");
     const whose = [isShared && t("bettor", { bettor: stake.bettor }), !isMain && betName(stake.bet)].filter(Boolean).join(", ");
     return part("stake", stake, [whose && el("small", {}, whose), " ", el("b", {}, lying)], isDoubled ? "double" : "");
   }
-  return round.stakes.filter(isHere).toSorted((a, b) => (b.bet === "main") - (a.bet === "main")).map(drawStake);
+  function drawEvenMoney(bettor) {
+    const words = [isShared && t("bettor", { bettor }), t("made_even_money")].filter(Boolean).join(", ");
+    return part("even_money", { box: hand.box, bettor, words }, words, "even_money");
+  }
+  const stakes = round.stakes.filter(isHere).toSorted((a, b) => (b.bet === "main") - (a.bet === "main"));
+  return [...stakes.map(drawStake), ...hand.even_money.map(drawEvenMoney)];
 }
 
 /** What a hand is made of, each as {kind, subject, label, look}. A null hand stands for the cards that are on none. */
@@ -67,16 +74,16 @@ function drawPlace(round, hand, { onTap, marked }) {
   const tappable = (label, key, what, kind) => (onTap ? button(label, key, () => onTap(what), { kind }) : el("span", { class: kind }, label));
   const drawRow = (...kinds) => el(".parts", {}, parts.filter((each) => kinds.includes(each.kind)).map((each) => tappable(each.label, null, each, `part of-${each.kind} ${each.look}`)));
   const name = hand ? handName(hand, round) : t("on_no_hand");
-  const note = hand && (hand.void ? "void" : hand.blackjack ? "blackjack" : hand.total > 21 && "bust");
+  const note = hand && (hand.void ? "void" : hand.blackjack ? "blackjack" : hand.charlie ? "charlie" : hand.total > 21 && "bust");
   const heading = [
     el("span.label", {}, name), " ",
     hand?.cards.length > 0 && el("b", { class: note || "" }, totalText(hand, isPlayedOut(round)), note && el("small", {}, " ", t(`outcome_${note}`))),
   ];
-  const isUninsured = hand?.box > 0 && hand.hand === 1 && table.info.rules.insurance && round.dealer.cards[0]?.[0] === "A" && !stakesOn(hand.box, "insurance", round).length;
+  const isUninsured = hand?.box > 0 && hand.hand === 1 && !hand.even_money.length && table.info.rules.insurance && round.dealer.cards[0]?.[0] === "A" && !stakesOn(hand.box, "insurance", round).length;
   return el("section.place", { "aria-label": name, class: `${hand?.box ? "" : "house"} ${sameHand(hand, marked) ? "marked" : ""}` },
     tappable(heading, keyOf(round, hand), { kind: "hand", subject: hand }, "head"),
     drawRow("card", "burn"),
-    drawRow("decision", "stake"),
+    drawRow("decision", "stake", "even_money"),
     isUninsured && el("small.uninsured", {}, t("not_insured")));
 }
 

@@ -1,12 +1,12 @@
-// Keying stakes as they go down: chips before the deal, and insurance.
+// Keying stakes as they go down before the deal.
 
 import { el } from "../dom.js";
-import { fromHundredths, sum, toHundredths } from "../money.js";
+import { sum, toHundredths } from "../money.js";
 import { upTo } from "../round.js";
 import { button, listKey } from "./keys.js";
 import { openRound } from "./mend.js";
-import { askAmount, confirmBreach } from "./sheet.js";
-import { betName, changed, forThisRound, isBetting, key, onFelt, openingBets, stakeCommand, stakesOn, table } from "./table.js";
+import { askAmount } from "./sheet.js";
+import { betName, changed, isBetting, key, onFelt, sideBet, stakeCommand, stakesOn, table } from "./table.js";
 import { t } from "./texts.js";
 
 // The usual colours; any other chip takes one by its place in the rack.
@@ -20,7 +20,7 @@ const amountAt = (spot) => drafts.get(spotKey(spot))?.amount ?? stakeAt(spot)?.a
 
 /** The maximum that `amount` would break, if any. */
 function brokenMaximum(spot, amount) {
-  const { maximum } = table.info[spot.bet === "main" ? "limits" : `${spot.bet}_limits`] ?? {};
+  const { maximum } = sideBet(spot.bet) ?? table.info.limits;
   const others = spot.bet === "main" ? stakesOn(spot.box, "main").filter((stake) => stake.bettor !== spot.bettor) : [];
   const together = sum([amount, ...others.map((stake) => stake.amount ?? "0")]);
   return maximum && toHundredths(together) > toHundredths(maximum) ? maximum : null;
@@ -64,18 +64,21 @@ async function typeAmount() {
   if (amount) record(spot, amount);
 }
 
+/** The box's bettors, and under them the side bets of the one who is picked. */
 function drawSpots() {
-  const { box } = table.spot;
-  const { bettors_per_box } = table.info.rules;
-  const spots = openingBets().flatMap((bet) => upTo(bettors_per_box).map((bettor) => ({ box, bettor, bet })));
-  return el(".spots", { vars: { bettors: bettors_per_box } }, spots.map((spot, index) => {
+  const { box, bettor } = table.spot;
+  const mains = upTo(table.info.rules.bettors_per_box).map((each) => ({ box, bettor: each, bet: "main" }));
+  const sides = table.info.side_bets.map(({ name }) => ({ box, bettor, bet: name }));
+  const spots = [...mains, ...sides];
+  function drawSpot(spot) {
     const amount = amountAt(spot);
     const shown = amount ? table.format.amount(amount) : stakeAt(spot) ? t("in_play") : "–";
     const name = spot.bet === "main" ? t("bettor", spot) : t("side_spot", { ...spot, bet: betName(spot.bet) });
     const choose = () => ((table.spot = spot), changed());
     const state = { repeats: true, "aria-pressed": String(spotKey(spot) === spotKey(table.spot)) };
-    return button([el("small", {}, name), " ", el("b", {}, shown)], listKey(index, spots.length, "+"), choose, state);
-  }));
+    return button([el("small", {}, name), " ", el("b", {}, shown)], listKey(spots.indexOf(spot), spots.length, "+"), choose, state);
+  }
+  return [mains, sides].filter((row) => row.length).map((row) => el(".spots", {}, row.map(drawSpot)));
 }
 
 function drawChips() {
@@ -103,7 +106,7 @@ function drawCaution() {
   const unsent = [...drafts.values()].find((draft) => draft.broken);
   const [caution] = table.view.cautions.toSorted((a, b) => (b.box === table.spot.box) - (a.box === table.spot.box));
   const warn = (text) => el("p.warn", { role: "status" }, text);
-  if (!unsent) return caution && warn(t(`caution_${caution.code}`, caution));
+  if (!unsent) return caution && warn(t(caution.code === "bet_outside_limits" ? "under_minimum" : "no_main_bet", caution));
   const { spot, amount, broken } = unsent;
   return [
     warn(t("over_maximum", { box: spot.box, amount: table.format.amount(amount), maximum: table.format.amount(broken) })),
@@ -119,37 +122,4 @@ export function drawBetting() {
       button(t("no_amount"), "..", () => record(table.spot, null)),
       button(t("type_amount"), ".0", typeAmount),
       button(t("take_off"), "-", takeOff, { disabled: !stakeAt(table.spot) && !amountAt(table.spot) })));
-}
-
-function half(amount) {
-  const unit = 10n ** BigInt(2 - table.info.rules.currency_decimals);
-  return fromHundredths((toHundredths(amount) / 2n / unit) * unit);
-}
-
-/** One tap insures a bettor for half the stake, and another takes it off. */
-export function drawInsurance() {
-  const mains = onFelt().stakes.filter((stake) => stake.bet === "main");
-  const toggle = ({ box, bettor, amount }) => {
-    const insured = stakeAt({ box, bettor, bet: "insurance" });
-    const offer = insured ? insured.amount : amount && half(amount);
-    const isShared = stakesOn(box, "main").length > 1;
-    const who = isShared ? t("box_bettor", { box, bettor }) : t("box", { box });
-    const isForbidden = !insured && !table.info.rules.insure_blackjack && onFelt().hands.some((hand) => hand.box === box && hand.blackjack);
-    const hint = isForbidden ? t("not_allowed") : offer && table.format.amount(offer);
-    async function flip() {
-      const keyIt = forThisRound();
-      if (isForbidden && !(await confirmBreach(t("insure", { who }), t("blackjack_may_not_insure")))) return;
-      keyIt({ do: "insure", box, bettor, amount: insured ? "0" : offer });
-    }
-    const verb = insured ? "insured" : "insure";
-    return button(t(verb, { who: isShared ? `${box}/${bettor}` : box }), `.${box}${isShared ? bettor : ""}`, flip, {
-      hint,
-      kind: isForbidden ? "forbidden" : "",
-      vars: { column: box + 1 },
-      "aria-label": t(verb, { who }),
-      "aria-pressed": String(Boolean(insured)),
-    });
-  };
-  return el(".insurance", { vars: { columns: table.info.rules.boxes + 1 } },
-    button(t("close_insurance"), ".0", () => key({ do: "insurance" }), { kind: "outlined" }), mains.map(toggle));
 }

@@ -14,6 +14,8 @@ export function stepText() {
       return t(`mode_${mode}`);
     case "burn":
       return burns_due > 1 ? t("step_burns", { number: burns_due }) : t("step_burn");
+    case "deal":
+      return step.is_hole ? t("step_hole") : t("step_deal", { hand });
     case "decision":
       return t(step.soft ? "step_decision_soft" : "step_decision", { hand, total: step.total });
     case "card":

@@ -6,9 +6,9 @@ import { send } from "./api.js";
 import { hasText, t } from "./texts.js";
 
 const NO_CARDS = { dealer: { cards: [], total: 0 }, dealer_hand: { card_numbers: [] }, hands: [], stakes: [], payouts: [], flags: [], marks: [], gaps: [], turn: null };
-const NO_RECORD = { cards: [], decisions: [], burns: [], undo: null };
-const STAKE_VERBS = { main: "bet", pairs: "pairs", insurance: "insure" };
-const BEGIN_A_ROUND = ["bet", "pairs", "bets"];
+const NO_RECORD = { cards: [], decisions: [], burns: [], allowed: [], undo: null };
+const STAKE_VERBS = { main: "bet", insurance: "insure" };
+const BEGIN_A_ROUND = ["bet", "side", "bets"];
 
 export const table = {
   view: null,
@@ -57,8 +57,10 @@ export function handName({ box, hand }, round = onFelt()) {
 }
 
 /** The bets that go down before the deal. */
-export const openingBets = () => ["main", table.info.rules.pairs && "pairs"].filter(Boolean);
+export const openingBets = () => ["main", ...table.info.side_bets.map((each) => each.name)];
 
-export const betName = (bet) => (hasText(`bet_${bet}`) ? t(`bet_${bet}`) : bet);
+export const sideBet = (name) => table.info.side_bets.find((each) => each.name === name);
 
-export const stakeCommand = ({ box, bettor, bet }, amount) => ({ do: STAKE_VERBS[bet], box, bettor, amount });
+export const betName = (bet) => (hasText(`bet_${bet}`) ? t(`bet_${bet}`) : (sideBet(bet)?.title ?? bet));
+
+export const stakeCommand = ({ box, bettor, bet }, amount) => ({ ...(bet in STAKE_VERBS ? { do: STAKE_VERBS[bet] } : { do: "side", bet }), box, bettor, amount });

@@ -2,12 +2,13 @@
 
 import { el } from "../dom.js";
 import { drawCheck } from "./check.js";
+import { drawInsurance } from "./insurance.js";
 import { button } from "./keys.js";
 import { mend } from "./mend.js";
 import { finishShuffle, setMode, sweep } from "./menu.js";
 import { drawPayouts } from "./payouts.js";
-import { drawDecisions } from "./play.js";
-import { drawBetting, drawInsurance, sameAsLastRound } from "./stakes.js";
+import { drawDecisions, turnHoleCard } from "./play.js";
+import { drawBetting, sameAsLastRound } from "./stakes.js";
 import { isBetting, isChecking, isComplete, onFelt, table } from "./table.js";
 import { t } from "./texts.js";
 
@@ -33,9 +34,11 @@ export function drawWork() {
   if (isChecking()) return drawCheck(round);
   if (isBetting()) return drawBetting();
   if (["complete", "confirm"].includes(step.kind) || (step.kind === "burn" && isComplete())) return drawSettlement(round);
+  if (step.kind === "reveal" && !table.picked) return alone(button(t("hole_turned"), "..", turnHoleCard, { kind: "outlined major", hint: t("hole_turned_hint") }));
   const decisions = (step.allowed.length > 0 || table.picked) && drawDecisions();
   const unread = step.kind === "face" && table.view.question?.kind !== "face" &&
     button(t("enter_card"), ".", () => mend(round, { kind: "face", subject: step.card_number }), { kind: "outlined major", hint: t("enter_card_hint") });
+  const peek = step.peek && button(t("peek_blackjack"), "..", turnHoleCard, { kind: "outlined peek", hint: t("peek_hint") });
   const idle = !unread && el("p.idle", {}, t("nothing_to_key"));
-  return el(".playing", {}, unread, step.kind === "insurance" && drawInsurance(), decisions || idle);
+  return el(".playing", {}, unread, step.kind === "insurance" && drawInsurance(), peek, decisions || idle);
 }

@@ -3,7 +3,7 @@
 import { fan } from "../cards.js";
 import { el } from "../dom.js";
 import { sign, sum } from "../money.js";
-import { changedPayouts, groupBy, sameHand, totalText } from "../round.js";
+import { changedPayouts, facesOf, groupBy, numbersOf, sameHand, totalText } from "../round.js";
 
 const TONES = { 1: "gain", 0: "even", "-1": "loss" };
 const PAST_MARKS = { blackjack: "★", win: "▲", push: "=" };
@@ -15,19 +15,20 @@ export function drawHand(hand, { turn, isFinal, freshCard }, say) {
   const busted = hand.total > 21 && "bust";
   // A blackjack that only pushes is labelled with its result.
   const outcome = hand.void ? "void" : (hand.outcome ?? (hand.blackjack ? "blackjack" : busted));
-  const label = outcome || (inTurn && hand.box > 0 && "to_play");
-  const cards = fan(hand.cards, say.cardName);
-  cards.children[hand.card_numbers?.indexOf(freshCard)]?.classList.add("fresh");
-  return el(".hand", { class: `${outcome || ""} ${inTurn ? "in-turn" : ""}`, vars: { cards: hand.cards.length } },
-    hand.doubled && el("span.doubled", {}, say.text("doubled")),
+  const label = (hand.charlie && outcome === "win" && "charlie") || outcome || (inTurn && hand.box > 0 && "to_play");
+  const cards = fan(facesOf(hand), say.cardName);
+  cards.children[numbersOf(hand).indexOf(freshCard)]?.classList.add("fresh");
+  return el(".hand", { class: `${outcome || ""} ${inTurn ? "in-turn" : ""}`, vars: { cards: cards.children.length } },
+    hand.doubled && el("span.doubled", {}, hand.doubled_for ? say.text("doubled_for", { amount: say.amount(hand.doubled_for) }) : say.text("doubled")),
+    hand.even_money?.length > 0 && el("span.doubled", {}, say.text("even_money")),
     cards,
-    el("p.score", {},
+    hand.cards.length > 0 && el("p.score", {},
       el("b.total", { dir: "ltr" }, totalText(hand, isFinal, say.number)),
       label && el("span.outcome", {}, say.text(label))));
 }
 
 function betName(row, isSplit, say) {
-  return row.bet === "main" && isSplit ? say.text("hand", { hand: row.hand }) : say.text(row.bet);
+  return row.bet === "main" && isSplit ? say.text("hand", { hand: row.hand }) : say.bet(row.bet);
 }
 
 const part = (name, value, tone) => el("span.part", {}, name, value && " ", value && el("bdi", { class: tone }, value));
@@ -37,7 +38,7 @@ function drawStakes(stakes, say) {
   const main = stakes.find((stake) => stake.bet === "main");
   return [
     main?.amount && el("span.amount", {}, el("small", {}, say.text("main")), " ", el("bdi", {}, amount(main))),
-    stakes.filter((stake) => stake !== main).map((stake) => part(say.text(stake.bet), amount(stake))),
+    stakes.filter((stake) => stake !== main).map((stake) => part(say.bet(stake.bet), amount(stake))),
   ];
 }
 

@@ -1,24 +1,38 @@
-// What the house prints on its table: limits, rules and the last results.
+// What the house prints on its table: limits, side bets, rules and the last results.
 
 import { el, svg } from "../dom.js";
 
-export function drawLimits({ limits, pairs_limits, rules }, say) {
+const LINES_IN_A_ROW = 4;
+
+export function drawLimits({ limits }, say) {
   const bound = (key) => limits?.[key] && el("p.limit", {}, el("span", {}, say.text(key)), " ", el("bdi", {}, say.amount(limits[key])));
-  const range = [pairs_limits?.minimum, pairs_limits?.maximum].map((amount) => (amount ? say.amount(amount) : ""));
-  const pays = (kind) => el("p", {}, el("span", {}, say.text(`pairs_${kind}`)), " ", el("b", {}, say.odds(rules[`pairs_${kind}_pays`])));
   return el(".content", {},
-    (limits?.minimum || limits?.maximum) && el(".plaque", { role: "group", "aria-label": say.text("limits") }, bound("minimum"), bound("maximum")),
-    rules.pairs && el(".pairs", {},
-      el("h2", {}, say.text("pairs"), " ", range.some(Boolean) && el("bdi", {}, range.join(" – "))),
-      ["mixed", "coloured", "suited"].map(pays)));
+    (limits?.minimum || limits?.maximum) && el(".plaque", { role: "group", "aria-label": say.text("limits") }, bound("minimum"), bound("maximum")));
+}
+
+export function drawSideBet({ title, minimum, maximum, pays }, say) {
+  const range = [minimum, maximum].map((amount) => (amount ? say.amount(amount) : ""));
+  const drawLine = ({ line, odds }) => el("p", {}, el("span", {}, say.title(line)), " ", el("b", {}, say.odds(odds)));
+  return el(".content", { vars: { columns: Math.ceil(pays.length / Math.ceil(pays.length / LINES_IN_A_ROW)) } },
+    el("h2", {}, say.title(title), " ", range.some(Boolean) && el("bdi", {}, range.join(" – "))),
+    pays.map(drawLine));
 }
 
 export function drawRules(rules, say) {
+  const mayDouble = rules.double_on !== "none";
   const lines = [
     say.text("decks", { number: rules.decks }),
-    rules.double_on !== "none" && say.text(`double_${rules.double_on}`),
+    rules.hole_card && rules.hole_card !== "none" && say.text(`hole_${rules.hole_card}`),
+    mayDouble && say.text(`double_${rules.double_on}`),
+    mayDouble && rules.double_with_ace === false && say.text("no_double_with_ace"),
+    mayDouble && rules.double_for_less && say.text("double_for_less"),
     rules.max_hands > 1 && say.text("split_up_to", { number: rules.max_hands }),
-    rules.surrender && say.text("surrender_offered"),
+    rules.surrender && say.text(rules.surrender_when === "late" ? "late_surrender" : "surrender_offered"),
+    rules.even_money && say.text("even_money_offered"),
+    rules.must_draw_to_12 && say.text("must_draw_to_12"),
+    rules.charlie_cards > 0 && say.text("charlie_wins", { number: rules.charlie_cards }),
+    rules.dealer_blackjack_takes !== "all" && rules.hole_card !== "peek" && say.text(`takes_${rules.dealer_blackjack_takes}`),
+    rules.play_order === "as_decided" && say.text("as_decided"),
   ];
   return lines.filter(Boolean).map((line) => el("span", {}, el("bdi", {}, line)));
 }

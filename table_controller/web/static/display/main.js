@@ -2,12 +2,13 @@
 
 import { el, fill, redraw } from "../dom.js";
 import { openFeed } from "../feed.js";
-import { dealerHand, hasCards, isPlayedOut, upTo } from "../round.js";
+import { dealerHand, facesOf, hasCards, isPlayedOut, numbersOf, upTo } from "../round.js";
 import { drawBox, drawDue, drawHand, fit, position } from "./boxes.js";
-import { drawLimits, drawPrint, drawRecent, drawRules } from "./house.js";
+import { drawLimits, drawPrint, drawRecent, drawRules, drawSideBet } from "./house.js";
 import { language } from "../language.js";
 
 const HEARTBEAT_LOST_MS = 3000;
+const SIDE_BET_SHOWN_MS = 8000;
 const NO_ROUND = { status: "open", dealer: { cards: [] }, hands: [], stakes: [], payouts: [], marks: [], recent: [], due: [], turn: null };
 
 const part = (id) => document.getElementById(id);
@@ -19,11 +20,13 @@ let houseKey = "";
 let say = language(english, "en", null);
 let isLive = false;
 let heartbeat;
+let sideBetTurn = 0;
 // The number of the card that the state being drawn has just added.
 let freshCard = null;
 
-const lastCard = (round) => Math.max(0, ...[dealerHand(round), ...round.hands].flatMap((hand) => hand.card_numbers ?? []));
-const isDealing = (round) => !round.dealer.cards.length || round.hands.some((hand) => hand.cards.length < 2 && !hand.from_split);
+const lastCard = (round) => Math.max(0, ...[dealerHand(round), ...round.hands].flatMap(numbersOf));
+const awaitsHoleCard = (round) => ![undefined, "none"].includes(house?.rules.hole_card) && round.turn?.box === 0 && facesOf(dealerHand(round)).length < 2;
+const isDealing = (round) => !round.dealer.cards.length || awaitsHoleCard(round) || round.hands.some((hand) => hand.cards.length < 2 && !hand.from_split);
 
 function message(round) {
   if (round.shadow) return "";
@@ -35,6 +38,7 @@ function message(round) {
   if (isDealing(round)) return say.text("dealing");
   if (!round.turn) return say.text("checking");
   if (round.turn.box === 0) return say.text("dealer_to_play");
+  if (house?.rules.play_order === "as_decided") return say.text("boxes_to_play");
   const isSplit = round.hands.filter((hand) => hand.box === round.turn.box).length > 1;
   return say.text(isSplit ? "hand_to_play" : "box_to_play", round.turn);
 }
@@ -78,18 +82,28 @@ function draw() {
   const duePlace = show("due", round.due[0], () => round.due.length > 0 && drawDue(round.due[0], say));
   const dealer = dealerHand(round);
   const dealerPlace = show("dealer", [dealer, turn?.box === 0, isFinal], () =>
-    el(".content", {}, el("h2", {}, say.text("dealer")), dealer.cards.length ? drawHand(dealer, { turn, isFinal, freshCard }, say) : el(".vacant")));
+    el(".content", {}, el("h2", {}, say.text("dealer")), facesOf(dealer).length ? drawHand(dealer, { turn, isFinal, freshCard }, say) : el(".vacant")));
   const text = isLive ? message(round) : "";
   show("message", text, () => text);
   show("notice", isLive, () => !isLive && [el("h2", {}, say.text("out_of_date")), el("p", {}, say.text("out_of_date_detail"))]);
   fit([dealerPlace, duePlace, ...drawBoxes(round, turn, isFinal)].filter(Boolean));
 }
 
-function setHouse({ name, locale, currency, limits, pairs_limits, rules }, texts) {
-  const next = { name, locale, currency, texts, limits, pairs_limits, rules };
+/** There is room for one pay table, so several take turns. */
+function showSideBet(steps) {
+  const bets = house?.side_bets ?? [];
+  sideBetTurn += steps;
+  const bet = bets[sideBetTurn % bets.length];
+  if (redraw(part("side-bet"), [houseKey, bet], () => bet && drawSideBet(bet, say))) fit([part("side-bet")]);
+}
+
+function setHouse({ name, locale, currency, limits, side_bets = [], rules }, texts) {
+  const next = { name, locale, currency, texts, limits, side_bets, rules };
   if (JSON.stringify(next) === houseKey) return;
   [house, houseKey] = [next, JSON.stringify(next)];
-  say = language({ ...english, ...texts }, locale, currency);
+  say = language({ ...english, ...texts }, locale, currency, english);
+  const titleOf = (bet) => side_bets.find((each) => each.name === bet)?.title;
+  say.bet = (bet) => (titleOf(bet) ? say.title(titleOf(bet)) : say.text(bet));
   Object.assign(document.documentElement, { lang: say.tag, dir: say.direction });
   document.title = name;
   part("dealer").ariaLabel = say.text("dealer");
@@ -97,6 +111,7 @@ function setHouse({ name, locale, currency, limits, pairs_limits, rules }, texts
   fill(part("rules"), drawRules(rules, say));
   fill(part("print"), drawPrint(rules, say));
   fit([part("limits")]);
+  showSideBet(0);
 }
 
 function setLive(live) {
@@ -129,5 +144,6 @@ openFeed(part("stage").dataset.feed, {
   },
 });
 
-addEventListener("resize", () => fit([part("dealer"), part("due"), part("limits"), ...part("boxes").children]));
+addEventListener("resize", () => fit([part("dealer"), part("due"), part("limits"), part("side-bet"), ...part("boxes").children]));
+setInterval(() => showSideBet(1), SIDE_BET_SHOWN_MS);
 heartbeat = setTimeout(() => setLive(false), HEARTBEAT_LOST_MS);
