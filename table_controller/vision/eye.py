@@ -98,7 +98,8 @@ class Eye:
         return Watcher(layout, self._reader, first_track, aim, can_freeze=self._camera_name is not None)
 
     def _aim_key(self, layout: Layout) -> str:
-        return hashlib.sha256(f"{self._camera_name} {layout.view.model_dump_json()}".encode()).hexdigest()
+        view = layout.view.model_dump_json(exclude_defaults=True)
+        return hashlib.sha256(f"{self._camera_name} {view}".encode()).hexdigest()
 
     def _load_aim(self, layout: Layout) -> Aim | None:
         """A camera knocked while the table was off must not pass for a calibrated one."""

@@ -2,7 +2,14 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeVar
 
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+# One number, or a whole grid of them at once.
+Coordinate = TypeVar("Coordinate", float, "NDArray[Any]")
 Point = tuple[float, float]
 Matrix = tuple[tuple[float, ...], ...]
 
@@ -63,6 +70,35 @@ def homography(source: Sequence[Point], target: Sequence[Point]) -> Matrix:
     return values[0:3], values[3:6], values[6:9]
 
 
-def project(matrix: Matrix, x: float, y: float) -> Point:
+def project(matrix: Matrix, x: Coordinate, y: Coordinate) -> tuple[Coordinate, Coordinate]:
     u, v, w = (row[0] * x + row[1] * y + row[2] for row in matrix)
     return u / w, v / w
+
+
+@dataclass(frozen=True)
+class Lens:
+    """Barrel distortion about the middle of the picture, whose places are fractions of its size.
+
+    A point seen at radius r belongs at r / (1 - barrel r²), where r is 1 at a corner. This is the division
+    model, which needs one number even for a wide lens, and can be undone exactly.
+    """
+
+    barrel: float
+    aspect: float
+
+    def straighten(self, x: Coordinate, y: Coordinate) -> tuple[Coordinate, Coordinate]:
+        scale = 1 / (1 - self.barrel * self._radius_squared(x, y))
+        return 0.5 + (x - 0.5) * scale, 0.5 + (y - 0.5) * scale
+
+    def bend(self, x: Coordinate, y: Coordinate) -> tuple[Coordinate, Coordinate]:
+        scale = 2 / (1 + (1 + 4 * self.barrel * self._radius_squared(x, y)) ** 0.5)
+        return 0.5 + (x - 0.5) * scale, 0.5 + (y - 0.5) * scale
+
+    def reaches(self, x: float, y: float) -> bool:
+        """Whether anything can be seen there: a bent picture ends in a circle, some way past its corners."""
+        return self.barrel * self._radius_squared(x, y) < 1
+
+    def _radius_squared(self, x: Coordinate, y: Coordinate) -> Coordinate:
+        across, down = (x - 0.5) * self.aspect, y - 0.5
+        squared: Coordinate = 4 * (across**2 + down**2) / (self.aspect**2 + 1)
+        return squared

@@ -12,11 +12,12 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from table_controller.vision import geometry
-from table_controller.vision.geometry import Matrix, Point
+from table_controller.vision.geometry import Coordinate, Lens, Matrix, Point
 
 Zone = int | Literal["dealer"] | None
 
 MAX_BOXES = 9
+MAX_BARREL = 0.5
 _Millimetres = Annotated[float, Field(ge=-5000, le=5000)]
 _Fraction = Annotated[float, Field(ge=-2, le=3)]
 _Spot = tuple[_Millimetres, _Millimetres]
@@ -34,26 +35,44 @@ class Cards(_Part):
 
 
 class View(_Part):
-    """Four points on the felt, in order round it, and where each is in the picture."""
+    """Four points on the felt, in order round it, where each is in the picture, and how the lens bends it."""
 
     felt_mm: tuple[_Spot, ...] = Field(min_length=4, max_length=4)
     picture: tuple[tuple[_Fraction, _Fraction], ...] = Field(min_length=4, max_length=4)
+    barrel: float = Field(0, ge=0, le=MAX_BARREL, description="How far the lens draws the corners in")
+    aspect: float = Field(16 / 9, ge=0.2, le=5, description="The picture's width over its height")
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if not (geometry.is_convex(self.felt_mm) and geometry.is_convex(self.picture)):
+        if not all(self.lens.reaches(*point) for point in self.picture):
+            raise ValueError("with so much barrel, the four points must lie nearer to the picture")
+        if not (geometry.is_convex(self.felt_mm) and geometry.is_convex(self._straightened())):
             raise ValueError("the four points must go round a four-sided shape, with no three in a line")
-        if geometry.signed_area(self.felt_mm) * geometry.signed_area(self.picture) < 0:
+        if geometry.signed_area(self.felt_mm) * geometry.signed_area(self._straightened()) < 0:
             raise ValueError("the picture is a mirror image of the felt: list both in the same order")
         return self
 
     @cached_property
+    def lens(self) -> Lens:
+        return Lens(self.barrel, self.aspect)
+
+    @cached_property
     def felt_to_picture(self) -> Matrix:
-        return geometry.homography(self.felt_mm, self.picture)
+        """The perspective alone: to the picture as a lens with no barrel would draw it."""
+        return geometry.homography(self.felt_mm, self._straightened())
 
     @cached_property
     def picture_to_felt(self) -> Matrix:
-        return geometry.homography(self.picture, self.felt_mm)
+        return geometry.homography(self._straightened(), self.felt_mm)
+
+    def to_picture(self, x_mm: Coordinate, y_mm: Coordinate) -> tuple[Coordinate, Coordinate]:
+        return self.lens.bend(*geometry.project(self.felt_to_picture, x_mm, y_mm))
+
+    def to_felt(self, x_fraction: Coordinate, y_fraction: Coordinate) -> tuple[Coordinate, Coordinate]:
+        return geometry.project(self.picture_to_felt, *self.lens.straighten(x_fraction, y_fraction))
+
+    def _straightened(self) -> list[Point]:
+        return [self.lens.straighten(*point) for point in self.picture]
 
 
 class Area(_Part):
@@ -130,10 +149,10 @@ class Layout(_Part):
         return min(inside, key=lambda pair: abs(pair[1].to_local(x_mm, y_mm)[0]))[0] if inside else None
 
     def to_picture(self, x_mm: float, y_mm: float) -> Point:
-        return geometry.project(self.view.felt_to_picture, x_mm, y_mm)
+        return self.view.to_picture(x_mm, y_mm)
 
     def to_felt(self, x_fraction: float, y_fraction: float) -> Point:
-        return geometry.project(self.view.picture_to_felt, x_fraction, y_fraction)
+        return self.view.to_felt(x_fraction, y_fraction)
 
 
 def default_layout(boxes: int = 7) -> Layout:

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -60,12 +61,20 @@ def test_masks_and_the_open_felt_are_no_zone():
     assert LAYOUT.zone_at(900, 990) is None
 
 
-@given(st.floats(0, 1800), st.floats(0, 1000))
-def test_coordinates_go_there_and_back(x, y):
-    view = View(felt_mm=LAYOUT.view.felt_mm, picture=((0.9, 0.95), (0.1, 0.9), (0.2, 0.1), (0.85, 0.05)))
+@given(st.floats(0, 1800), st.floats(0, 1000), st.sampled_from([0, 0.1, 0.5]))
+def test_coordinates_go_there_and_back(x, y, barrel):
+    corners = (0.9, 0.95), (0.1, 0.9), (0.2, 0.1), (0.85, 0.05)
+    view = View(felt_mm=LAYOUT.view.felt_mm, picture=corners, barrel=barrel)
     layout, box = LAYOUT.model_copy(update={"view": view}), LAYOUT.boxes[1]
     assert layout.to_felt(*layout.to_picture(x, y)) == pytest.approx((x, y), abs=1e-6)
     assert box.to_felt(*box.to_local(x, y)) == pytest.approx((x, y), abs=1e-6)
+
+
+def test_barrel_bows_the_edges_out_and_leaves_the_four_points_where_they_were_seen():
+    view = View(**LAYOUT.view.model_dump() | {"barrel": 0.2})
+    xs, ys = view.to_picture(np.array([0, 900, 1800]), np.zeros(3))
+    assert xs == pytest.approx([0, 0.5, 1])
+    assert ys == pytest.approx([0, -0.084, 0], abs=0.001)
 
 
 def test_a_saved_layout_loads_equal_and_keeps_the_one_before(tmp_path):
@@ -97,6 +106,8 @@ def test_a_layout_written_by_hand_loads_as_windows_saves_it(tmp_path, encoding):
         ("[0.1, 0], [0.9, 0], [1, 1], [0, 1]", "[0.9, 0], [0.1, 0], [0, 1], [1, 1]", "mirror image"),
         ("[0.1, 0], [0.9, 0]", "[192, 0], [1728, 0]", "view picture #1 #1: .* fractions"),
         ("[0.1, 0], [0.9, 0], [1, 1], [0, 1]", "[0, 0], [1, 0], [1, 1]", "at least 4"),
+        ("[view]", "[view]\nbarrel = 12", "view barrel: .* 0.5"),
+        ("[0, 1]]", "[-2, 1]]\nbarrel = 0.3", "nearer to the picture"),
         ("[view]", "[view", "not valid TOML"),
     ],
 )
