@@ -25,9 +25,11 @@ from table_controller.game.record.referee import Referee
 from table_controller.game.results import Change, Flag
 from table_controller.vision.layout import Layout
 from table_controller.vision.sightings import (
-    BackGone,
-    BackRested,
     CameraHealth,
+    CardGone,
+    CardMoved,
+    CardRead,
+    CardRested,
     ChipsChanged,
     FeltEmpty,
     Sighting,
@@ -76,7 +78,7 @@ class Fusion:
         elif isinstance(sighting, FeltEmpty):
             sensors.felt.emptied(now_s)
             self._see_empty_felt()
-        elif not isinstance(sighting, CameraHealth | BackRested | BackGone):
+        elif isinstance(sighting, CardRested | CardRead | CardMoved | CardGone):
             sensors.felt.see(sighting, now_s)
         self._advance()
 

@@ -117,6 +117,14 @@ class ChipsChanged:
 
 
 @dataclass(frozen=True, slots=True)
+class ChipsAdded:
+    """A further stack came to rest in or beside a circle that already held chips, as for a double."""
+
+    at_s: float
+    box: int
+
+
+@dataclass(frozen=True, slots=True)
 class CameraHealth:
     """The camera's state or frame rate changed.
 
@@ -139,6 +147,7 @@ Sighting = (
     | BackGone
     | FeltEmpty
     | ChipsChanged
+    | ChipsAdded
     | CameraHealth
 )
 
@@ -152,6 +161,7 @@ _KINDS: dict[str, type[Sighting]] = {
     "back_gone": BackGone,
     "felt_empty": FeltEmpty,
     "chips_changed": ChipsChanged,
+    "chips_added": ChipsAdded,
     "camera_health": CameraHealth,
 }
 _NAMES = {kind: name for name, kind in _KINDS.items()}
