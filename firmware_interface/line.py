@@ -20,6 +20,7 @@ _FIRST_RETRY_S, _LONGEST_RETRY_S = 0.05, 0.5
 # Longer than a device server's connection attempt, which cannot be interrupted.
 _STOP_S = 10
 _NO_TABLE = "No card table is set, so every card is unread. Make one with `table-controller shoe learn`."
+REOPENED = PossibleGap("The shoe's port was reopened")
 
 log = logging.getLogger(__name__)
 
@@ -46,6 +47,7 @@ class ShoeLine:
         *,
         table: str | Path | None = None,
         repeat_window_s: float | None = None,
+        on_bytes: Callable[[bytes], object] | None = None,
     ) -> None:
         chosen = find_format(format)
         self._url = port
@@ -57,6 +59,7 @@ class ShoeLine:
         self._listening = LineHealth(True, True, f"Listening for {format} on {port} at {self._baud} baud.")
         self._on_event = on_event
         self._on_health = on_health
+        self._on_bytes = on_bytes
         self._health: LineHealth | None = None
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="shoe", daemon=True)
@@ -77,7 +80,7 @@ class ShoeLine:
                 # A lost port is closed at once, or the adapter would come back under a new name.
                 with Port(self._url, self._baud) as port:
                     if was_open:
-                        self._deliver([PossibleGap("The shoe's port was reopened")])
+                        self._deliver([REOPENED])
                     was_open = True
                     self._report_open()
                     while not self._stopping.is_set():
@@ -91,6 +94,8 @@ class ShoeLine:
 
     def _read(self, port: Port) -> bool:
         data = port.read()
+        if data and self._on_bytes:
+            _call(self._on_bytes, data)
         self._deliver(self._decoder.feed(data, time.monotonic()))
         self._diagnosis.observe(data, self._decoder.understood)
         self._report_open()

@@ -15,6 +15,7 @@ COMMANDS = (
     "doctor",
     "staff",
     "audit",
+    "replay",
     "analyse",
     "rules",
     "read",

@@ -49,7 +49,7 @@ class FilmCard:
 def read_film(path: Path | str, reader: IndexReader | None = None) -> Iterator[FilmCard]:
     """Each card once, in the order in which they came to rest face up."""
     dealt: _Dealt | None = None
-    for frame, at_s in _frames(Path(path)):
+    for frame, at_s in film_frames(Path(path)):
         if dealt is not None:
             yield from dealt.see(frame, at_s)
         elif not is_dark(cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY)):
@@ -137,7 +137,7 @@ def _film_card(track: Track) -> FilmCard:
     return FilmCard(track.face, at_s, round(centre.real), round(centre.imag), abs(down.real) > abs(down.imag))
 
 
-def _frames(path: Path) -> Iterator[tuple[Frame, float]]:
+def film_frames(path: Path) -> Iterator[tuple[Frame, float]]:
     if not path.is_file():
         raise FilmError(f"There is no file {path}. Check the name.")
     quieten_decoders()

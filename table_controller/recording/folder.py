@@ -1,0 +1,104 @@
+"""A recording, read from its folder and checked before any frame is decoded."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from table_controller.game.errors import SettingsError
+from table_controller.recording.lines import MAIN_CAMERA, InputLine, LiveLine, RecordingError, read_lines
+from table_controller.table.config import DisplaySection, TableConfig, load_config
+from table_controller.vision.layout import Layout
+from table_controller.vision.layout_file import LayoutError, load_layout
+
+CONFIG, INPUTS, LIVE, LAYOUT, FILM = "table.toml", "inputs.jsonl", "live.jsonl", "layout.toml", "film.mkv"
+
+
+@dataclass(frozen=True)
+class Recording:
+    path: Path
+    config: TableConfig
+    layout: Layout | None  # None if the table had no camera.
+    films: Mapping[str, tuple[Path, ...]]  # For each camera by name, in order.
+    inputs: list[InputLine]
+    live: list[LiveLine] | None  # None unless a live table made it.
+    notes: tuple[str, ...]  # What is amiss, short of an error.
+
+
+def part_folder(folder: Path, number: int) -> Path:
+    """A table that starts again records a new part: a whole recording, inside the first one's folder."""
+    return folder if number == 1 else folder / f"part-{number:04d}"
+
+
+def parts_of(path: Path) -> dict[int, Path]:
+    later = sorted(path.glob("part-[0-9][0-9][0-9][0-9]")) if os.path.isdir(path) else []  # noqa: PTH112
+    return {1: path} | {int(each.name[-4:]): each for each in later}
+
+
+def open_recording(path: Path, rules: str | None = None, layout: Path | None = None) -> Recording:
+    """`path` is a folder or a bare film. `rules` and `layout` override its own. Raises RecordingError."""
+    # The data folder is never used. Naming one keeps the configuration from looking for it.
+    flags = {"table.rules": rules, "camera.layout": layout, "table.data": path}
+    try:
+        return _folder(path, flags) if path.is_dir() else _bare_film(path, flags)
+    except (SettingsError, LayoutError) as error:
+        raise RecordingError(str(error)) from None
+    except OSError as error:
+        raise RecordingError(f"{path} cannot be read ({error.strerror}). Check who owns it.") from None
+
+
+def _bare_film(path: Path, flags: Mapping[str, object]) -> Recording:
+    if not path.is_file():
+        raise RecordingError(f"there is no recording or film at {path}. Check the name.")
+    if path.suffix in (".toml", ".jsonl"):
+        raise RecordingError(f"{path} is one file of a recording. Give its folder, {path.parent}.")
+    config = load_config(None, flags)
+    if config.camera.layout is None or config.table.rules is None:
+        raise RecordingError(
+            "a film alone does not say where the boxes lie or what the house's rules are. "
+            "Give --layout FILE, made for this camera, and --rules NAME_OR_FILE."
+        )
+    return Recording(path, config, load_layout(config.camera.layout), {MAIN_CAMERA: (path,)}, [], None, ())
+
+
+def _folder(folder: Path, flags: Mapping[str, object]) -> Recording:
+    if not (folder / CONFIG).is_file():
+        raise RecordingError(
+            f"{folder} has no {CONFIG}, so it is not a recording. Give a folder that `run --record` made, "
+            "or a film with --layout and --rules."
+        )
+    notes: list[str] = []
+    config = load_config(folder / CONFIG, flags)
+    inputs = read_lines(folder / INPUTS, InputLine, notes.append) if (folder / INPUTS).exists() else []
+    live = read_lines(folder / LIVE, LiveLine, notes.append) if (folder / LIVE).exists() else None
+    if config.shoe is None and any(line.shoe for line in inputs):
+        raise RecordingError(
+            f"{folder / INPUTS} has a shoe's bytes. Give their format in [shoe] of {CONFIG}."
+        )
+    if not (inputs or config.has_camera or live is not None):
+        raise RecordingError(f"{folder} has no inputs and no film. Name a film as camera.source in {CONFIG}.")
+    config = config.model_copy(update={"display": DisplaySection(), "shoe": config.shoe if inputs else None})
+    if not config.has_camera:
+        return Recording(folder, config, None, {}, inputs, live, tuple(notes))
+    if config.camera.layout is None:
+        raise RecordingError(f"{folder / CONFIG} names no layout. Set camera.layout, or give --layout FILE.")
+    # A live table whose camera never worked has no film, and that is what it should replay.
+    may_lack_film = live is not None and not any(line.camera and line.camera.state == "ok" for line in inputs)
+    films = _films(folder, config, is_live=live is not None)
+    if not (films or may_lack_film):
+        raise RecordingError(
+            f"camera.source in {folder / CONFIG} must name a film in that folder, and there is none by that "
+            "name. Copy the film there, or correct the name."
+        )
+    layout = load_layout(config.camera.layout)
+    return Recording(folder, config, layout, {MAIN_CAMERA: films}, inputs, live, tuple(notes))
+
+
+def _films(folder: Path, config: TableConfig, is_live: bool) -> tuple[Path, ...]:
+    """Only a plain file will do: a replay must never open the camera that a configuration names."""
+    first = folder / config.camera.source.get_secret_value() if config.camera.source else folder
+    if not os.path.isfile(first):  # noqa: PTH113
+        return ()
+    # A camera that is restarted goes on in a new file, on the same clock.
+    later = folder.glob(f"{first.stem}-[0-9][0-9][0-9][0-9]{first.suffix}") if is_live else ()
+    return (first, *sorted(later))

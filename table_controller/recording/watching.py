@@ -1,0 +1,109 @@
+"""The real vision, run over a recording's film. It is nearly all of a replay's work, and may be kept."""
+
+import heapq
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+
+from table_controller.recording.folder import Recording
+from table_controller.recording.lines import MAIN_CAMERA, InputLine, RecordingError
+from table_controller.vision.camera import frame_rate, quieten_decoders
+from table_controller.vision.film import FilmError, film_frames
+from table_controller.vision.frames import Frame
+from table_controller.vision.layout import Layout
+from table_controller.vision.reader import CardReader
+from table_controller.vision.sightings import CameraHealth, Sighting
+from table_controller.vision.watcher import Watcher
+
+# With inputs this long after the last frame, the table has lost its camera.
+_FILM_LOST_S = 3.0
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    """What one frame showed, which is mostly nothing. With a `note`, something is amiss with the film."""
+
+    at_s: float
+    sightings: tuple[Sighting, ...] = ()
+    camera: str = MAIN_CAMERA
+    note: str = ""
+
+
+def length_s(recording: Recording) -> float:
+    """As near as can be told without decoding."""
+    ends_s = [recording.inputs[-1].at_s] if recording.inputs else [0.0]
+    quieten_decoders()
+    for film in (film for films in recording.films.values() for film in films):
+        capture = cv2.VideoCapture(str(film.absolute()), cv2.CAP_FFMPEG)
+        ends_s.append(capture.get(cv2.CAP_PROP_FRAME_COUNT) / frame_rate(capture))
+        capture.release()
+    return max(ends_s)
+
+
+def watch(recording: Recording) -> Iterator[Seen]:
+    """In order of time. Raises RecordingError."""
+    if recording.layout is None:
+        return
+    lens, last_s = _Lens(recording.layout), 0.0
+    changes = [
+        line for line in recording.inputs if line.layout or (line.camera and line.camera.name == MAIN_CAMERA)
+    ]
+    timed = ((line.at_s, line) for line in changes)
+    for at_s, item in heapq.merge(timed, _frames(recording, MAIN_CAMERA), key=lambda pair: pair[0]):
+        if isinstance(item, InputLine):
+            yield Seen(at_s, tuple(lens.change(item)))
+        elif isinstance(item, str):
+            yield Seen(at_s, note=item)
+        else:
+            last_s = at_s
+            yield Seen(at_s, tuple(lens.see(item, at_s)))
+    lost_s = last_s + _FILM_LOST_S
+    if last_s and not lens.is_faulty and recording.inputs and recording.inputs[-1].at_s > lost_s:
+        note = f"The film ends at {last_s:.1f} s, before the inputs do. The rest is followed with no camera."
+        lost_s = max([lost_s, *(line.at_s for line in changes)])
+        yield Seen(lost_s, (CameraHealth(lost_s, "unplugged", 0.0, "The film has ended."),), note=note)
+
+
+class _Lens:
+    """Keeps a watcher as the camera's process does, through faults and calibrations."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.is_faulty = False
+        self._reader = CardReader()
+        self._watcher = Watcher(layout, self._reader, can_freeze=False)
+
+    def see(self, frame: Frame, at_s: float) -> list[Sighting]:
+        return [] if self.is_faulty else self._watcher.see(frame, at_s)
+
+    def change(self, line: InputLine) -> list[Sighting]:
+        before = self._watcher
+        if line.layout:
+            self._watcher = Watcher(line.layout, self._reader, before.next_track, can_freeze=False)
+            return before.take_back(line.at_s)
+        if line.camera is None or line.camera.state == "ok":
+            self.is_faulty = False
+            return []
+        self.is_faulty = True
+        self._watcher = Watcher(before.layout, self._reader, before.next_track, before.aim, can_freeze=False)
+        return [CameraHealth(line.at_s, line.camera.state, 0.0, line.camera.message)]
+
+
+def _frames(recording: Recording, camera: str) -> Iterator[tuple[float, Frame | str]]:
+    """A film that cannot be decoded is a note if a live table made it: it may have crashed as that began."""
+    last_s = -1.0
+    for film in recording.films[camera]:
+        try:
+            for frame, at_s in _without_leader(film):
+                if at_s > last_s:
+                    yield (last_s := at_s), frame
+        except FilmError as error:
+            if recording.live is None:
+                raise RecordingError(str(error)) from None
+            yield max(last_s, 0), f"{film} holds no video that can be decoded, and is left out."
+
+
+def _without_leader(film: Path) -> Iterator[tuple[Frame, float]]:
+    """A black first frame only starts the film's clock."""
+    return ((frame, at_s) for frame, at_s in film_frames(film) if at_s or frame.max() > 2)
