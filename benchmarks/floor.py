@@ -6,7 +6,7 @@ import os
 import shutil
 import tempfile
 import time
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 import psutil
@@ -22,6 +22,7 @@ from table_controller.bus.client import Broker
 from table_controller.floor.schema import Copy, incidents, pictures
 
 WARM_UP_S = 10  # All the tables start in one second, which no casino's do.
+CORES = sorted(os.sched_getaffinity(0))
 CATCH_UP_WITHIN_S = 30
 _WATCH_ROWS = """() => {
   window.shown = {};
@@ -64,6 +65,7 @@ def _run(page: Page, recording: list[Commit], size: int, seconds: float, postgre
         broker.configure("max_queued_messages 20000")  # as in hardware/mosquitto
         floor = running.enter_context(FloorProcess(broker.url, folder / "floor", url))
         running.callback(page.close)
+        running.callback(os.sched_setaffinity, 0, CORES)
         page.request.post(f"{floor.url}/sign-in", form=dict(SIGN_IN))
         page.goto(f"{floor.url}/surveillance?status=")
         page.evaluate(_WATCH_ROWS)
@@ -72,8 +74,10 @@ def _run(page: Page, recording: list[Commit], size: int, seconds: float, postgre
         gc.freeze()
         process, load = psutil.Process(floor.process.pid), psutil.Process()
         # The floor has one core, and the load, the broker and the browser have the rest.
-        for thread in process.threads():
-            os.sched_setaffinity(thread.id, {max(os.sched_getaffinity(0))})
+        for each in (load, *load.children(recursive=True)):
+            with suppress(psutil.Error, OSError):
+                for thread in each.threads():
+                    os.sched_setaffinity(thread.id, CORES[-1:] if each == process else CORES[:-1] or CORES)
         tables.play(WARM_UP_S)
 
         started_s = time.time()

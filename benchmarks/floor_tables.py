@@ -128,8 +128,11 @@ class _StandIn:
     def beat(self, at_s: float, second: int) -> None:
         status = self._status.model_copy(update={"wall_s": round(self._epoch_s + at_s, 3)})
         self._publish(at_s, self.topics.of("status"), status, retain=True)
-        self._flush(at_s)
-        if second % HEAD_EVERY_S == 0:
+        if second % HEAD_EVERY_S:
+            self._flush(at_s)
+        else:
+            self._sent_s = -ENTRIES_EVERY_S
+            self._flush(at_s)
             last = self.stored[-1]
             head = replication.Head(journal=self.name, epoch=1, seq=last.seq, hash=last.hash)
             self._publish(at_s, self.topics.journal("head"), head)

@@ -23,6 +23,7 @@ from paho.mqtt.properties import Properties
 from paho.mqtt.reasoncodes import ReasonCode
 from paho.mqtt.subscribeoptions import SubscribeOptions
 
+from table_controller.bus import firehose
 from table_controller.bus.outbox import Letter, Outbox
 from table_controller.bus.outbox import Message as Message
 
@@ -35,7 +36,6 @@ GOODBYE_S = 1.0
 MAX_UNACKNOWLEDGED = 2000
 MAX_PACKET_BYTES = 32 * 2**20
 _TURN_S = 0.25
-_READS_IN_A_TURN = 50
 
 
 class BrokerError(ValueError):
@@ -126,13 +126,17 @@ class Client:
         on_acknowledged: Callable[[int], object] = lambda _: None,
         will: Message | None = None,
         retain_as_published: bool = False,
-        receive_qos: int = 1,
+        only_listens: bool = False,
         max_packet_bytes: int = MAX_PACKET_BYTES,
     ) -> None:
-        """An MQTT 5 broker sends nothing over `max_packet_bytes`. Raises BrokerError for bad certificates."""
+        """An MQTT 5 broker sends nothing over `max_packet_bytes`. Raises BrokerError for bad certificates.
+
+        A client that `only_listens` receives at QoS 0, and far more cheaply. It must not publish.
+        """
+        self._only_listens = only_listens
         self.connected = False
         self.certificate_ends_s: float | None = None
-        self._how = SubscribeOptions(qos=receive_qos, retainAsPublished=retain_as_published)
+        self._how = SubscribeOptions(qos=0 if only_listens else 1, retainAsPublished=retain_as_published)
         self._max_packet_bytes = max_packet_bytes
         self._broker = broker
         self._tls = broker.tls_context() if broker.tls else None
@@ -150,7 +154,6 @@ class Client:
         self._bell_pull.setblocking(False)
         self._stopping = threading.Event()
 
-        self._received_count = 0
         self._outbox = Outbox(self._done)
         self._thread = threading.Thread(target=self._run, name="mqtt", daemon=True)
 
@@ -292,15 +295,27 @@ class Client:
                 self._subscribe(session, session.refused)
             if now_s >= leave_s or (leave_s < float("inf") and not outbox.busy):
                 paho.disconnect()
-                return
+                return None
             self.connected = self.connected or not session.asked
             if self.connected:
                 deaf = "".join(
                     f"refuses the subscription to {t}; check its access list" for t in session.refused[:1]
                 )
                 self._report(lack or outbox.trouble(now_s) or deaf, "refusing")
+            if self._only_listens and not (session.asked or session.refused):
+                return self._listen(session)
             if not self._turn(paho):
-                return
+                return None
+
+    def _listen(self, session: _Session) -> None:
+        """paho has just read the answer to the subscription, so the socket stands between two packets."""
+        paho = session.paho
+        if isinstance(link := paho.socket(), socket.socket):
+            is_mqtt_5, keepalive_s = paho.protocol == mqtt.MQTTv5, paho.keepalive or KEEPALIVE_S
+            firehose.listen(
+                link, is_mqtt_5, keepalive_s, self._max_packet_bytes, self._deliver, self._stopping.wait
+            )
+            paho.disconnect()
 
     def _turn(self, paho: mqtt.Client) -> bool:
         """Wait for the broker or the bell, and do what is due. Returns whether the connection lives."""
@@ -315,14 +330,9 @@ class Client:
         if self._bell.fileno() in ready:
             self._bell.recv(4096)
         readable = decrypted or ready.get(link.fileno(), 0) & ~select.POLLOUT
-        # paho reads one packet a call. While messages keep coming, the rest of a turn can wait.
-        for _ in range(_READS_IN_A_TURN if readable else 0):
-            received = self._received_count
-            if paho.loop_read():
-                return False
-            if self._received_count == received or self._posted:
-                break
-        return not ((paho.want_write() and paho.loop_write()) or paho.loop_misc())
+        return not (
+            (readable and paho.loop_read()) or (paho.want_write() and paho.loop_write()) or paho.loop_misc()
+        )
 
     def _answered(self, _paho: Any, session: _Session, _flags: Any, reason: ReasonCode, limits: Any) -> None:
         session.answer, session.limits = reason, limits
@@ -343,9 +353,11 @@ class Client:
             session.ask_again_s = time.monotonic() + SUBSCRIBE_AGAIN_S
 
     def _received(self, _paho: Any, _session: Any, message: mqtt.MQTTMessage) -> None:
-        self._received_count += 1
+        self._deliver(Message(message.topic, bytes(message.payload), bool(message.retain)))
+
+    def _deliver(self, message: Message) -> None:
         try:
-            self._on_message(Message(message.topic, bytes(message.payload), bool(message.retain)))
+            self._on_message(message)
         except Exception as error:  # noqa: BLE001 - one bad message must not cost the connection
             # The error's own text could hold a PIN or a card.
             log.error("A message from the broker could not be handled (%s).", type(error).__name__)

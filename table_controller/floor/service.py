@@ -63,6 +63,7 @@ class FloorService:
         self._joiner = Joiner()
         self._complaints: dict[str, str] = {}
         self._troubles = {"broker": f"The broker at {settings.broker} has not answered yet.", "archive": ""}
+        self._hearing_trouble = self._sending_trouble = self._troubles["broker"]
         self._stopping = threading.Event()
         self._stepped_s = time.monotonic()
         self._hearing_since_s: float | None = None
@@ -80,9 +81,10 @@ class FloorService:
             *self._ingest.subscriptions,
         ]
         # The floor finds its own gaps. Acknowledging would only cost time, and hold the broker to a window.
-        self._client = Client(
-            settings.broker, subscriptions, self.hear, self._connection_changed, receive_qos=0
+        self._listener = Client(
+            settings.broker, subscriptions, self.hear, self._connection_changed, only_listens=True
         )
+        self._client = Client(settings.broker, [], lambda _: None, self._sending_changed)
         # Two threads, so that the pit stays live while the database is slow or away.
         self._threads = [
             threading.Thread(target=self._repeat, args=work, name=name, daemon=True)
@@ -114,18 +116,25 @@ class FloorService:
         for thread in self._threads:
             thread.start()
         self._client.start()
+        self._listener.start()
 
     def stop(self) -> None:
         self._stopping.set()
+        self._listener.stop()
         self._client.stop()
         for thread in self._threads:
             thread.join(STALLED_AFTER_S)
 
     def _connection_changed(self, connection: Connection) -> None:
         self._hearing_since_s = (
-            (self._hearing_since_s or time.monotonic()) if self._client.connected else None
+            (self._hearing_since_s or time.monotonic()) if self._listener.connected else None
         )
-        self._report("broker", connection.message)
+        self._hearing_trouble = connection.message
+        self._report("broker", self._hearing_trouble or self._sending_trouble)
+
+    def _sending_changed(self, connection: Connection) -> None:
+        self._sending_trouble = connection.message
+        self._report("broker", self._hearing_trouble or self._sending_trouble)
 
     def _report(self, part: str, trouble: str) -> None:
         if trouble != self._troubles[part]:

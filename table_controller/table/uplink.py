@@ -137,7 +137,9 @@ class Uplink:
     def send_bulk(self, now_s: float) -> None:
         """What the floor alone needs. For moments when no input waits."""
         journal, entries = self._journal, self._entries
-        if entries.room and entries.sent < journal.head.seq and now_s >= self._entries_due_s:
+        # A head that came before its entries would have the floor ask for them.
+        is_due = now_s >= min(self._entries_due_s, self._head_due_s)
+        if entries.room and entries.sent < journal.head.seq and is_due:
             batch = self._batch(entries.sent)
             self._send(entries, batch, batch.entries[-1].seq)
             more = entries.sent > batch.after and entries.sent < journal.head.seq

@@ -10,6 +10,7 @@ import pytest
 
 from benchmarks.servers import wait_for
 from table_controller.bus.client import Broker, Client, Message
+from table_controller.bus.firehose import Reader
 from table_controller.bus.outbox import Letter, Outbox
 from table_controller.bus.parts import MAX_WHOLE_BYTES, Joiner, TooLargeError, split
 
@@ -159,3 +160,39 @@ def test_dropped_first_connections_do_not_leave_it_on_the_older_protocol(mosquit
         # Only MQTT 5 keeps the flag on a live message.
         assert wait_for(lambda: seen.heard)[0].retain
         door.shutdown(socket.SHUT_RDWR)
+
+
+@pytest.mark.parametrize("protocol", ["5", "3.1.1"])
+def test_a_listener_hears_every_size_passes_over_the_oversized_and_outlasts_an_outage(
+    mosquitto, connect, protocol
+):
+    writer, heard, changes = connect(mosquitto.url), [], []
+    writer.client.publish(Message("a/kept", b"1", retain=True))
+    wait_for(lambda: writer.tickets)
+    broker = Broker("127.0.0.1", mosquitto.port, only_mqtt_3=protocol != "5")
+    listener = Client(
+        broker, ["a/#"], heard.append, changes.append, only_listens=True, max_packet_bytes=3 * 2**20
+    )
+    listener.start()
+    try:
+        assert wait_for(lambda: heard) == [Message("a/kept", b"1", retain=True)]
+        payloads = [
+            random.Random(size).randbytes(size) for size in (0, 121, 122, 16_384, 4 * 2**20, 2**21, 1)
+        ]
+        for payload in payloads:
+            writer.client.publish(Message("a/é", payload))
+        wait_for(lambda: len(heard) == len(payloads))
+        assert heard[1:] == [Message("a/é", payload) for payload in payloads if len(payload) < 3 * 2**20]
+        mosquitto.stop()
+        mosquitto.start()
+        wait_for(lambda: [change.up for change in changes] == [True, False, True])
+    finally:
+        listener.stop()
+
+
+def test_a_listener_skips_properties_however_the_bytes_are_split():
+    publish, ping_answer, goodbye = b"\x30\x09\x00\x01t\x02\x01\x01abc", b"\xd0\x00", b"\xe0\x00"
+    reader = Reader(is_mqtt_5=True, max_packet_bytes=100)
+    stream = publish + ping_answer + b"\x30\x81\x01" + bytes(129) + publish + goodbye
+    assert [each for byte in stream for each in reader.feed(bytes([byte]))] == [Message("t", b"abc")] * 2
+    assert reader.has_ended

@@ -54,7 +54,7 @@ def broker(tmp_path_factory):
 def sign_in(broker):
     with ExitStack() as stack:
 
-        def sign_in(user, **changes):
+        def sign_in(user, only_listens=False, **changes):
             """In MQTT 3.1.1, where the broker acknowledges what it drops too."""
             changes["only_mqtt_3"] = True
             seen = SimpleNamespace(topics=[], connections=[], acknowledged=[])
@@ -65,6 +65,7 @@ def sign_in(broker):
                 lambda message: seen.topics.append(message.topic),
                 seen.connections.append,
                 seen.acknowledged.append,
+                only_listens=only_listens,
             )
             seen.client.start()
             stack.callback(seen.client.stop)
@@ -107,7 +108,9 @@ JOURNAL = "entries head picture report"
 )
 def test_what_each_user_can_read(sign_in, user, allowed):
     witness = sign_in(WITNESS)
-    assert delivered(witness, sign_in(user), witness, last=min(allowed)) == allowed
+    assert (
+        delivered(witness, sign_in(user, only_listens=user == "floor"), witness, last=min(allowed)) == allowed
+    )
 
 
 @pytest.mark.parametrize(
