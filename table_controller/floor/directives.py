@@ -13,6 +13,7 @@ from table_controller.floor.accounts import record
 from table_controller.floor.database import insert_new
 from table_controller.floor.errors import FloorError, NotFound
 from table_controller.floor.schema import Outcome, directives, fleet, house_rules
+from table_controller.floor.words import bet_words
 from table_controller.game.errors import SettingsError
 from table_controller.game.events import Limits, SetRules
 from table_controller.game.money import format_amount, parse_amount
@@ -27,17 +28,15 @@ MAX_HOUSE_FILES = 200
 
 def limits_of(about: TableInfo | None) -> dict[str, tuple[str, LimitRange]]:
     """The bets that a table offers, each with its title and its limits."""
-    bets = {"main": ("Main bet", about.limits if about else LimitRange())}
-    if about and about.rules.get("pairs"):
-        bets["pairs"] = ("Bonus Pairs", about.pairs_limits)
-    return bets
+    sides = {bet.name: (bet.title, bet) for bet in about.side_bets} if about else {}
+    return {"main": ("Main bet", about.limits if about else LimitRange()), **sides}
 
 
 def set_limits(
     connection: Connection, table: str, bet: str, bounds: tuple[str, str] | None, by: str, now_s: float
 ) -> None:
     """An empty bound is no limit. With no `bounds`, the table's configuration decides."""
-    setting, title = ("limits", "Limits") if bet == "main" else (f"{bet}_limits", f"Limits for {bet}")
+    setting, title = ("limits", "Limits") if bet == "main" else (f"{bet}_limits", f"{bet_words(bet)} limits")
     if bounds is None:
         return _ask(connection, table, setting, None, f"{title} {AS_CONFIGURED}", by, now_s)
     minimum, maximum = map(_bound, bounds)

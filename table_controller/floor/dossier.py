@@ -22,7 +22,7 @@ MAX_ROUND_ENTRIES = 20_000  # the latest; more than that is a table that lay idl
 MAX_SHOE_ENTRIES = 50_000
 _SETTLING_S = 0.25  # A card lies for a few frames before the camera crops it.
 _OF_A_PICTURE = ("id", "name", "sha256", "at_s", "kind", "track", "outline")
-_PUBLIC_RESULT = ("dealer", "hands", "payouts", "marks")
+_PUBLIC_RESULT = ("dealer", "dealer_hand", "hands", "payouts", "marks")
 _NEVER_SECRET = (Kind.FLAG, Kind.EVIDENCE)
 
 
@@ -203,10 +203,12 @@ def _settle(draws: list[Draw], numbered: list[int | None], result: Json) -> None
         for hand in (dealer, *result["hands"])
         for number, card in zip(hand["card_numbers"], hand["cards"], strict=True)
     }
+    hole = dealer.get("hole") or {}
     for number, position in enumerate(numbered, 1):
         if position is not None:
             draw = draws[position]
-            card, to = counted.get(number, (draw.card, "out of play"))
+            uncounted = draw.to if number == hole.get("card_number") else "out of play"
+            card, to = counted.get(number, (draw.card, uncounted))
             draws[position] = replace(
                 draw, card=card, to=to if to == draw.to else f"{to} (first recorded for {draw.to})"
             )
@@ -227,7 +229,10 @@ def _draws(events: Iterable[Entry]) -> tuple[list[Draw], dict[int, list[int | No
                 draws.append(Draw(entry.wall_s, entry.round, card or UNREAD, "burnt"))
             case Sensed("card_not_placed", shoe=card):
                 draws.append(Draw(entry.wall_s, entry.round, card or UNREAD, "never placed"))
-            case Insert(decision=Deal()) | Unburn() | Ruling(action="place"):
+            case Unburn(burn):
+                burns = [n for n, draw in enumerate(draws) if (draw.round, draw.to) == (entry.round, "burnt")]
+                numbered.append(burns[burn - 1] if 0 < burn <= len(burns) else None)
+            case Insert(decision=Deal()) | Ruling(action="place"):
                 numbered.append(None)  # It takes a number, but the shoe did not report it.
             case Face(number, card) if 0 < number <= len(numbered):
                 if (position := numbered[number - 1]) is not None:

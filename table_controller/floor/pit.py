@@ -4,7 +4,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Annotated
+from typing import Annotated, NotRequired
 
 from pydantic import BaseModel, Field, RootModel
 from sqlalchemy import Connection, bindparam, func, select
@@ -36,9 +36,14 @@ class _DealerCards(TypedDict):
     total: int | None
 
 
+class _Hole(TypedDict):
+    turned: bool
+
+
 class _DealerHand(TypedDict):
     soft: bool
     blackjack: bool
+    hole: NotRequired[_Hole | None]
 
 
 class _Glance(BaseModel):
@@ -318,7 +323,7 @@ def _tile(name: str, table: _Table, now_s: float) -> Json:
             for (number, _), text in sorted(table.errors.items())
             if number in table.held_since_s
         ],
-        "table": about and about.model_dump(exclude={"rules", "chips", "pairs_limits"}),
+        "table": about and about.model_dump(exclude={"rules", "chips", "pairs_limits", "side_bets"}),
         "dealer": status.dealer and status.dealer.name,
         "devices": {"shoe": status.shoe, "camera": status.camera, "journal": status.journal},
         "round": state

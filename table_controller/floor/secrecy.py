@@ -5,6 +5,7 @@ or in a flag. Whatever cannot be replayed or understood is withheld.
 """
 
 import contextlib
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -69,6 +70,15 @@ def _public(played: Played, shown: set[tuple[int | None, str | None]]) -> Event 
             return (
                 replace(event, correction=public) if isinstance(public, events.Face | events.Insert) else None
             )
+        case events.Revise(first, play):
+            numbers = itertools.count(first)
+            steps = (
+                replace(each, card=UNREAD)
+                if isinstance(each, events.Deal) and (next(numbers), each.card) not in shown
+                else each
+                for each in play
+            )
+            return replace(event, play=tuple(steps))
         case events.Burn():
             return events.Burn()
         case events.ShoeState():

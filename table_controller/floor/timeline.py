@@ -121,7 +121,7 @@ class _Builder:
         data = entry.data
         if data.get("event") in _DRAWS:
             self._drawn.append(entry)
-        elif data.get("event") == "face" and data["key"] in self._by_key:
+        elif data.get("event") == "face" and data.get("key") in self._by_key:
             self._attach(entry, self._by_key[data["key"]], claimed=True)
         elif data.get("sighting") == "card_rested":
             # The table may have dealt the card on the shoe's word before the camera saw it.
@@ -147,6 +147,8 @@ class _Builder:
         step = Step(entry.wall_s, text, played.card_number, felt=_felt(played.felt) if played.felt else None)
         drawn = rested = None
         match event:
+            case events.Deal(down=True):
+                drawn = _claim(self._drawn, "card", None)
             case events.Deal(card):
                 step.face = None if card == UNREAD else card
                 drawn, rested = (
@@ -212,6 +214,7 @@ class _Builder:
 def _felt(result: RoundResult) -> Json:
     """The hands, and the cards that a flag has set aside."""
     held = {number for hand in (result.dealer, *result.hands) for number in hand.card_numbers}
+    held |= {result.hole.card_number} if result.hole else set()
     aside = {flag.card_number: flag.card for flag in result.flags if flag.card_number not in (*held, None)}
     hands = {name: value for name, value in result.to_json(public=True).items() if name in _HANDS}
     return {**hands, "aside": [{"number": number, "face": face or UNREAD} for number, face in aside.items()]}

@@ -7,6 +7,7 @@ from table_controller.game.cards import POINTS, show_card
 from table_controller.game.events import Event, Target
 from table_controller.game.judging.irregularities import IRREGULARITIES
 from table_controller.game.money import format_amount
+from table_controller.game.sheet.rules import shipped_side_bets
 from table_controller.journal.entry import Json
 
 WITHHELD = "a card (face withheld)"
@@ -41,8 +42,9 @@ _DECISIONS: dict[type, str] = {
     events.Double: "doubles",
     events.Split: "splits",
     events.Surrender: "surrenders",
+    events.Hit: "takes a card",
 }
-_STAKES: dict[object, str] = {events.Bet: "Bet", "pairs": "Bonus Pairs", events.Insure: "Insurance"}
+_BETS = {"main": "Bet", "pairs": "Bonus Pairs"}
 _DROPPED = {"twice": "came twice", "burn": "was a burn", "next_round": "belongs to the next round"}
 _SHOE = {
     "face_to_follow": "A card, its face to follow",
@@ -58,6 +60,11 @@ _SHOE = {
 
 def title(code: str) -> str:
     return IRREGULARITIES[code].title if code in IRREGULARITIES else code.replace("_", " ").capitalize()
+
+
+def bet_words(name: str) -> str:
+    shipped = shipped_side_bets().get(name)
+    return _BETS.get(name) or (shipped.title if shipped else name.replace("_", " ").capitalize())
 
 
 def ruling_words(action: str) -> str:
@@ -77,20 +84,20 @@ def card_words(face: object, otherwise: str = WITHHELD) -> str:
 def event_words(event: Event) -> str | None:
     """None for an event that its line of notation says well enough."""
     match event:
-        case events.Deal(card, to):
-            return f"{card_words(card, 'A card')} to {place_words(to)}"
-        case events.Burn(card):
-            return f"{card_words(card, 'A card')} is burnt"
-        case events.Bet() | events.Side() | events.Insure():
-            bettor = f", bettor {event.bettor}" if event.bettor and event.bettor > 1 else ""
-            name = _STAKES.get(getattr(event, "name", type(event)), getattr(event, "name", ""))
-            return f"{name}{_amount(event.amount)} on box {event.box}{bettor}"
-        case events.Stand() | events.Double() | events.Split() | events.Surrender():
+        case events.Deal() | events.Burn() | events.Reveal() | events.Face():
+            return _card_event_words(event)
+        case events.Bet() | events.Side() | events.Insure() | events.EvenMoney() | events.Player():
+            return _bettors_words(event)
+        case events.Stand() | events.Double() | events.Split() | events.Surrender() | events.Hit():
             place = place_words(Target(event.box, event.hand)).capitalize()
-            out = "".join(f", without bettor {bettor}" for bettor in getattr(event, "without", ()))
+            amount = getattr(event, "amount", None)
+            how = "" if amount is None else f" for {format_amount(amount)}"
+            how += "".join(f", without bettor {bettor}" for bettor in getattr(event, "without", ()))
             return (
-                f"{place} {_DECISIONS[type(event)]}{out}{' (read from the felt)' if event.inferred else ''}"
+                f"{place} {_DECISIONS[type(event)]}{how}{' (read from the felt)' if event.inferred else ''}"
             )
+        case events.Revise(number, play):
+            return f"The table thinks again, from card {number}: {'; '.join(str(event_words(each)) for each in play)}"
         case events.Insert(number, missed):
             lead = (
                 "Before" if getattr(missed, "inferred", False) else "Correction, which may move cards: before"
@@ -100,14 +107,14 @@ def event_words(event: Event) -> str | None:
             return _correction_words(event)
         case events.Limits(minimum, maximum, bet):
             low, high = ("none" if each is None else format_amount(each) for each in (minimum, maximum))
-            return f"{'Bonus Pairs limits' if bet == 'pairs' else 'Limits'}: minimum {low}, maximum {high}"
+            return (
+                f"{'Limits' if bet == 'main' else bet_words(bet) + ' limits'}: minimum {low}, maximum {high}"
+            )
         case events.Ruling(action, by):
             return f"Ruling by {by}: {ruling_words(action).lower()}"
         case events.Sensed(code) | events.Mark(code):
             gap = getattr(event, "gap", None)
             return f"{title(code)}: {gap.replace('_', ' ')}" if gap else title(code)
-        case events.Face(number, card):
-            return f"Card {number} is {card_words(card)}"
         case events.Reassign(number, to):
             return f"Correction: card {number} went to {place_words(to) if to else 'nobody'}"
         case events.DealerChange(dealer):
@@ -115,6 +122,33 @@ def event_words(event: Event) -> str | None:
         case events.SetRules(rules):
             return f"House rules: {rules.name}"
     return _PLAIN.get(type(event))
+
+
+def _card_event_words(event: events.Deal | events.Burn | events.Reveal | events.Face) -> str:
+    match event:
+        case events.Deal(card, to, down=down):
+            return f"{card_words(card, 'A card')}{' face down' if down else ''} to {place_words(to)}"
+        case events.Burn(card):
+            return f"{card_words(card, 'A card')} is burnt"
+        case events.Reveal(card):
+            return f"The hole card is turned{f', and seen as {card_words(card)}' if card else ''}"
+        case events.Face(number, card):
+            return f"Card {number} is {card_words(card)}"
+
+
+def _bettors_words(event: events.Staking | events.Player) -> str:
+    place = f"box {event.box}{f', bettor {event.bettor}' if event.bettor and event.bettor > 1 else ''}"
+    match event:
+        case events.Player(name=name):
+            return f"{'A known player sits' if name else 'The player leaves'} at {place}"
+        case events.EvenMoney(withdrawn=withdrawn):
+            return f"Even money{' withdrawn' if withdrawn else ''} on {place}"
+        case events.Side(name=name):
+            return f"{bet_words(name)}{_amount(event.amount)} on {place}"
+        case _:
+            return (
+                f"{'Bet' if isinstance(event, events.Bet) else 'Insurance'}{_amount(event.amount)} on {place}"
+            )
 
 
 def _correction_words(event: events.Mend | events.Correction) -> str | None:
@@ -134,7 +168,11 @@ def _correction_words(event: events.Mend | events.Correction) -> str | None:
 
 
 def shoe_words(said: Json, face_shown: bool) -> str:
-    face = card_words(said.get("card") if face_shown else None)
+    face = (
+        "a card (sealed at the table)"
+        if "sealed" in said
+        else card_words(said.get("card") if face_shown else None)
+    )
     match said.get("event"):
         case "card" | "face":
             return f"Read {face}"
@@ -159,6 +197,8 @@ def camera_words(seen: Json, face_shown: bool) -> str | None:
         "card_rested": f"Saw {face} {where}{sure}",
         "card_read": f"Read it again as {face}{sure}",
         "card_moved": f"A card moved, now {where}",
+        "back_rested": f"Saw a card face down {where}",
+        "back_gone": "The face-down card was lifted",
         "card_gone": "A card left the felt",
         "felt_empty": "The felt is empty",
         "chips_changed": f"Chips {'on' if seen.get('present') else 'gone from'} box {seen.get('box')}",
@@ -172,11 +212,14 @@ def console_words(order: Json, face_shown: bool) -> str:
         words = f"Missed {command.get('decision')} before card {command.get('card_number')}"
     details = [f"{name} {command[name]}" for name in ("box", "hand", "bettor") if name in command]
     details += [
-        str(command[name]).replace("_", " ") for name in ("amount", "action", "mode") if name in command
+        str(command[name]).replace("_", " ")
+        for name in ("bet", "amount", "action", "mode")
+        if name in command
     ]
     if face_shown:
         details += [str(command[name]) for name in ("card", "choice") if name in command]
     words += f": {', '.join(details)}" if details else ""
+    words += " from the floor" if order.get("source") == "floor" else ""
     words += f" (by {order['by']})" if order.get("by") else ""
     return words if reply["ok"] else f"{words}. Refused: {reply.get('error')}"
 

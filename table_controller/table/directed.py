@@ -3,6 +3,7 @@
 from table_controller.game import events
 from table_controller.game.errors import NotationError, Refused
 from table_controller.game.notation import parse_line
+from table_controller.game.sheet.rules import HouseRules
 from table_controller.journal.entry import Kind
 from table_controller.table.books import Books
 from table_controller.table.inputs import FromFloor
@@ -27,7 +28,7 @@ class Directed:
         waiting, self._waiting = self._waiting, {}
         for directive in waiting.values():
             try:
-                event = self._event(directive)
+                event = self._event(directive, books.standing.referee.rules)
                 if books.standing.referee.has_begun:
                     books.record(events.Clear())
                 books.record(event)
@@ -36,13 +37,13 @@ class Directed:
             else:
                 _note(books, directive)
 
-    def _event(self, directive: FromFloor) -> events.Event:
+    def _event(self, directive: FromFloor, rules: HouseRules) -> events.Event:
+        configured = {
+            f"{name}_limits": events.Limits(bet.minimum, bet.maximum, name)
+            for name, bet in rules.offered.items()
+        } | self._setup.settings()
         try:
-            event = (
-                self._setup.settings().get(directive.do)
-                if directive.line is None
-                else parse_line(directive.line)
-            )
+            event = configured.get(directive.do) if directive.line is None else parse_line(directive.line)
         except NotationError:
             raise Refused("This table's version cannot read that setting. Upgrade it.") from None
         if not isinstance(event, events.Limits | events.SetRules):

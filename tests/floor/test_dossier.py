@@ -1,5 +1,6 @@
 """Reading a round back: its steps, and the cards that must stay hidden."""
 
+import re
 from contextlib import closing
 from decimal import Decimal
 
@@ -10,8 +11,10 @@ from table_controller.floor.database import Database
 from table_controller.floor.dossier import read_shoe
 from table_controller.floor.errors import NotFound
 from table_controller.floor.secrecy import public_notation
+from table_controller.floor.words import event_words
 from table_controller.game.cards import show_card
 from table_controller.game.events import Shuffle
+from table_controller.game.notation import parse_line
 from table_controller.game.sheet.rules import preset
 from table_controller.simulator.cameras import SightingsCamera
 from table_controller.simulator.dealer import Dealer
@@ -117,3 +120,41 @@ def test_under_a_camera_each_card_is_paired_with_its_own_reading_and_sighting(tm
         assert felt["hands"] == each.round["result"]["hands"]
         payouts = each.round["result"]["payouts"]
         assert each.round["house_net"] in (None, -sum(Decimal(payout["net"] or 0) for payout in payouts))
+
+
+def test_a_hole_card_is_told_only_once_it_is_turned_or_its_shoe_has_ended(rig):
+    table = rig.table(rules="las-vegas")
+    table.play("shuffle 7D bet:1:100 TS 9H QS 8C stand:1 reveal confirm clear")
+    table.play("bet:1:100 TS 9H 6S 5D KC confirm clear bet:1:100 2S 2H 3S 4D")
+    rig.run(1)
+    said = [step.text for step in rig.dossier(1).steps]
+    assert {"A card face down to the dealer", "Card 4 is 8♣", "The hole card is turned"} <= set(said)
+    assert not re.search(r"\b(5D|4D)\b|5♦|4♦", repr([rig.dossier(2), rig.dossier(3)]))
+    table.play("stand:1 reveal TC 5H confirm clear shuffle")
+    rig.run(1)
+    with rig.database.reading() as connection:
+        draws = read_shoe(connection, 1, rig.rows(schema.shoes)[-1]["last_seq"])[1]
+    assert [draw.to for draw in draws if draw.card == "5D"] == ["the dealer"]
+
+
+def test_a_burn_that_was_really_dealt_stands_in_the_shoe_with_its_hand(rig):
+    table = rig.table()
+    table.play("shuffle bet:1:100 TS 9H QS not_burn stand:1 8C confirm clear shuffle")
+    rig.run(1)
+    with rig.database.reading() as connection:
+        draws = read_shoe(connection, 1, rig.rows(schema.shoes)[-1]["last_seq"])[1]
+    assert (draws[0].card, draws[0].to) == ("TS", "box 1 (first recorded for burnt)")
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("side 2/2 lucky_ladies 10", "Lucky Ladies of 10 on box 2, bettor 2"),
+        ("double 1 for 50", "Box 1 doubles for 50"),
+        ("even_money 3", "Even money on box 3"),
+        ("hit 3", "Box 3 takes a card"),
+        ('player 1 "a private name"', "A known player sits at box 1"),
+    ],
+)
+def test_events_in_the_pits_words(line, words):
+    assert event_words(parse_line(line)) == words

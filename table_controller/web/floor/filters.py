@@ -61,6 +61,7 @@ def floor_templates(calendar: Calendar) -> Jinja2Templates:
             (key, list(run)) for key, run in groupby(items, make_attrgetter(made.env, name))
         ],
         code_words=words.title,
+        bet_words=words.bet_words,
         ruling_words=words.ruling_words,
         card_words=words.card_words,
         day=lambda at_s: f"{calendar.local(at_s):%d %b %Y}",

@@ -59,6 +59,19 @@ def test_rounds_are_found_paged_and_exported_whole(site, rig, visitor):
     assert set(numbers(page) + numbers(client.get(link(page, "Earlier")).text)) == set(range(1, 61))
 
 
+def test_a_late_change_reaches_the_queue_with_its_money_and_every_correction_is_counted(site, rig, visitor):
+    table = rig.table()
+    table.play("dealer bet:1:500 8S 9C 8S stand:1 TD confirm")
+    table.key(do="bet", box=1, bettor=1, amount="10", in_time=True)
+    table.play("clear bet:1:100 TS 9H 9H")
+    table.key(do="drop_card", card_number=3)
+    rig.run(1)
+    client = visitor("surveillance")
+    late = [row for row in rows_of(client.get("/surveillance/queue.csv")) if row["round"] == "1"]
+    assert [(row["code"], row["house_gain"]) for row in late] == [("late_change", "-490")]
+    assert rows_of(client.get("/surveillance/reports.csv"))[0]["correction"] == "2"
+
+
 def test_the_queue_tells_withdrawn_and_silent_errors_from_waiting_ones(site, rig, visitor):
     rig.table("T1").play(WITHDRAWN)
     rig.table("T2", shadow=True).play(OVERDRAW)

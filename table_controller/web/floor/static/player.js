@@ -17,12 +17,20 @@ function hand(name, { cards, total, outcome, card_numbers }, marks) {
   return el("figure", {}, faces, el("figcaption", {}, name, el("strong", {}, cards.length ? String(total ?? "?") : ""), outcome && ` ${outcome}`));
 }
 
+/** The dealer's hand as it lies, with the back of a hole card that has not been turned. */
+function dealersHand({ dealer, dealer_hand: { hole, card_numbers } }) {
+  if (!hole || hole.turned) return { ...dealer, card_numbers };
+  const at = hole.position - 1;
+  return { ...dealer, cards: dealer.cards.toSpliced(at, 0, "??"), card_numbers: card_numbers.toSpliced(at, 0, hole.card_number) };
+}
+
 function drawFelt(felt, marks) {
   if (!felt) return fill(byId("felt"));
   const name = ({ box, hand, from_split }) => `Box ${box}${from_split ? `.${hand}` : ""}`;
+  const dealer = dealersHand(felt);
   const aside = felt.aside.map((card) => hand("Set aside", { cards: [card.face], total: "", card_numbers: [card.number] }, marks));
   fill(byId("felt"),
-    el("div.hands", {}, felt.dealer.cards.length > 0 && hand("Dealer", { ...felt.dealer, ...felt.dealer_hand }, marks), aside),
+    el("div.hands", {}, dealer.cards.length > 0 && hand("Dealer", dealer, marks), aside),
     el("div.hands.boxes", {}, felt.hands.filter((each) => each.cards.length).map((each) => hand(name(each), each, marks))));
 }
 

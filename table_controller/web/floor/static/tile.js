@@ -36,7 +36,8 @@ function felt(tile) {
   if (!round || MODES[round.mode]) return el("div.felt", {}, el("p.mode", {}, round ? MODES[round.mode] : "No round yet"));
   const boxes = Math.min(12, Math.max(tile.boxes ?? 7, ...round.hands.map((hand) => hand.box)));
   return el("div.felt", {},
-    el("span.dealer", { title: "The dealer's total" }, round.dealer.cards.length ? total(round.dealer) : "–"),
+    el("span.dealer", { title: "The dealer's total" }, round.dealer.cards.length ? total(round.dealer) : "–",
+      round.dealer.hole?.turned === false && el("i.hole", { role: "img", "aria-label": "and a card face down" })),
     el("div.boxes", { vars: { hands: round.hands.length || 1 } }, Array.from({ length: boxes }, (_, index) => box(boxes - index, boxes, round))));
 }
 
