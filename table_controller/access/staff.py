@@ -47,7 +47,8 @@ class StaffList(BaseModel):
 def check_person(staff_id: str, name: str, role: Role) -> Person:
     if not re.fullmatch(STAFF_ID, staff_id):
         raise AccessError("an id is up to 32 letters, digits, dots and dashes, such as a badge number")
-    if not (0 < len(name) <= 64 and name.isprintable()):
+    # Persian and Indian names are spelt with the two joiners.
+    if not (0 < len(name) <= 64 and re.sub("[\u200c\u200d]", "", name).isprintable()):
         raise AccessError("a name is one line of up to 64 characters")
     return Person(id=staff_id, name=name, role=role)
 

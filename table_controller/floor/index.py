@@ -17,7 +17,7 @@ from table_controller.floor.alarms import open_incident
 from table_controller.floor.database import insert_new
 from table_controller.floor.limits import MAX_NUMBER
 from table_controller.floor.schema import Copy, Outcome, Status, incidents, keeps, pictures, rounds
-from table_controller.game.events import DealerChange
+from table_controller.game.events import DealerChange, SetRules
 from table_controller.game.notation import parse_line
 from table_controller.journal.entry import Entry, Json, Kind
 
@@ -29,6 +29,7 @@ _MAX_SMALL_NUMBER = 2**31
 _CORRECTIONS = (
     "undo", "face", "reassign", "before", "take_back", "add_card", "drop_card", "not_burn", "next_round",
 )  # fmt: skip
+_MENDING_FIELDS = {"in_time", "withdrawn"}
 
 _A_SENSORS_ENTRY = re.compile(
     r'{"journal":"\w*","epoch":\d+,"seq":(\d{1,18}),"wall_s":(\d{1,10}\.\d+),"monotonic_s":[\d.]+,'
@@ -173,10 +174,8 @@ class _Filing:
     now_s: float
 
     def start(self) -> None:
-        self.chain.about = TableInfo.model_validate(self.entry.data["table"]).model_dump(mode="json")
-        self.chain.about["version"] = str(self.entry.data.get("version", ""))[:64]
-        change = schema.chains.update().where(schema.chains.c.id == self.chain.id)
-        self.connection.execute(change, {"about": self.chain.about})
+        about = TableInfo.model_validate(self.entry.data["table"]).model_dump(mode="json")
+        self._describe(about | {"version": str(self.entry.data.get("version", ""))[:64]})
 
     def event(self) -> None:
         line = self.entry.data["line"]
@@ -185,14 +184,14 @@ class _Filing:
             self._begin_round()
         elif verb == "dealer" and isinstance(change := parse_line(line), DealerChange):
             self.chain.dealer = change.dealer
+        elif verb == "rules" and self.chain.about and isinstance(change := parse_line(line), SetRules):
+            self._describe(self.chain.about | {"rules": change.rules.to_dict()})
 
     def command(self) -> None:
-        data = self.entry.data
+        data, command = self.entry.data, self.entry.data["command"]
         if data["source"] == "floor":
             self._directive_answered()
-        elif data["reply"]["ok"] and (
-            data["command"]["do"] in _CORRECTIONS or data["command"].get("in_time")
-        ):
+        elif data["reply"]["ok"] and (command["do"] in _CORRECTIONS or command.keys() & _MENDING_FIELDS):
             self._happened(Happening.CORRECTION)
 
     def result(self) -> None:
@@ -315,6 +314,11 @@ class _Filing:
         self.connection.execute(
             change, {"outcome": Outcome.DONE if reply["ok"] else Outcome.REFUSED, "answer": answer}
         )
+
+    def _describe(self, about: Json) -> None:
+        self.chain.about = about
+        change = schema.chains.update().where(schema.chains.c.id == self.chain.id)
+        self.connection.execute(change, {"about": about})
 
     def _envelope(self) -> Json:
         entry = self.entry

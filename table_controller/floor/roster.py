@@ -78,6 +78,8 @@ def _checked(each: Enrolment, before: RowMapping | None, padded: dict[str, str])
             raise AccessError(
                 f"{each.id} may be {padded[each.id]} without its zeros; format the column as text"
             )
+        if each.line and before is None and not each.name:
+            raise AccessError(f"{each.id[:40]!r} is new and has no name; give one, or remove the row")
         if each.pin:
             check_pin(each.pin)
         return check_person(each.id, each.name or name, each.role or role)

@@ -24,16 +24,17 @@ _ROLES = {role.value: role for role in Role} | {"croupier": Role.DEALER}
 _ADVICE = "The first row names the columns: id and name, and if you like role and pin."
 # How a spreadsheet keeps digits as text, and how it writes a number that it has not.
 _DRESSED = re.compile(r"""="(.*)"|'(.*)|([0-9]+)[.,]0""")
+_A_TOTAL = re.compile(r"(grand |sub ?)?totals?:?", re.IGNORECASE)
 
 
 def read_staff(content: bytes) -> list[Enrolment]:
-    """A row that is not understood is an error, never skipped."""
+    """A row of totals is passed over. Any other that is not understood is an error."""
     if len(content) > MAX_BYTES:
         raise FloorError(f"the file is over {MAX_BYTES:,} bytes; check that it is the right one")
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise FloorError("that is a workbook; save it as CSV")
     text = unicodedata.normalize("NFKC", decode(content)).translate(
-        dict.fromkeys(map(ord, "\ufeff\u200b\x1a"))
+        dict.fromkeys(map(ord, "\ufeff\u200b\x1a\0"))
     )
     for separator in ",;\t|":
         rows = _rows(text, separator)
@@ -77,7 +78,9 @@ def _people(rows: list[tuple[int, list[str]]], columns: dict[str, int], width: i
         said = dict.fromkeys(_HEADINGS, "") | {
             key: cells[at] for key, at in columns.items() if at < len(cells)
         }
-        role = _ROLES.get(said["role"].lower())
+        if _A_TOTAL.fullmatch(next(filter(None, cells))):
+            continue
+        role = _ROLES.get(said["role"].lower().rstrip("."))
         if said["role"] and role is None:
             raise FloorError(f"line {line}: the role {said['role'][:40]!r} is not one of {', '.join(Role)}")
         staff_id, pin = _undressed(said["id"]), _undressed(said["pin"])

@@ -159,6 +159,9 @@ class _Builder:
                 drawn = _claim(self._drawn, "card", card)
             case events.Sensed("card_not_from_shoe", felt=card):
                 step.face, rested = card, _claim(self._rested, "face", card)
+            case events.Face(number, card) if played.felt and played.felt.hole:
+                if number == played.felt.hole.card_number:
+                    step.text = words.hole_words(card)
         for source in (drawn, rested):
             if source:
                 self._attach(source, step, claimed=True)

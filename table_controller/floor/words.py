@@ -46,6 +46,16 @@ _DECISIONS: dict[type, str] = {
 }
 _BETS = {"main": "Bet", "pairs": "Bonus Pairs"}
 _DROPPED = {"twice": "came twice", "burn": "was a burn", "next_round": "belongs to the next round"}
+_COMMANDS = {"before": "Missed key", "not_burn": "Not a burn", "side": "Side bet", "reassign": "Move card"}
+# The fields of a command that can name no card's face.
+_FIELDS = {
+    **dict.fromkeys(("decision", "bet", "action", "mode"), "{}"),
+    **{name: f"{name} {{}}" for name in ("box", "hand", "bettor")},
+    "card_number": "card {}",
+    "amount": "{}",
+    "in_time": "said to be in time",
+    "withdrawn": "withdrawn",
+}
 _SHOE = {
     "face_to_follow": "A card, its face to follow",
     "unread_card": "A card that it could not read",
@@ -97,7 +107,8 @@ def event_words(event: Event) -> str | None:
                 f"{place} {_DECISIONS[type(event)]}{how}{' (read from the felt)' if event.inferred else ''}"
             )
         case events.Revise(number, play):
-            return f"The table thinks again, from card {number}: {'; '.join(str(event_words(each)) for each in play)}"
+            steps = "; ".join(str(event_words(each)) for each in play)
+            return f"The table thinks again, from card {number}: {steps}"
         case events.Insert(number, missed):
             lead = (
                 "Before" if getattr(missed, "inferred", False) else "Correction, which may move cards: before"
@@ -134,6 +145,10 @@ def _card_event_words(event: events.Deal | events.Burn | events.Reveal | events.
             return f"The hole card is turned{f', and seen as {card_words(card)}' if card else ''}"
         case events.Face(number, card):
             return f"Card {number} is {card_words(card)}"
+
+
+def hole_words(face: str) -> str:
+    return f"The hole card is {card_words(face, 'on record (face withheld)')}"
 
 
 def _bettors_words(event: events.Staking | events.Player) -> str:
@@ -207,15 +222,12 @@ def camera_words(seen: Json, face_shown: bool) -> str | None:
 
 def console_words(order: Json, face_shown: bool) -> str:
     command, reply = order["command"], order["reply"]
-    words = title(command["do"])
-    if command["do"] == "before":
-        words = f"Missed {command.get('decision')} before card {command.get('card_number')}"
-    details = [f"{name} {command[name]}" for name in ("box", "hand", "bettor") if name in command]
-    details += [
-        str(command[name]).replace("_", " ")
-        for name in ("bet", "amount", "action", "mode")
-        if name in command
+    words = _COMMANDS.get(command["do"]) or title(command["do"])
+    details = [
+        form.format(command[name]).replace("_", " ") for name, form in _FIELDS.items() if name in command
     ]
+    if to := command.get("to"):
+        details.append(f"to {place_words(Target(to['box'], to.get('hand', 1)))}")
     if face_shown:
         details += [str(command[name]) for name in ("card", "choice") if name in command]
     words += f": {', '.join(details)}" if details else ""

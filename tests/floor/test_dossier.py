@@ -11,7 +11,7 @@ from table_controller.floor.database import Database
 from table_controller.floor.dossier import read_shoe
 from table_controller.floor.errors import NotFound
 from table_controller.floor.secrecy import public_notation
-from table_controller.floor.words import event_words
+from table_controller.floor.words import console_words, event_words
 from table_controller.game.cards import show_card
 from table_controller.game.events import Shuffle
 from table_controller.game.notation import parse_line
@@ -22,7 +22,7 @@ from table_controller.simulator.glimpses import Noise
 from table_controller.simulator.optics import FULL_HD
 from table_controller.simulator.shift import Shift
 from table_controller.simulator.tables import BenchTable
-from tests.floor.rig import DEALER, OVERDRAW, PLAYER_WINS, Rig
+from tests.floor.rig import DEALER, OVERDRAW, PLAYER_WINS, SUPERVISOR, Rig
 
 
 def test_each_step_has_what_the_shoe_and_the_console_said(rig):
@@ -128,13 +128,38 @@ def test_a_hole_card_is_told_only_once_it_is_turned_or_its_shoe_has_ended(rig):
     table.play("bet:1:100 TS 9H 6S 5D KC confirm clear bet:1:100 2S 2H 3S 4D")
     rig.run(1)
     said = [step.text for step in rig.dossier(1).steps]
-    assert {"A card face down to the dealer", "Card 4 is 8♣", "The hole card is turned"} <= set(said)
+    assert {"A card face down to the dealer", "The hole card is 8♣", "The hole card is turned"} <= set(said)
     assert not re.search(r"\b(5D|4D)\b|5♦|4♦", repr([rig.dossier(2), rig.dossier(3)]))
     table.play("stand:1 reveal TC 5H confirm clear shuffle")
     rig.run(1)
     with rig.database.reading() as connection:
         draws = read_shoe(connection, 1, rig.rows(schema.shoes)[-1]["last_seq"])[1]
     assert [draw.to for draw in draws if draw.card == "5D"] == ["the dealer"]
+
+
+def test_an_open_round_is_replayed_under_the_rules_that_the_table_changed_to(rig):
+    table = rig.table()
+    table.key(SUPERVISOR, do="rules", rules="las-vegas")
+    table.play("bet:1:100 TS 9H QS 8C stand:1 reveal confirm clear bet:1:100 TS 9H QS 8C")
+    rig.run(1)
+    felt = rig.dossier(2).steps[-1].felt
+    assert (felt["dealer_hand"]["hole"], felt["aside"]) == (
+        {"position": 2, "card_number": 4, "turned": False},
+        [],
+    )
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ({"do": "before", "decision": "double", "box": 1}, "Missed key: double, box 1"),
+        ({"do": "reassign", "card_number": 4, "to": {"box": 0}}, "Move card: card 4, to the dealer"),
+        ({"do": "add_card", "card": "7D", "to": {"box": 2, "hand": 2}}, "Add card: to box 2, hand 2"),
+        ({"do": "bet", "box": 1, "amount": "10", "in_time": True}, "Bet: box 1, 10, said to be in time"),
+    ],
+)
+def test_a_correction_is_told_as_it_was_keyed(command, words):
+    assert console_words({"command": command, "reply": {"ok": True}}, face_shown=False) == words
 
 
 def test_a_burn_that_was_really_dealt_stands_in_the_shoe_with_its_hand(rig):

@@ -14,6 +14,7 @@ PEOPLE = [("0042", "Zoë Müller", "supervisor", "0123"), ("1002", "Dealer 2", N
     "content",
     [
         "id,name,role,pin\n0042,Zoë Müller,supervisor,0123\n1002,Dealer 2,,\n".encode(),
+        "id,name,role,pin\n0042,Zoë Müller\0,Supervisor.,0123\n1002,Dealer 2,,\nTotal,2,,0123\n".encode(),
         "sep=;\r\nBadge No.;Name;Role;PIN;\r\n"
         "0042;Zoë Müller;Supervisor;0123;\r\n;;;;\r\n1002,0;Dealer 2\r\n".encode("cp1252"),
         "Staff list\n\nFirst name\tSurname\tEmployee ID\tPIN\tPosition\tPhone\n"
@@ -57,10 +58,14 @@ def test_an_import_is_all_or_none_and_keeps_what_it_leaves_empty(tmp_path):
             with database.reading() as connection:
                 return roster.as_text(connection)
 
-        done = imported("id,name,role,pin\n0042,Supervisor 1,supervisor,0123\n7,Dealer 1,,\n")
+        done = imported("id,name,role,pin\n0042,Supervisor 1,supervisor,0123\n7,علی\u200cرضا,,\n")
         assert (done.added, [person.id for person, _ in done.new_pins]) == (2, ["7"])
         before = listed()
-        for bad, advice in (("42,Supervisor 1", "may be 0042"), ("1.2E+11,a", "line 3: an id is")):
+        for bad, advice in (
+            ("42,Supervisor 1", "may be 0042"),
+            ("1.2E+11,a", "line 3: an id is"),
+            ("Confidential", "is new and has no name"),
+        ):
             with pytest.raises(FloorError, match=advice):
                 imported(f"id,name\n8,Dealer 2\n{bad}\n")
         assert imported("id,name\n0042,Supervisor 1\n7,\n").changed == 0 and listed() == before

@@ -2,23 +2,24 @@
 
 import pytest
 
+from table_controller.floor import schema
 from table_controller.floor.errors import FloorError
 from table_controller.floor.retention import DAY_S, Retention
 from table_controller.floor.table_copy import write_copy
 from table_controller.journal import backup
 from table_controller.journal.verify import verify
 from table_controller.table.replay import replay
-from tests.floor.rig import OVERDRAW, PLAYER_WINS
+from tests.floor.rig import OVERDRAW, PLAYER_WINS, SUPERVISOR
 
 
-def replace(rig, dead, name):
+def replace(rig, dead, name, **settings):
     rig.run(3)
     rig.tables.remove(dead)
     dead.journal.close()
     with rig.database.reading() as connection:
         write_copy(connection, "T1", rig.folder / f"{name}.backup")
     backup.restore(rig.folder / f"{name}.backup", rig.folder / name, "Replaced", rig.now)
-    return rig.table(folder=rig.folder / name)
+    return rig.table(folder=rig.folder / name, **settings)
 
 
 def test_the_copy_is_the_journal_and_passes_over_what_a_restore_left_behind(rig):
@@ -58,3 +59,18 @@ def test_a_journal_whose_start_has_passed_the_retention_period_is_restored_from_
     verdict = verify(table.folder)
     assert verdict.fault is None and verdict.first_seq > 1 and list(table.controller.referee.held) == [3]
     assert {each.difference for each in replay(table.journal)} == {None}
+
+
+def test_a_hole_card_that_was_down_when_the_computer_died_is_typed_and_later_ones_are_sealed_anew(rig):
+    table = rig.table(rules="las-vegas")
+    table.play("bet:1:100 TS 9H QS 8C stand:1")
+    table = replace(rig, table, "new", rules="las-vegas")
+    referee = table.controller.referee
+    assert not referee.result(1).payouts and referee.result(1).dealer.cards == ("9H",)
+    table.rule(1, "finish")
+    table.play("reveal")
+    table.key(SUPERVISOR, do="face", round=1, card_number=4, card="8C")
+    table.key(SUPERVISOR, do="confirm", round=1)
+    table.play("shuffle 7D bet:1:100 TS 9H 8S KC stand:1 reveal confirm")
+    rig.run(6)
+    assert [row["house_net"] for row in rig.rows(schema.rounds)] == [-100, 100]

@@ -62,7 +62,8 @@ function reasons(tile) {
 
 export function tileContent(tile) {
   const { table } = tile;
-  const limits = [table?.limits.minimum, table?.limits.maximum].filter(Boolean).map((amount) => formatsOf(table).amount(amount));
+  const [low, high] = [table?.limits.minimum, table?.limits.maximum].map((amount) => amount && formatsOf(table).amount(amount));
+  const limits = low && high ? `${low} – ${high}` : (low && `from ${low}`) || (high && `to ${high}`);
   return [
     tile.attention && el("p.attention", {}, el("span", {}, ATTENTION[tile.attention]), el("time")),
     el("header", {},
@@ -70,7 +71,7 @@ export function tileContent(tile) {
       tile.attention && table?.pit && el("span.muted", {}, table.pit),
       table?.shadow && el("span.muted", {}, "On trial"),
       faults(tile).length > 0 && el("span.fault-mark", { title: "A device has a fault" }, "✕"),
-      el("span.limits", {}, limits.join(" – "))),
+      el("span.limits", {}, limits)),
     felt(tile),
     reasons(tile).map((text) => el("p.reason", {}, text)),
     el("footer", {},
