@@ -51,6 +51,7 @@ def bad_setting(source: object, key: str, value: object, allowed: str) -> Settin
 def unknown_setting(source: object, key: str, known: Iterable[str]) -> SettingsError:
     """`house.toml: there is no setting 'deck'. Did you mean 'decks'?`"""
     names = sorted(known)
-    close = get_close_matches(key[:60].lower(), names, n=1, cutoff=0.8)
+    # One wrong letter in four is still close.
+    close = get_close_matches(key[:60].lower(), names, n=1, cutoff=0.8 if len(key) > 4 else 0.75)
     advice = f"Did you mean {close[0]!r}?" if close else f"The settings are: {', '.join(names)}."
     return SettingsError(f"{source}: there is no setting {key[:60]!r}. {advice}")
