@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.figures import Figure, percentile, show
+from table_controller.game.sheet.rules import PRESETS
 from table_controller.simulator.glimpses import Noise
 from table_controller.simulator.noise import Readings, read_trial
 from table_controller.simulator.score import Score
@@ -22,7 +23,7 @@ from table_controller.simulator.simulation import CameraKind, run_shift
 
 _ROOT = Path(__file__).resolve().parents[1]
 _PROGRESS = _ROOT / "runs" / "simulated-progress.json"
-_ROUNDS_A_SHIFT: dict[CameraKind, int] = {"1080p": 50, "4k": 15, "sightings": 500}
+_ROUNDS_A_SHIFT: dict[CameraKind, int] = {"1080p": 30, "4k": 15, "sightings": 360}
 _ALWAYS_CAUGHT = ("split_ace_extra_card", "dealer_stood_short", "dealer_overdraw")
 
 
@@ -76,14 +77,14 @@ def _save_progress(progress: dict[str, Any]) -> None:
 
 
 def _play(camera: CameraKind, rounds: int, noise: Noise, progress: dict[str, Any], jobs: int) -> _Tally:
-    """Shifts take turns at the two card designs (by the seed) and the two houses."""
+    """Shifts take turns at the two card designs (by the seed) and at the presets."""
     size, shifts = _ROUNDS_A_SHIFT[camera], {}
     for index, start in enumerate(range(0, rounds, size)):
         seed = progress["seed"] + 1000 * list(_ROUNDS_A_SHIFT).index(camera) + index
         shift = (
             min(size, rounds - start),
             seed,
-            ("mkd", "european", "european", "mkd")[index % 4],
+            PRESETS[index % len(PRESETS)],
             camera,
             noise,
         )

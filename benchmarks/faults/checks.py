@@ -10,11 +10,14 @@ from sqlalchemy import select
 from benchmarks.faults.rig import Rig
 from table_controller.floor import schema
 from table_controller.floor.database import Database
-from table_controller.game.cards import show_card
+from table_controller.game.cards import DECK, show_card
 from table_controller.journal.entry import Json
 from table_controller.journal.reader import JournalReader
 from table_controller.journal.verify import verify
 from table_controller.table.replay import replay
+
+# The question "Which card is it?" offers every card, and so names none.
+_WHOLE_DECK = ",".join(f'{{"id":"{card}","label":"{show_card(card)}"}}' for card in DECK).encode()
 
 
 def _published(rig: Rig, leaf: str) -> list[Json]:
@@ -69,11 +72,15 @@ def floor_has_every_result(rig: Rig, database: Database) -> Iterator[str]:
         yield "floor: its results are not the table's"
 
 
-def no_burn_was_published(rig: Rig, burns: set[str], first_dealt_s: dict[str, float]) -> Iterator[str]:
+def no_secret_was_published(
+    rig: Rig, secrets: dict[str, str], first_shown_s: dict[str, float]
+) -> Iterator[str]:
+    """`secrets` gives each face that was hidden, and what kind of card had it."""
     for sent_s, message in rig.network.carried:
         if "/tables/" in message.topic:
-            for card in burns:
-                named = re.search(f'"{card}"|{show_card(card)}'.encode(), message.payload)
-                if named and sent_s < first_dealt_s.get(card, float("inf")):
-                    yield f"secret: the burn card {card} is in {message.topic}"
+            payload = message.payload.replace(_WHOLE_DECK, b"")
+            for card, kind in secrets.items():
+                named = re.search(f'"{card}"|{show_card(card)}'.encode(), payload)
+                if named and sent_s < first_shown_s.get(card, float("inf")):
+                    yield f"secret: the {kind} card {card} is in {message.topic}"
                     return

@@ -3,6 +3,7 @@
 import logging
 import shutil
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
@@ -64,9 +65,9 @@ class Report:
         return "\n".join([self.table, *told])
 
 
-def run(seed: int, archive: Archive) -> Report:
+def run(seed: int, archive: Archive, presets: Sequence[str] = PRESETS) -> Report:
     rng = Random(seed)
-    rules, shoe_format, camera = rng.choice(PRESETS), rng.choice(FORMATS), rng.random() < 0.5
+    rules, shoe_format, camera = rng.choice(presets), rng.choice(FORMATS), rng.random() < 0.5
     layout, folder = default_layout(), archive.folder / str(seed)
     config = table_config(rules, folder, "loop://", {"table.id": f"T{seed}", "shoe.format": shoe_format})
     setup = Setup.load(config, layout if camera else None)
@@ -86,7 +87,7 @@ def run(seed: int, archive: Archive) -> Report:
             *checks.journal_is_whole(rig),
             *checks.subscribers_heard_all(rig),
             *checks.floor_has_every_result(rig, archive.database),
-            *checks.no_burn_was_published(rig, dealer.burns, dealer.first_dealt_s),
+            *checks.no_secret_was_published(rig, dealer.secrets, dealer.first_shown_s),
         ]
     finally:
         rig.close()

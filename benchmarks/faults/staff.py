@@ -25,8 +25,8 @@ LOOKS_EVERY_S = 0.5
 class Dealer:
     def __init__(self, rig: Rig, shoe_format: str, rng: Random) -> None:
         self.trials: list[Trial] = []
-        self.burns: set[str] = set()
-        self.first_dealt_s: dict[str, float] = {}
+        self.secrets: dict[str, str] = {}
+        self.first_shown_s: dict[str, float] = {}
         self._rig, self._rng = rig, rng
         self._wire = Wire(camera=True, shoe_format=shoe_format, id_prefix="a")
         self._blind_wire = Wire(camera=False, id_prefix="b")
@@ -92,10 +92,11 @@ class Dealer:
         watched, blind = self._wire.step(script, step), self._blind_wire.step(script, step)
         # The console says when the camera is not following, and then the dealer keys everything.
         is_blind = loop is None or loop.controller.fusion.mode in ("shoe_only", "neither")
-        if step.verb == "burn":
-            self.burns.add(step.card)
-        elif step.verb == "deal":
-            self.first_dealt_s.setdefault(step.card, self._rig.now_s)
+        if step.verb == "burn" or step.down:
+            self.secrets[step.card] = "hole" if step.down else "burn"
+        elif step.verb in ("deal", "reveal"):
+            face = step.card or next(each.card for each in script.steps if each.down)
+            self.first_shown_s.setdefault(face, self._rig.now_s)
         for signal in watched:
             if isinstance(signal, bytes):
                 self._release()

@@ -24,6 +24,9 @@ from table_controller.web.server import WebServerError
 
 def demo(
     rounds: Annotated[int | None, typer.Option(min=1, help="Stop after this many, not on Ctrl-C.")] = None,
+    rules: Annotated[
+        str, typer.Option(metavar="NAME_OR_FILE", help="A preset or a file, for table 1.")
+    ] = "mkd",
     fast: Annotated[bool, typer.Option("--fast", help="Deal as fast as the computer can.")] = False,
     browser: Annotated[bool, typer.Option(help="Open the demo's page.")] = True,
     seed: Annotated[int | None, typer.Option(help="The same seed deals the same cards.")] = None,
@@ -40,7 +43,7 @@ def demo(
         # Setting an event here could deadlock with a wait on it that the signal interrupted.
         signal.signal(number, lambda *_: threading.Thread(target=stopping.set).start())
     try:
-        with Casino(seed, port, stopping, fast=fast) as casino:
+        with Casino(seed, port, stopping, fast=fast, rules=rules) as casino:
             typer.echo(f"The demo is at {casino.url}\nIts broker is {casino.broker}. Ctrl-C ends everything.")
             if browser:
                 # With only a text browser installed, opening it waits until it is closed.
@@ -57,7 +60,7 @@ def demo(
             f"{str(error) or 'the table stopped answering'}. Close other programs, and start the demo again.",
             1,
         )
-    print_score(total, f"Simulated: seed {seed}")
+    print_score(total, f"Simulated: seed {seed}, rules {rules}")
 
 
 def register(app: typer.Typer) -> None:

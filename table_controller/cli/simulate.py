@@ -21,7 +21,7 @@ MAX_ROUNDS = 100_000
 def simulate(
     rounds: Annotated[int, typer.Option(min=1, max=MAX_ROUNDS, help="Every fifth has a mistake.")] = 20,
     seed: Annotated[int, typer.Option(help="The same seed deals the same shift.")] = 1,
-    rules: Annotated[str, typer.Option(metavar="NAME_OR_FILE", help="mkd, european or a file.")] = "mkd",
+    rules: Annotated[str, typer.Option(metavar="NAME_OR_FILE", help="A preset or a file.")] = "mkd",
     camera: Annotated[
         CameraKind,
         typer.Option(help="Drawn pixels, noisy sightings with no pixels, or shoe and console alone."),

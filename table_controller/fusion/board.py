@@ -16,6 +16,7 @@ from table_controller.fusion.questions import Doubt
 from table_controller.fusion.shoe import Draw
 from table_controller.game.cards import POINTS, Card, best_total
 from table_controller.game.events import DEALER, Target
+from table_controller.game.record.referee import Referee
 from table_controller.game.results import RoundResult
 from table_controller.vision.geometry import Point, line_angle_deg
 from table_controller.vision.layout import Area, Layout
@@ -46,6 +47,7 @@ class Laid:
     draw: Draw | None
     track: Track | None
     laid_s: float
+    is_hole: bool = False
     is_agreed: bool = False  # the camera has been sure of this face
     is_reported: bool = False  # it has had its flag or its question
     place_doubt: Doubt | None = None
@@ -69,6 +71,7 @@ class Pile:
     is_doubled: bool = False
     is_double_asked: bool = False
     is_surrendered: bool = False
+    took_even_money: bool = False
 
     @property
     def total(self) -> int | None:
@@ -123,11 +126,13 @@ class Habits:
 
 
 class Board:
-    def __init__(self, layout: Layout, habits: Habits, round_number: int) -> None:
-        self.layout, self.habits, self.round = layout, habits, round_number
+    def __init__(self, layout: Layout, habits: Habits, referee: Referee) -> None:
+        self.layout, self.habits, self.round, self._referee = layout, habits, referee.round, referee
         self.width_mm = layout.cards.width_mm
         self.boxes: dict[int, list[Pile]] = {}
         self.cards: list[Laid] = []
+        # Until it is turned, the hole card is among `cards` but on no pile.
+        self.hole: Laid | None = None
         self.last_pile: Pile | None = None
         # The card that is being recorded, and so is on no pile yet.
         self.landing: Track | None = None
@@ -159,7 +164,7 @@ class Board:
 
     @property
     def is_first_pass(self) -> bool:
-        return not self.dealer_cards and all(len(pile.cards) < 2 for _, pile in self.piles())
+        return not (self.dealer_cards or self.hole) and all(len(pile.cards) < 2 for _, pile in self.piles())
 
     def is_decided(self, pile: Pile) -> bool:
         """Whether the hand may be swept early. One with an unknown card gets the benefit of the doubt."""
@@ -169,10 +174,24 @@ class Board:
             return False
         if total is None or total > 21 or pile.is_surrendered:
             return True
-        if total != 21 or len(pile.cards) != 2 or self.is_split(pile.box):
-            return False
-        dealers = self.dealer_cards
-        return len(dealers) > 1 or not dealers or POINTS.get(dealers[0].face or "") not in (1, 10)
+        rules, dealers = self._referee.rules, self.dealer_cards
+        upcard = POINTS.get(dealers[0].face or "") if len(dealers) == 1 else None
+        is_peeked_under = rules.hole_card == "peek" or (rules.hole_card, upcard) == ("peek_ace", 1)
+        is_safe = upcard not in (1, 10) or is_peeked_under
+        if len(pile.cards) == rules.charlie_cards:
+            return is_safe or rules.charlie_beats_blackjack
+        is_blackjack = total == 21 and len(pile.cards) == 2 and not self.is_split(pile.box)
+        return is_blackjack and (is_safe or pile.took_even_money)
+
+    def lay_down(self, card: Laid) -> None:
+        self.hole = card
+        self.cards.append(card)
+
+    def turn_hole(self) -> None:
+        if self.hole:
+            self.last_pile = self._grow(DEALER)
+            self.last_pile.cards.append(self.hole)
+            self.hole = None
 
     def lay(self, card: Laid, target: Target) -> None:
         pile = self.last_pile = self._grow(target)
@@ -207,10 +226,13 @@ class Board:
             pile = self._grow(Target(hand.box, hand.hand))
             pile.cards, pile.is_doubled = cards, hand.doubled
             pile.is_surrendered = hand.outcome == "surrender"
+            pile.took_even_money = bool(hand.even_money)
             pile.is_double_asked = cards[0] in before and before[cards[0]].is_double_asked
             for number, face in zip(hand.card_numbers, hand.cards, strict=True):
                 if number in by_number and face in POINTS:
                     by_number[number].face = face
+        if self.hole and self.find(self.hole):
+            self.hole = None
 
     # Geometry
 
@@ -268,6 +290,11 @@ class Board:
             if card.track and card.track.gone_s is None and track.face in (card.face, card.track.face)
         ]
         return min(near)[2] if near and min(near)[0] < TWIN_REACH * self.width_mm else None
+
+    def is_echo(self, track: Track) -> bool:
+        """Whether it is only a second sighting of a dealt card, on the same spot."""
+        twin = self.twin(track)
+        return bool(twin and twin.places[-1].distance_mm(track.places[-1]) < SAME_SPOT * self.width_mm / 2)
 
     def fits(self, place: Place, at_s: float) -> list[Fit]:
         """The hands that a card at this place may have joined, likeliest first."""

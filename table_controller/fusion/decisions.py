@@ -9,7 +9,7 @@ from table_controller.fusion.clerk import Clerk, name
 from table_controller.fusion.felt import Place
 from table_controller.fusion.questions import Choice, Doubt
 from table_controller.game.cards import UNREAD
-from table_controller.game.events import Deal, Double, Insert, Split, Target
+from table_controller.game.events import DEALER, Deal, Double, Insert, Split, Target
 from table_controller.game.record.mending import retraction
 from table_controller.game.results import Change
 
@@ -207,10 +207,15 @@ class Decisions:
             return False
         return len(pile.cards) == 2 and not clerk.errors(Double(*target))
 
-    def leaving(self, pile: Pile, at_s: float) -> None:
-        """Play is moving on from this hand: look for a double that its third card did not show at first."""
-        if len(pile.cards) == 3 and (found := self._board.find(pile.cards[0])):
-            self.review_third(*found, at_s)
+    def moving_to(self, target: Target, at_s: float) -> None:
+        """On a hand that play is leaving, look for a double that its third card did not show at first."""
+        board = self._board
+        # Where boxes are served as they decide, any may draw again until the dealer plays.
+        is_by_seat = self._clerk.referee.rules.play_order == "by_seat"
+        for hand, pile in list(board.piles()):
+            is_left = pile is board.last_pile and hand != target if is_by_seat else target == DEALER
+            if is_left and len(pile.cards) == 3:
+                self.review_third(hand, pile, at_s)
 
     def review_third(self, target: Target, pile: Pile, at_s: float, is_unseen: bool = False) -> None:
         total, third = pile.total, pile.cards[2]

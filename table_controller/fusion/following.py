@@ -6,6 +6,7 @@ from table_controller.fusion.board import SAME_SPOT, Board, Laid
 from table_controller.fusion.clerk import Clerk
 from table_controller.fusion.decisions import Decisions
 from table_controller.fusion.felt import Place, Track
+from table_controller.fusion.hole import HoleCard
 from table_controller.fusion.keys import Key, Keys
 from table_controller.fusion.laying import Laying
 from table_controller.fusion.matching import FLIGHT_S, Match, Matcher
@@ -33,14 +34,15 @@ class Follower:
     def __init__(self, clerk: Clerk, layout: Layout, sensors: Sensors) -> None:
         self._clerk, self._settings, self._sensors = clerk, clerk.settings, sensors
         self._shoe, self._felt = sensors.shoe, sensors.felt
-        self.board = board = Board(layout, sensors.habits, clerk.referee.round)
+        self.board = board = Board(layout, sensors.habits, clerk.referee)
         self._placer = Placer(clerk, board, sensors.chips)
         self._matcher = Matcher(clerk, board, sensors.deck, self._placer)
+        self._hole = HoleCard(clerk, board, self._matcher, self._placer, self._next_face_up)
         self._decisions = Decisions(clerk, board)
         self.sweeps = Sweeps(clerk, board)
         self._laying = Laying(clerk, board, sensors, self._placer, self._decisions)
         self._recogniser = Recogniser(clerk, board, sensors, self._laying)
-        self.keys = Keys(clerk, board, sensors, self._decisions, self.sweeps)
+        self.keys = Keys(clerk, board, sensors, self._decisions, self.sweeps, self._laying)
         self._undrawn = 0
         self._advanced_s = -math.inf
 
@@ -56,6 +58,10 @@ class Follower:
     @property
     def _is_in_play(self) -> bool:
         return self.board.round == self._clerk.referee.round
+
+    @property
+    def _is_being_swept(self) -> bool:
+        return self._clerk.is_complete and self.sweeps.begun_s(self._clerk.now_s) is not None
 
     def advance(self, hurry: bool = False) -> None:
         """Conclude all that the evidence allows. With `hurry`, no card that has been seen is kept waiting."""
@@ -86,6 +92,8 @@ class Follower:
         """Record a keyed event, after the cards that were dealt before it."""
         clerk = self._clerk
         if isinstance(event, Key):
+            if not (self._shoe.draws or self._felt.strays):
+                self._lay_unheard_hole()
             return self.keys.key(event)
         is_bet = isinstance(event, events.Bet | events.Side) and not (event.in_time or event.late)
         is_swept = self.board.dealer_is_swept(clerk.now_s) or (
@@ -117,6 +125,14 @@ class Follower:
         self._match_late_messages(strays)
         if draws and draws[0].is_called_burn:
             return Match(draws[0], None)
+        if self._hole.is_next(draws, strays):
+            return self._hole.dealing(draws, strays, now_s)
+        if self.board.hole and self.board.dealer_cards and not self._is_being_swept:
+            return self._hole.turning(draws, strays, now_s)
+        return self._next_face_up(strays, now_s)
+
+    def _next_face_up(self, strays: list[Track], now_s: float) -> Match | None:
+        draws = self._shoe.draws
         if draws:
             return self._matcher.next(draws, strays, now_s)
         if not self.board.cards and self._sensors.has_shoe:
@@ -171,7 +187,14 @@ class Follower:
 
     def _take(self, match: Match, now_s: float) -> bool:
         """False if the card must wait."""
-        draw, track, after = match
+        draw, track, after = match.draw, match.track, match.after
+        if match.is_down:
+            self._laying.lay_down(self._shoe.draws.popleft())
+            return True
+        if match.is_turned and track:
+            self._felt.claim(track)
+            self._laying.turn(track)
+            return True
         if track is None:
             return draw is not None and self._take_unseen(draw, after, now_s)
         if draw is None and self._explain(track):
@@ -180,6 +203,8 @@ class Follower:
         landing = self._landing(draw, track, now_s)
         if landing is None:
             return False
+        if not self._placer.opens_box(landing[1].target) and self._lay_unheard_hole():
+            return True
         if not self.board.cards:
             self._felt.dismiss(before_s=track.seen_s - self._settings.round_start_s)
         self._felt.claim(track)
@@ -190,6 +215,13 @@ class Follower:
         if card and not draw:
             self._account_for(card)
         return True
+
+    def _lay_unheard_hole(self) -> bool:
+        """Play has gone past the hole card's place, and the shoe may have missed it."""
+        is_unheard = not self._sensors.has_shoe or self._is_in_gap()
+        if not (is_unheard and self.board.cards and self._clerk.referee.next_step().is_hole):
+            return False
+        return self._laying.lay_down(None)
 
     def _landing(self, draw: Draw | None, track: Track, now_s: float) -> tuple[Place, Placing, float] | None:
         """Where and when the card came to rest. One that breaks a rule there gets a moment to slide on."""
@@ -222,14 +254,14 @@ class Follower:
     def _explain(self, track: Track) -> bool:
         """Whether a card with no draw is anything but a new card, or at most a matter for a question."""
         clerk, board = self._clerk, self.board
-        if clerk.is_complete and self.sweeps.begun_s(clerk.now_s) is not None:
+        if self._is_being_swept:
             return True  # It was gathered in the sweep.
         if board.is_ruled_on and clerk.referee.cards_dealt > len(board.cards):
             return True  # It has been entered by hand.
         twin, repeated = board.twin(track), self._shoe.repeated
         if repeated and repeated.face == track.face:
             return False
-        if twin and twin.places[-1].distance_mm(track.places[-1]) < SAME_SPOT * board.width_mm / 2:
+        if board.is_echo(track):
             return True
         is_real = track.is_certain and twin is None and not self._may_be_artwork(track)
         if is_real or not self._sensors.has_shoe or (self._is_in_gap() and track.is_certain):

@@ -239,7 +239,7 @@ class Fusion:
 
     def _learn_deck(self, follower: Follower) -> None:
         for card in follower.board.cards:
-            if card.draw and card.draw.face:
+            if card.draw and card.draw.face and card is not follower.board.hole:
                 self._sensors.deck.learn(card.draw.face, card.track.face if card.track else UNSEEN)
 
     def _keep_in_step(self, event: Event) -> None:

@@ -13,14 +13,17 @@ from table_controller.fusion.board import Board
 from table_controller.fusion.clerk import Clerk
 from table_controller.fusion.decisions import Decisions
 from table_controller.fusion.felt import Place
+from table_controller.fusion.laying import Laying
 from table_controller.fusion.sensors import Sensors
 from table_controller.fusion.sweeps import Sweeps
 from table_controller.game.errors import Refused
 from table_controller.game.events import (
     Decision,
     Double,
+    EvenMoney,
     InsuranceClosed,
     Insure,
+    Reveal,
     Split,
     Stand,
     Surrender,
@@ -30,7 +33,7 @@ from table_controller.game.results import Change
 
 MAX_WAITING = 50
 
-Key = Decision | Insure | InsuranceClosed
+Key = Decision | Insure | EvenMoney | InsuranceClosed | Reveal
 
 
 class Waiting(NamedTuple):
@@ -40,15 +43,21 @@ class Waiting(NamedTuple):
 
 class Keys:
     def __init__(
-        self, clerk: Clerk, board: Board, sensors: Sensors, decisions: Decisions, sweeps: Sweeps
+        self,
+        clerk: Clerk,
+        board: Board,
+        sensors: Sensors,
+        decisions: Decisions,
+        sweeps: Sweeps,
+        laying: Laying,
     ) -> None:
         self._clerk, self._board, self._sensors = clerk, board, sensors
-        self._decisions, self._sweeps = decisions, sweeps
+        self._decisions, self._sweeps, self._laying = decisions, sweeps, laying
         self.waiting = deque[Waiting]()
 
     def key(self, key: Key) -> Change:
         now_s = self._clerk.now_s
-        if not self.waiting and not (self._board.cards and self._is_behind_a_card(now_s)):
+        if not self.waiting and not (self._board.cards and self._is_behind_a_card(key, now_s)):
             return self._record(key)
         if len(self.waiting) >= MAX_WAITING:
             raise Refused("Too many keys are waiting for the last card. Lay it where the camera can see it.")
@@ -58,7 +67,7 @@ class Keys:
         return Change()
 
     def release(self, everything: bool = False) -> None:
-        while self.waiting and (everything or not self._is_behind_a_card(self.waiting[0].at_s)):
+        while self.waiting and (everything or not self._is_behind_a_card(*self.waiting[0])):
             self._release_first()
 
     def release_for(self, target: Target, place: Place, drawn_s: float) -> None:
@@ -79,9 +88,11 @@ class Keys:
             (Target(key.box, key.hand) for key in keys if isinstance(key, Double | Split | Surrender)), None
         )
 
-    def _is_behind_a_card(self, at_s: float) -> bool:
+    def _is_behind_a_card(self, key: Key, at_s: float) -> bool:
         draws, young_s = self._sensors.shoe.draws, self._clerk.now_s - self._clerk.settings.both_lags_s
         if draws and draws[0].at_s <= at_s:
+            return True
+        if isinstance(key, Reveal) and self._board.hole and at_s > young_s:
             return True
         if not self._sensors.has_shoe and self._clerk.stage == "deal" and at_s > young_s:
             return True
@@ -100,6 +111,13 @@ class Keys:
                 return self._decisions.key(key)
             case Surrender():
                 return self._sweeps.key_surrender(key)
+            case Reveal():
+                self._laying.turn_unseen()
+            case EvenMoney():
+                change, pile = self._clerk.record(key), self._board.pile(Target(key.box))
+                if pile and (hand := self._clerk.hand(Target(key.box))):
+                    pile.took_even_money = bool(hand.even_money)
+                return change
             case Stand():
                 # The camera saw the card land, so a stand on the hand that it bust leaves nothing to ask.
                 pile = self._board.pile(Target(key.box, key.hand))

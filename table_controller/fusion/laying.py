@@ -12,9 +12,21 @@ from table_controller.fusion.sensors import Sensors
 from table_controller.fusion.shoe import Draw
 from table_controller.fusion.unseen import Whereabouts
 from table_controller.game.cards import UNREAD, Card, is_ace, show_card
-from table_controller.game.events import DEALER, Bet, Deal, Face, Insert, Mark, Reassign, Sensed, Target
+from table_controller.game.events import (
+    DEALER,
+    Bet,
+    Deal,
+    Face,
+    Insert,
+    Mark,
+    Reassign,
+    Reveal,
+    Sensed,
+    Target,
+)
 
 WHERE = "A card left the shoe and the camera did not see it. Where is it?"
+FACE_DOWN = Choice("down", "Face down, with the hole card")
 NOWHERE = Choice("nowhere", "It is not on the table")
 
 
@@ -63,8 +75,9 @@ class Laying:
         if self._placer.opens_box(target):
             clerk.write(Bet(target.box, inferred=True))
         pile = board.pile(target)
-        if board.last_pile and board.last_pile is not pile:
-            self._decisions.leaving(board.last_pile, at_s)
+        self._decisions.moving_to(target, at_s)
+        if target == DEALER and board.hole and board.dealer_cards:
+            self.turn_unseen()
         may_be_double = self._decisions.before_card(target, place, is_drawn=draw is not None)
         if track is None:
             clerk.witnesses.lacking("unseen_card")
@@ -76,6 +89,47 @@ class Laying:
         if may_be_double and pile and track:
             self._decisions.ask_double(target, pile, number)
         return card
+
+    # The hole card
+
+    def lay_down(self, draw: Draw | None) -> bool:
+        if draw and draw.is_repeat:
+            self._clerk.witnesses.repeat(is_hole=True)
+        number = self._shoe.deal(draw.face if draw else None, DEALER, draw, down=True)
+        if number is not None:
+            self._board.lay_down(Laid(number, None, draw, None, self._clerk.now_s, is_hole=True))
+        return number is not None
+
+    def turn(self, track: Track) -> None:
+        """The camera has seen the hole card face up. The referee holds a sure reading against the shoe's."""
+        clerk, card = self._clerk, self._board.hole
+        if card is None:
+            return
+        heard = card.draw and card.draw.face
+        if not heard:
+            seen = self._sure_face(track)
+            clerk.witnesses.lacking("unheard_card")
+        else:
+            seen = track.face if track.is_certain and not self._deck.confuses(heard, track.face) else None
+        self._decisions.moving_to(DEALER, track.seen_s)
+        clerk.witnesses.before_turning()
+        clerk.write(Reveal(seen))
+        card.track, card.face, card.laid_s = track, heard or seen, track.seen_s
+        card.is_reported = seen not in (card.face, None)
+        self._board.turn_hole()
+        if card.face is None:
+            self._ask_face(card.number, DEALER)
+
+    def turn_unseen(self) -> None:
+        """A key or a further card says that it has been turned, but only the shoe knows its face."""
+        if card := self._board.hole:
+            self._clerk.witnesses.lacking("unseen_card")
+            card.face, card.laid_s = card.draw.face if card.draw else None, self._clerk.now_s
+            self._board.turn_hole()
+            if card.face is None:
+                self._ask_face(card.number, DEALER)
+
+    # Faces
 
     def _sure_face(self, track: Track) -> Card | None:
         return track.face if track.is_certain and not self._deck.is_ambiguous(track.face) else None
@@ -103,8 +157,6 @@ class Laying:
             choices = (Choice("no", "Nobody insured"), Choice("keyed", "I have keyed it now"))
             text = "No insurance is keyed. If somebody insured, key it as down in time."
             clerk.ask("insurance", text, lambda _: None, likeliest="no", choices=choices)
-
-    # Faces
 
     def check(self, card: Laid) -> None:
         """Hold the camera's latest reading against the record."""
@@ -157,9 +209,15 @@ class Laying:
 
     def lay_unseen(self, draw: Draw, where: Whereabouts) -> None:
         """Deal a card that the camera never saw. Until its place is certain, its face is withheld."""
-        clerk = self._clerk
+        clerk, board = self._clerk, self._board
+        if where.hands[:1] == (DEALER,) and clerk.referee.next_step().is_hole:
+            self.lay_down(draw)
+            return
         if draw.is_repeat:
             clerk.witnesses.trouble("repeat")  # The camera saw one card where the shoe gave two messages.
+            return
+        if board.cards and board.cards[-1].is_hole and not (where.is_certain or draw.is_lost):
+            self._ask_if_placed(draw, where.hands, may_be_down=True)
             return
         if not where.hands:
             if not draw.is_lost:
@@ -167,9 +225,8 @@ class Laying:
             return
         target = where.hands[0]
         if where.is_likelier_nowhere:
-            self._ask_if_placed(draw, target)
+            self._ask_if_placed(draw, (target,))
             return
-        board = self._board
         card = self._deal(draw.face if where.is_certain else None, target, draw, None, None, clerk.now_s)
         if card is None:
             return
@@ -196,7 +253,7 @@ class Laying:
         if not found[1].is_surrendered:
             clerk.close(clerk.find("surrender", round_number=self._board.round, card_number=first.number))
 
-    def _ask_if_placed(self, draw: Draw, target: Target) -> None:
+    def _ask_if_placed(self, draw: Draw, hands: tuple[Target, ...], may_be_down: bool = False) -> None:
         """Play goes on without the card. If it is on the felt after all, it is put in its place."""
         clerk, board = self._clerk, self._board
         number = clerk.referee.cards_dealt + 1
@@ -204,12 +261,15 @@ class Laying:
         def settle(choice: str) -> None:
             if choice == NOWHERE.id:
                 clerk.record(Sensed("card_not_placed", shoe=draw.face, round=board.round))
+            elif choice == FACE_DOWN.id:
+                clerk.record(Insert(number, Deal(UNREAD, DEALER, down=True), board.round))
             else:
-                self._insert(number, draw.face, target, draw, None)
+                self._insert(number, draw.face, _chosen(choice), draw, None)
 
-        choices = (self._choice(target), NOWHERE)
+        choices = (*map(self._choice, hands), *[FACE_DOWN] * may_be_down, NOWHERE)
+        about = hands[0] if hands else DEALER
         clerk.ask(
-            "place", WHERE, settle, likeliest=NOWHERE.id, choices=choices, about=target, card_number=number
+            "place", WHERE, settle, likeliest=NOWHERE.id, choices=choices, about=about, card_number=number
         )
 
     def _insert(
@@ -258,8 +318,7 @@ class Laying:
             self._clerk.record(flag)
             self.follow_record()
             return
-        box, hand = map(int, choice.split("."))
-        self.move(guess, Target(box, hand), number, unseen)
+        self.move(guess, _chosen(choice), number, unseen)
 
     def move(self, guess: Target, target: Target, number: int, unseen: Laid | None) -> None:
         """A card's true hand is now known. Raises Refused."""
@@ -279,3 +338,7 @@ class Laying:
     def follow_record(self) -> None:
         if result := self._clerk.result(self._board.round):
             self._board.follow(result)
+
+
+def _chosen(choice: str) -> Target:
+    return Target(*map(int, choice.split(".")))

@@ -24,6 +24,8 @@ class Match(NamedTuple):
     draw: Draw | None
     track: Track | None
     after: Track | None = None
+    is_down: bool = False  # the draw is the hole card
+    is_turned: bool = False  # the track is the hole card's
 
 
 class Matcher:
@@ -33,7 +35,7 @@ class Matcher:
 
     def next(self, draws: Sequence[Draw], strays: list[Track], now_s: float) -> Match | None:
         """None while it is too soon to say."""
-        pairs = self._pair(draws, strays)
+        pairs = self.pair(draws, strays)
         unpaired = [track for track in strays if track not in pairs.values() and self._is_credible(track)]
         loose = [track for track in unpaired if self._has_lain(track)]
         if not draws:
@@ -91,7 +93,7 @@ class Matcher:
         )
         return not is_carried and self._placer.looks_dealt(track)
 
-    def _pair(self, draws: Sequence[Draw], strays: list[Track]) -> dict[Draw, Track]:
+    def pair(self, draws: Sequence[Draw], strays: list[Track]) -> dict[Draw, Track]:
         pairs: dict[Draw, Track] = {}
         # A burn takes only a card that no other draw can.
         draws = sorted(draws, key=lambda draw: draw.is_burn)
@@ -168,16 +170,16 @@ class Matcher:
             return None
         if is_overtaken:
             return Match(head, None, after)
-        skips_a_card = self._clerk.stage == "deal" and self._is_turn_known and not order(track).is_next
+        skips_a_card = self._clerk.stage == "deal" and self.is_turn_known and not order(track).is_next
         return Match(head, None, track) if rival and skips_a_card else Match(head, track)
 
     @property
-    def _is_turn_known(self) -> bool:
+    def is_turn_known(self) -> bool:
         """With no stakes keyed, nobody knows whose turn it is until the first pass is over."""
         return self._clerk.has_amounts or not self._board.is_first_pass
 
     def _is_in_turn(self, track: Track) -> bool:
-        return self._is_turn_known and self._placer.order(track).is_next
+        return self.is_turn_known and self._placer.order(track).is_next
 
     def _ready_s(self, draw: Draw, track: Track, is_alone: bool) -> float:
         """When a card of another face, or of any face, may be taken for this draw."""

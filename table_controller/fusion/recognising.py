@@ -20,7 +20,7 @@ class Recogniser:
 
     def recognise(self) -> None:
         felt = self._sensors.felt
-        for card in list(self._board.cards):
+        for card in [card for card in self._board.cards if card is not self._board.hole]:
             if felt.strays and (track := self._seen_again(card)):
                 felt.claim(track)
                 self._rebind(card, track)
@@ -47,7 +47,7 @@ class Recogniser:
         draws = self._sensors.shoe.draws
         lying = [track for track in self._sensors.felt.strays if track.gone_s is None]
         face = card.face or (card.draw and card.draw.face)
-        alike = [track for track in lying if track.face == face]
+        alike = [track for track in lying if track.face == face and not self._is_hole_turned(card, track)]
         if len(alike) > sum(draw.face == face for draw in draws):
             track = alike[0]
             # On another hand it is likelier a new card, whose draw the shoe has yet to report.
@@ -69,6 +69,12 @@ class Recogniser:
             if is_there and not is_drawn and now_s >= track.seen_s + settings.shoe_lag_s:
                 return track
         return None
+
+    def _is_hole_turned(self, card: Laid, track: Track) -> bool:
+        """An equal card that has left a box is not what has just appeared beside the upcard."""
+        board = self._board
+        is_alike = bool(board.hole and board.hole.draw and board.hole.draw.face == track.face)
+        return is_alike and track.places[0].zone == "dealer" and card not in board.dealer_cards
 
     def _was_swept(self, card: Laid) -> bool:
         found = self._board.find(card)

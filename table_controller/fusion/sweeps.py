@@ -21,7 +21,7 @@ BESIDE = 1.0
 PLAIN_SWEEP_CARDS = 3
 _ABOUT_CHIPS = {
     *("late_bet", "late_change", "too_many_bettors", "bet_outside_limits", "wrong_payout"),
-    *("insurance_not_allowed", "pairs_not_allowed"),
+    *("insurance_not_allowed", "pairs_not_allowed", "side_bet_not_allowed"),
 }
 
 
@@ -205,14 +205,14 @@ class Sweeps:
             for other, other_pile in board.piles()
             for card in other_pile.cards[(2 if other.box else 1) :]
             if playing_order(other) > playing_order(target)
+            and not card.is_hole
             and card.laid_s > gone_s - self._settings.camera_lag_s
         ]
         number = min(since, default=clerk.referee.cards_dealt + 1)
-        placed = Insert(number, surrender, board.round)
-        # So may a decision further on, which came after the card before that one.
-        earlier = Insert(number - 1, surrender, board.round)
-        if clerk.errors(placed) and not clerk.errors(earlier):
-            placed = earlier
+        # So may later boxes' keys, so it is tried ahead of each of those, and then a card earlier.
+        places = [Insert(number, surrender, board.round, back=keys) for keys in range(len(board.boxes))]
+        places.append(Insert(number - 1, surrender, board.round))
+        placed = next((each for each in places if not clerk.errors(each)), places[0])
         is_recorded = not clerk.find("place") and not clerk.errors(placed) and clerk.write(placed)
         pile.is_surrendered = is_recorded
         if not is_recorded and self._is_being_put_right(target, pile.cards):

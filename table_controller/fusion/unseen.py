@@ -53,6 +53,8 @@ def whereabouts(
         target
         for target in sorted((target for target, _ in board.piles()), key=playing_order)
         if after is None or playing_order(target) <= playing_order(after)
+        # A guess must not turn the hole card.
+        if not (target == DEALER and board.hole and after != DEALER and not is_swept)
         if not clerk.errors(Deal(UNREAD, target))
         and not (target == after and _would_bust(board, target, face))
     ]
@@ -69,7 +71,7 @@ def whereabouts(
 
 def _ends_opening(clerk: Clerk, board: Board, target: Target) -> bool:
     boxes = {stake.box for stake in clerk.main_stakes()}
-    is_last = len(board.cards) == 2 * len(boxes)
+    is_last = len(board.cards) == 2 * len(boxes) + bool(board.hole)
     return is_last and (target == DEALER or bool(board.dealer_cards))
 
 

@@ -23,6 +23,8 @@ def true_answer(question: Question, trial: Trial) -> str:
             decisions = [step for step in steps[:index] if step.verb in ("split", "double")]
             without = decisions[-1].without if decisions else ()
             truths = [" ".join(map(str, ("without", *without))), "yes"]
+        case "place" if card.down:
+            truths = ["down" if card.planted else "nowhere"]
         case "place" if card.verb == "deal":
             truths = [f"{card.box}.{hand}" for hand in (card.hand, 1, 2, 3, 4)]
         case "place":

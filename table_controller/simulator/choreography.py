@@ -15,6 +15,8 @@ _TURNED_OVER = Pose(1235, 150, -35)
 _HAND_SPACING_MM = {1: 0, 2: 96, 3: 82, 4: 72}
 # The boxes close in on each other towards the dealer, and split hands close in with them.
 _ARC_RADIUS_MM = 700
+# How much of a tucked hole card shows beside the upcard.
+_TUCKED_MM = (8, 24)
 
 
 def perform(script: ScriptedRound, layout: Layout, start_s: float, rng: Random) -> Performance:
@@ -36,6 +38,8 @@ class _Stage:
         self.hands: dict[int, list[list[Piece]]] = {}
         self.stakes: dict[int, list[Piece]] = {}
         self.landed_s = start_s
+        # The dealer's cards that lie face down, each with the step that dealt it.
+        self.holes: list[tuple[Step, Piece]] = []
 
     def act(self) -> Performance:
         for step in self.show.script.steps:
@@ -117,8 +121,8 @@ class _Stage:
     # Money
 
     def _bet(self, step: Step) -> None:
-        across = {"bet": (0, 30, -30)[(step.bettor - 1) % 3], "pairs": 78, "insure": 40 * step.bettor - 150}
-        along = {"bet": -120 - 22 * (step.bettor > 1), "pairs": -92, "insure": 325}
+        across = {"bet": (0, 30, -30)[(step.bettor - 1) % 3], "side": 78, "insure": 40 * step.bettor - 150}
+        along = {"bet": -120 - 22 * (step.bettor > 1), "side": -92, "insure": 325}
         if step.verb == "insure":
             self._settle(0.5)
         self._stake(step, across[step.verb], along[step.verb])
@@ -126,7 +130,11 @@ class _Stage:
         self._cue(step)
         self.now_s += 0.3 if step.verb == "insure" or step.planted else 0
 
-    _pairs = _insure = _bet
+    _side = _insure = _bet
+
+    def _even_money(self, step: Step) -> None:
+        self._stand(step)
+        self.now_s += 0.3
 
     def _paid(self, step: Step) -> None:
         self._settle(2.5)
@@ -146,6 +154,9 @@ class _Stage:
     def _deal(self, step: Step) -> None:
         hands = self.hands.setdefault(step.box, [[]])
         pile = hands[step.hand - 1]
+        if step.down:
+            self._deal_down(step, pile)
+            return
         if not self.show.dealt:
             self.now_s += 0.8
         elif step.planted or (step.box != DEALER and len(pile) >= 2):
@@ -154,7 +165,10 @@ class _Stage:
             self._signal(step.box)
         elif step.box == DEALER and pile:
             self._settle(self.rng.uniform(0.1, 0.5))
-        place = self._next_place(step.box, step.hand - 1, pile)
+        if step.box == DEALER and self.holes and not pile:
+            place = self._beside(self.holes[0][1].path.last_pose, self.rng.uniform(*_TUCKED_MM))
+        else:
+            place = self._next_place(step.box, step.hand - 1, pile)
         if step.sideways:
             place = place._replace(angle_deg=place.angle_deg + 90)
         self._cue(step, self.shoe_lag_s)
@@ -168,10 +182,62 @@ class _Stage:
         self.show.dealt.append((step, card))
         self.now_s += self.card_interval_s * self.rng.uniform(0.85, 1.25)
 
+    def _deal_down(self, step: Step, pile: list[Piece]) -> None:
+        """Slid along the felt. The first goes under the upcard, if that is there; a second lies apart."""
+        self._cue(step, self.shoe_lag_s)
+        card, arm = self._piece("card", "back", SHOE_MOUTH, self.now_s), self._free_arm(DEALER)
+        card.is_tucked = True
+        place = self._place(DEALER, -72 if pile or self.holes else 0, 0)
+        self.landed_s = max(self.now_s + 0.45, self.landed_s + 0.3)
+        self._carry([card], arm, self.now_s, self.landed_s, place)
+        self.now_s += self.card_interval_s * self.rng.uniform(1.1, 1.4)
+        if pile and not self.holes:
+            start_s = self.landed_s + self.rng.uniform(0.05, 0.4)
+            self.landed_s = start_s + 0.25
+            self._carry(
+                [card],
+                arm,
+                start_s,
+                self.landed_s,
+                self._beside(pile[0].path.last_pose, -self.rng.uniform(*_TUCKED_MM)),
+            )
+            self._settle(0.1)
+        self.holes.append((step, card))
+
+    def _peek(self, step: Step) -> None:
+        """Both cards go to the reader at the chip float's edge, an ace turned a quarter, and come back."""
+        self._settle(self.rng.uniform(0.8, 1.4))
+        cards = [self.holes[0][1], *self.hands[DEALER][0]]
+        home = cards[-1].path.last_pose
+        reader = Pose(home.x_mm - 30, home.y_mm - 45, home.angle_deg + 90 * step.sideways)
+        back_s = self.now_s + 0.4 + self.rng.uniform(0.4, 1.0)
+        self._carry(cards, self.left, self.now_s, self.now_s + 0.4, reader)
+        self._carry(cards, self.left, back_s, back_s + 0.4, self._beside(home, 0))
+        self._cue(step)
+        self.landed_s = back_s + 0.4
+        self._settle(0.2)
+
+    def _reveal(self, step: Step) -> None:
+        """The hole card is drawn out, turned, and laid beside the upcard."""
+        self._settle(self.rng.uniform(0.4, 0.9))
+        (dealt, back), pile = self.holes.pop(0), self.hands[DEALER][0]
+        arm, lifted = self._free_arm(DEALER), self._beside(back.path.last_pose, -50)
+        turned_s = self.now_s + 0.25
+        self._carry([back], arm, self.now_s, turned_s, lifted)
+        back.taken_s, back.until_s = self.now_s, turned_s
+        card = self._piece("card", dealt.card, lifted, turned_s)
+        self.now_s = self.landed_s = turned_s + 0.35
+        self._carry([card], arm, turned_s, self.landed_s, self._next_place(DEALER, 0, pile))
+        pile.append(card)
+        self.show.dealt.append((dealt, card))
+        self._cue(step)
+
     def _stand(self, step: Step) -> None:
         self._settle(self.rng.uniform(0.3, 0.7))
         self._signal(step.box)
         self._cue(step)
+
+    _hit = _stand
 
     def _double(self, step: Step) -> None:
         self._settle(self.rng.uniform(0.4, 1.0))
@@ -231,6 +297,7 @@ class _Stage:
         self._settle(self.rng.uniform(1.0, 1.6))
         self._pay()
         held: list[Piece] = []
+        self.hands[DEALER][0] += [card for _, card in self.holes]
         boxes = sorted(self.hands, key=lambda box: (box == DEALER, box))
         for pile in (pile for box in boxes for pile in self.hands[box] if pile):
             stop = pile[0].path.last_pose
@@ -270,9 +337,16 @@ class _Stage:
         along_mm += error(0, 2.5 * self.sloppiness)
         return Pose(*area.to_felt(across_mm, along_mm), area.axis_deg + error(0, 4 * self.sloppiness))
 
-    @staticmethod
-    def _slot_mm(position: int, count: int) -> float:
-        return (position - (count - 1) / 2) * _HAND_SPACING_MM.get(count, 280 / count)
+    def _beside(self, pose: Pose, across_mm: float) -> Pose:
+        """A place so far along the dealer's row from `pose`."""
+        across, along = self._area(DEALER).to_local(*pose[:2])
+        return self._place(DEALER, across + across_mm, along)
+
+    def _slot_mm(self, position: int, count: int) -> float:
+        # With more than seven boxes each is narrower, and its hands lie closer.
+        width_mm = 288 * min(1, 7 / len(self.layout.boxes))
+        spacing_mm = min(_HAND_SPACING_MM.get(count, 280 / count), width_mm / count)
+        return (position - (count - 1) / 2) * spacing_mm
 
     def _next_place(self, box: int, position: int, pile: list[Piece]) -> Pose:
         count = len(self.hands[box])

@@ -82,9 +82,10 @@ class _Table:
             self._print(artwork.lettering(str(box.number)), Pose(*box.circle_mm, box.axis_deg), 24, _PALE)
             suit_mask = artwork.suit_mask("SHCD"[box.number % 4])
             self._print(suit_mask, Pose(*box.to_felt(0, 150), box.axis_deg), 34, _PALE)
-            if rules.pairs:
+            if rules.offered:
+                label = artwork.lettering("PAIRS" if list(rules.offered) == ["pairs"] else "SIDE")
                 self._ring(*box.to_felt(78, -92), 22, 1.5, _GOLD)
-                self._print(artwork.lettering("PAIRS"), Pose(*box.to_felt(78, -92), box.axis_deg), 7, _GOLD)
+                self._print(label, Pose(*box.to_felt(78, -92), box.axis_deg), 7, _GOLD)
 
     def weave(self, rng: np.random.Generator) -> None:
         """The cloth's grain, and patches where it has worn."""

@@ -118,12 +118,12 @@ class Film:
         return cast(Pixels, cv2.add(self._compressed, noise))
 
     def _everything(self, show: Performance, now_s: float) -> dict[Piece | Arm, _Drawn]:
-        """From the bottom up: what moves passes over what lies still."""
+        """From the bottom up."""
         lying = [
             (piece, *piece.path.at(now_s)) for piece in show.pieces if piece.from_s <= now_s < piece.until_s
         ]
         drawn: dict[Piece | Arm, _Drawn] = {}
-        for piece, pose, moving in sorted(lying, key=lambda each: (each[2], each[0].landed_s(now_s))):
+        for piece, pose, moving in sorted(lying, key=lambda each: each[0].layer(now_s, each[2])):
             look = piece.look if now_s >= piece.face_up_s else "back"
             last = self._drawn.get(piece)
             if not last or last.state != (pose, moving, look):

@@ -9,6 +9,8 @@ from table_controller.simulator.hands import DECK
 from table_controller.simulator.motion import FRAME_S, Performance, Piece, Pose
 from table_controller.vision.layout import Layout, Zone
 from table_controller.vision.sightings import (
+    BackGone,
+    BackRested,
     CardGone,
     CardMoved,
     CardRead,
@@ -19,6 +21,8 @@ from table_controller.vision.sightings import (
 )
 
 _NOTICED_MOVE_MM = 12
+# Assumed, not measured.
+_BACK_SEEN_SHARE = 0.5
 FAR_OFF_MM = (15, 40)
 
 
@@ -48,6 +52,8 @@ class Glimpses:
         for piece in show.pieces:
             if piece.kind == "card" and piece.look in DECK:
                 seen += self._follow(piece)
+            elif piece.is_tucked:
+                seen += self._follow_back(piece)
         seen.sort(key=lambda sighting: sighting.at_s)
         return sorted([*_with_empty_felt(seen), *self._chips(show)], key=lambda sighting: sighting.at_s)
 
@@ -76,6 +82,18 @@ class Glimpses:
             last = pose
         if seen:
             seen.append(CardGone(_next_frame(card.taken_s + rng.uniform(0.6, 1.1)), track))
+        return seen
+
+    def _follow_back(self, card: Piece) -> list[Sighting]:
+        """Each rest is a new track, and one under the upcard is often too well hidden to be seen."""
+        seen: list[Sighting] = []
+        for since_s, until_s, pose in card.rests():
+            at_s, track = _next_frame(since_s + self._lag_s()), next(self._tracks)
+            if at_s < until_s and self._rng.random() < _BACK_SEEN_SHARE:
+                seen.append(
+                    BackRested(at_s, track, self._rng.uniform(0.7, 1), *self._place(pose), at_s - FRAME_S)
+                )
+                seen.append(BackGone(_next_frame(until_s + self._rng.uniform(0.3, 0.8)), track))
         return seen
 
     def _lag_s(self) -> float:

@@ -1,7 +1,7 @@
 """Every kind of mistake, as an edit of a round that was otherwise dealt by the book.
 
 A planter returns the edited steps, or None if this round gives no opening for its mistake. The dealer plays
-on as if nothing had happened, except after a forbidden split or double, which is played out.
+on as if nothing had happened, except after a forbidden decision or a missed peek, which is played out.
 """
 
 from collections.abc import Callable
@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from random import Random
 
+from table_controller.game.sheet.rules import HouseRules
 from table_controller.simulator.hands import points
-from table_controller.simulator.play import Play
+from table_controller.simulator.play import Play, most_insurance, offers_even_money
 from table_controller.simulator.script import DEALER, LIMITS, Step
 
 Steps = list[Step]
@@ -26,6 +27,7 @@ class Mistake:
     needs_stakes: bool = False
     # Whether the round's own payouts may rightly go out before the mistake comes to light.
     payable: bool = False
+    is_possible: Callable[[HouseRules], bool] = lambda _: True
 
 
 def _pick(play: Play, rng: Random, wanted: Callable[[Step], bool], start: int = 0) -> int | None:
@@ -42,7 +44,25 @@ def _change(play: Play, index: int, step: Step | None) -> Steps:
 
 
 def _dealer_draws(play: Play) -> list[int]:
-    return [index for index, step in enumerate(play.steps) if step.verb == "deal" and step.box == DEALER][1:]
+    """The steps at which the dealer's hand grows after the opening deal, turning the hole card included."""
+    return [
+        index
+        for index, step in enumerate(play.steps)
+        if index >= play.opening_end and step.verb in ("deal", "reveal") and step.box == DEALER
+    ]
+
+
+def _is_face_up(step: Step) -> bool:
+    return step.verb == "deal" and not step.down
+
+
+def _hole(play: Play) -> int:
+    return next(index for index, step in enumerate(play.steps) if step.down)
+
+
+def _is_drawn_to(play: Play) -> bool:
+    """Whether a box takes a card after the opening deal, which shows a camera that play has begun."""
+    return any(step.verb == "deal" and step.box for step in play.steps[play.opening_end :])
 
 
 def _extra_card(play: Play, rng: Random, *closed: str) -> Steps | None:
@@ -57,7 +77,7 @@ def _split_ace_extra_card(play: Play, rng: Random) -> Steps | None:
 
 
 def _card_to_closed_hand(play: Play, rng: Random) -> Steps | None:
-    return _extra_card(play, rng, rng.choice(("bust", "doubled", "on_21")))
+    return _extra_card(play, rng, rng.choice(("bust", "doubled", "on_21", "charlie")))
 
 
 def _card_to_empty_box(play: Play, rng: Random) -> Steps | None:
@@ -83,7 +103,7 @@ def _hand_incomplete(play: Play, rng: Random) -> Steps | None:
 
 def _out_of_turn(play: Play, rng: Random) -> Steps | None:
     steps = play.steps
-    if rng.random() < 0.5:
+    if rng.random() < 0.5 or play.rules.play_order == "as_decided":
         # A box is missed on the second pass, and gets its card last.
         opening = [index for index in range(play.opening_end) if steps[index].verb == "deal"]
         seconds = [index for index in opening if steps[index].box][len(play.boxes) : -1]
@@ -109,13 +129,51 @@ def _dealer_overdraw(play: Play, rng: Random) -> Steps | None:
 
 def _dealer_stood_short(play: Play, rng: Random) -> Steps | None:
     draws = _dealer_draws(play)
-    if len(draws) < 2 or play.steps[draws[-2]].total < rng.choice((14, 16, 16)):
+    if not play.has_live_hand or len(draws) < 2 or play.steps[draws[-2]].total < rng.choice((14, 16, 16)):
         return None
     return [*play.steps[: draws[-1]], Step("clear", planted=True)]
 
 
 def _played_out(play: Play, rng: Random) -> Steps | None:
     return play.steps if any(step.planted for step in play.steps) else None
+
+
+def _peek_missed(play: Play, rng: Random) -> Steps | None:
+    return _played_out(play, rng) if _is_drawn_to(play) and play.has_live_hand else None
+
+
+def _hole_card_missing(play: Play, rng: Random) -> Steps | None:
+    """The dealer plays as if the game had no hole card."""
+    if not (_is_drawn_to(play) and play.has_live_hand):
+        return None
+    drawn_late = replace(play.steps[_hole(play)], down=False, planted=True)
+    kept = (step for step in play.steps if not step.down and step.verb != "peek")
+    return [drawn_late if step.verb == "reveal" else step for step in kept]
+
+
+def _extra_hole_card(play: Play, rng: Random) -> Steps | None:
+    if not play.has_live_hand:
+        return None
+    return _insert(play, _hole(play) + 1, Step("deal", card=play.draw(), down=True))
+
+
+def _hole_card_exposed(play: Play, rng: Random) -> Steps | None:
+    """It is dealt face up, or is turned while a box has still to draw.
+
+    Turned early on a hand that stands, it would end the round: nothing tells that from every box standing.
+    """
+    if not (_is_drawn_to(play) and play.has_live_hand):
+        return None
+    hole = _hole(play)
+    if rng.random() < 0.5 or len(play.dealer.cards) == 2:
+        steps = _change(play, hole, replace(play.steps[hole], down=False))
+    else:
+        steps = _insert(play, play.opening_end, Step("reveal"))
+    return [step for step in steps if step.planted or step.verb not in ("peek", "reveal")]
+
+
+def _hole_card_mismatch(play: Play, rng: Random) -> Steps | None:
+    return _switched(play, _hole(play)) if play.has_live_hand else None
 
 
 def _surrender_not_allowed(play: Play, rng: Random) -> Steps | None:
@@ -130,23 +188,42 @@ def _surrender_not_allowed(play: Play, rng: Random) -> Steps | None:
 
 def _insurance_not_allowed(play: Play, rng: Random) -> Steps | None:
     box = rng.choice(list(play.boxes.values()))
-    if box.insurance or not play.has_live_hand:
+    if box.insurance or box.even_money or not play.has_live_hand:
         return None
     # Against an ace, only the amount can be wrong.
-    amount = box.opening_stakes[1] if points(play.dealer.cards[0]) == 1 else Decimal(5)
+    amount = 2 * most_insurance(box.opening_stakes[1], play.rules) if points(play.upcard) == 1 else Decimal(5)
     return _insert(play, play.opening_end, Step("insure", box.number, amount=amount))
+
+
+def _even_money_not_allowed(play: Play, rng: Random) -> Steps | None:
+    box = rng.choice(list(play.boxes.values()))
+    is_offered = offers_even_money(play.rules) and points(play.upcard) == 1
+    has_blackjack = len(box.hands) == 1 and box.hands[0].is_blackjack
+    if not has_blackjack or is_offered or not play.has_live_hand:
+        return None
+    return _insert(play, play.opening_end, Step("even_money", box.number))
 
 
 def _first_card(play: Play) -> int:
     return next(index for index, step in enumerate(play.steps) if step.verb == "deal")
 
 
-def _pairs_not_allowed(play: Play, rng: Random) -> Steps | None:
-    # Where pairs are offered, the bet is wrong for want of a main bet.
-    boxes = [box for box in range(1, play.rules.boxes + 1) if (box in play.boxes) != play.rules.pairs]
+def _forbidden_side_bet(play: Play, rng: Random, name: str) -> Steps | None:
+    # Where the bet is offered, it is wrong for want of a main bet.
+    bet = play.rules.offered.get(name)
+    boxes = [box for box in range(1, play.rules.boxes + 1) if (box in play.boxes) != bool(bet)]
     if not boxes:
         return None
-    return _insert(play, _first_card(play), Step("pairs", rng.choice(boxes), amount=Decimal(10)))
+    amount = (bet and (bet.minimum or bet.maximum)) or Decimal(10)
+    return _insert(play, _first_card(play), Step("side", rng.choice(boxes), amount=amount, bet=name))
+
+
+def _pairs_not_allowed(play: Play, rng: Random) -> Steps | None:
+    return _forbidden_side_bet(play, rng, "pairs")
+
+
+def _side_bet_not_allowed(play: Play, rng: Random) -> Steps | None:
+    return _forbidden_side_bet(play, rng, rng.choice(sorted({*play.rules.offered, "21+3"} - {"pairs"})))
 
 
 def _further_bet(play: Play, rng: Random, index: int, *, on_full_box: bool) -> Steps | None:
@@ -177,15 +254,18 @@ def _bet_outside_limits(play: Play, rng: Random) -> Steps | None:
 
 
 def _card_mismatch(play: Play, rng: Random) -> Steps | None:
+    return _switched(play, _pick(play, rng, _is_face_up))
+
+
+def _switched(play: Play, index: int | None) -> Steps | None:
     """The card is switched on its way, and play follows the one that lands."""
-    index = _pick(play, rng, lambda step: step.verb == "deal")
     if index is None or (drawn := play.draw()) == play.steps[index].card:
         return None
     return _change(play, index, replace(play.steps[index], shoe_says=drawn))
 
 
 def _card_not_from_shoe(play: Play, rng: Random) -> Steps | None:
-    index = _pick(play, rng, lambda step: step.verb == "deal", _first_card(play) + 1)
+    index = _pick(play, rng, _is_face_up, _first_card(play) + 1)
     return None if index is None else _change(play, index, replace(play.steps[index], shoe_says="nothing"))
 
 
@@ -216,9 +296,21 @@ def _impossible_card(play: Play, rng: Random) -> Steps | None:
     return play.steps
 
 
+def _has_hole(rules: HouseRules) -> bool:
+    return rules.hole_card != "none"
+
+
+def _may_split(rules: HouseRules) -> bool:
+    return rules.max_hands > 1
+
+
 MISTAKES = {
     "split_ace_extra_card": Mistake(
-        "A second card on a split ace", _split_ace_extra_card, needs_camera=True, payable=True
+        "A second card on a split ace",
+        _split_ace_extra_card,
+        needs_camera=True,
+        payable=True,
+        is_possible=lambda rules: _may_split(rules) and not rules.hit_split_aces,
     ),
     "dealer_stood_short": Mistake("The dealer stops short of 17", _dealer_stood_short),
     "dealer_overdraw": Mistake("The dealer draws on 17 or more", _dealer_overdraw, payable=True),
@@ -227,19 +319,64 @@ MISTAKES = {
         "A card on a finished hand", _card_to_closed_hand, needs_camera=True, payable=True
     ),
     "card_to_empty_box": Mistake("A card to an empty box", _card_to_empty_box, needs_camera=True),
-    "hand_incomplete": Mistake("A split hand is left with one card", _hand_incomplete, needs_camera=True),
+    "hand_incomplete": Mistake(
+        "A split hand is left with one card", _hand_incomplete, needs_camera=True, is_possible=_may_split
+    ),
     "out_of_turn": Mistake("A card out of turn", _out_of_turn, needs_camera=True, payable=True),
     "double_not_allowed": Mistake("A forbidden double", _played_out),
-    "split_not_allowed": Mistake("A forbidden split", _played_out),
+    "split_not_allowed": Mistake("A forbidden split", _played_out, is_possible=_may_split),
+    "stand_not_allowed": Mistake(
+        "A stand on 11 or under", _played_out, is_possible=lambda rules: rules.must_draw_to_12
+    ),
     "surrender_not_allowed": Mistake("A forbidden surrender", _surrender_not_allowed),
     "insurance_not_allowed": Mistake("Forbidden insurance", _insurance_not_allowed, needs_stakes=True),
     "pairs_not_allowed": Mistake("A forbidden pairs bet", _pairs_not_allowed, needs_stakes=True),
-    "late_bet": Mistake("A bet after the first card", _late_bet, needs_stakes=True),
-    "too_many_bettors": Mistake("One bettor too many on a box", _too_many_bettors, needs_stakes=True),
+    "side_bet_not_allowed": Mistake("A forbidden side bet", _side_bet_not_allowed, needs_stakes=True),
+    "even_money_not_allowed": Mistake("Forbidden even money", _even_money_not_allowed, needs_stakes=True),
+    "late_bet": Mistake(
+        "A bet after the first card",
+        _late_bet,
+        needs_stakes=True,
+        is_possible=lambda rules: rules.bettors_per_box > 1,
+    ),
+    "too_many_bettors": Mistake(
+        "One bettor too many on a box",
+        _too_many_bettors,
+        needs_stakes=True,
+        is_possible=lambda rules: rules.bettors_per_box <= 3,
+    ),
     "bet_outside_limits": Mistake("A bet outside the limits", _bet_outside_limits, needs_stakes=True),
     "card_not_from_shoe": Mistake("A card from a sleeve", _card_not_from_shoe, needs_camera=True),
     "card_not_placed": Mistake("A drawn card vanishes", _card_not_placed, needs_camera=True, payable=True),
     "card_moved": Mistake("A card leaves its hand", _card_moved, needs_camera=True, payable=True),
     "wrong_payout": Mistake("A winner is overpaid", _wrong_payout, needs_stakes=True, payable=True),
-    "impossible_card": Mistake("One copy too many of a card", _impossible_card),
+    "impossible_card": Mistake(
+        "One copy too many of a card",
+        _impossible_card,
+        is_possible=lambda rules: not rules.continuous_shuffler,
+    ),
+    "hole_card_missing": Mistake(
+        "No hole card", _hole_card_missing, needs_camera=True, is_possible=_has_hole
+    ),
+    "extra_hole_card": Mistake("Two hole cards", _extra_hole_card, needs_camera=True, is_possible=_has_hole),
+    "hole_card_exposed": Mistake(
+        "The hole card is shown early", _hole_card_exposed, needs_camera=True, is_possible=_has_hole
+    ),
+    "hole_card_mismatch": Mistake(
+        "The hole card is switched", _hole_card_mismatch, needs_camera=True, is_possible=_has_hole
+    ),
+    "peek_missed": Mistake(
+        "The peek misses a blackjack",
+        _peek_missed,
+        is_possible=lambda rules: rules.hole_card in ("peek", "peek_ace"),
+    ),
 }
+
+
+def possible_mistakes(rules: HouseRules, *, camera: bool = True) -> dict[str, Mistake]:
+    """Those that can be made under these rules, and that the table has the means to see."""
+    return {
+        code: mistake
+        for code, mistake in MISTAKES.items()
+        if mistake.is_possible(rules) and (camera or not mistake.needs_camera)
+    }

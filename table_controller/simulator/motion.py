@@ -72,6 +72,12 @@ class Piece:
     # When it is picked up for good; later moves only carry it away.
     taken_s: float = math.inf
     box: int = 0
+    # A hole card stays beneath the upcard, however they are moved.
+    is_tucked: bool = False
+
+    def layer(self, now_s: float, moving: bool) -> tuple[bool, bool, float]:
+        """What has the greater layer is on top: what moves passes over what lies still."""
+        return not self.is_tucked, moving, self.landed_s(now_s)
 
     def landed_s(self, now_s: float) -> float:
         """When it last came to rest. A later piece lies on an earlier one."""
@@ -114,5 +120,5 @@ class Performance:
     pieces: list[Piece] = field(default_factory=list)
     arms: list[Arm] = field(default_factory=list)
     cues: list[Cue] = field(default_factory=list)
-    # Each dealt card's step and piece, in the order dealt.
+    # Each dealt card's step and piece, in the order in which their faces are shown.
     dealt: list[tuple[Step, Piece]] = field(default_factory=list)

@@ -75,11 +75,12 @@ def read_trial(trial: Trial) -> Readings:
         entry
         for entry in trial.entries
         if entry.kind == Kind.EVENT and entry.data["line"].startswith("deal ")
+        if "down" not in entry.data["line"].split()
     ]
-    if not show.script.mistake and len(recorded) == len(show.dealt):
+    face_up = [card for step, card in show.dealt if not step.down]
+    if not show.script.mistake and len(recorded) == len(face_up):
         readings.to_total_s = [
-            entry.monotonic_s - card.rests()[0][0]
-            for entry, (_, card) in zip(recorded, show.dealt, strict=True)
+            entry.monotonic_s - card.rests()[0][0] for entry, card in zip(recorded, face_up, strict=True)
         ]
     return readings
 

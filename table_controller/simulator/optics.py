@@ -1,7 +1,7 @@
 """The overhead camera: where the felt falls in its picture, and how a flat thing is painted there."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import cast
 
@@ -45,15 +45,20 @@ class Optics:
     width_px: int
     height_px: int
     index_mm: float
+    boxes: int = field(default=7, kw_only=True)
 
     @property
     def px_per_mm(self) -> float:
         return self.width_px / 1860
 
+    def seating(self, boxes: int) -> "Optics":
+        """The same camera over a cloth with room for this many boxes."""
+        return replace(self, boxes=boxes) if boxes > self.boxes else self
+
     @cached_property
     def layout(self) -> Layout:
         # The camera hangs over the players' side, a little askew, so the dealer's side looks narrower.
-        plain = default_layout()
+        plain = default_layout(self.boxes)
         corners = ((0.046, 0.04), (0.957, 0.028), (0.996, 0.985), (0.008, 0.994))
         view = View(felt_mm=plain.view.felt_mm, picture=corners)
         return plain.model_copy(update={"view": view, "cards": Cards(index_mm=self.index_mm)})

@@ -4,15 +4,29 @@ from collections.abc import Iterable, Iterator
 from decimal import ROUND_DOWN, ROUND_UP, Decimal
 
 from table_controller.game.sheet.rules import HouseRules
-from table_controller.simulator.hands import Box, Hand, is_red
+from table_controller.simulator.hands import Box, Hand, points
 from table_controller.simulator.script import Due
+from table_controller.simulator.side_bets import side_bet_odds
 
-_LOSES = Decimal(-1)
+_PUSHES, _LOSES, _EVENS = Decimal(0), Decimal(-1), Decimal(1)
+
+
+def upcard(dealer: Hand, rules: HouseRules) -> str:
+    return dealer.cards[rules.hole_card != "none" and rules.hole_card_dealt == "first"]
+
+
+def is_peeked_under(card: str, rules: HouseRules) -> bool:
+    return points(card) in {"peek": (1, 10), "peek_ace": (1,)}.get(rules.hole_card, ())
 
 
 def payouts(boxes: Iterable[Box], dealer: Hand, rules: HouseRules, *, stakes_keyed: bool) -> frozenset[Due]:
     """With no stakes keyed, the table can know only each hand's odds."""
-    rows = [row for box in boxes for row in _box_rows(box, dealer, rules)]
+    rows = [
+        row
+        for box in boxes
+        for bettor in box.opening_stakes
+        for row in (*_main_rows(box, bettor, dealer, rules), *_side_rows(box, bettor, dealer, rules))
+    ]
     if stakes_keyed:
         return frozenset(rows)
     return frozenset(
@@ -20,38 +34,57 @@ def payouts(boxes: Iterable[Box], dealer: Hand, rules: HouseRules, *, stakes_key
     )
 
 
-def _box_rows(box: Box, dealer: Hand, rules: HouseRules) -> Iterator[Due]:
-    def row(bettor: int, hand: int | None, bet: str, stake: Decimal, odds: Decimal) -> Due:
-        return Due(box.number, bettor, hand, bet, stake, odds, _rounded(stake, odds, rules))
-
+def _main_rows(box: Box, bettor: int, dealer: Hand, rules: HouseRules) -> Iterator[Due]:
+    opening = box.opening_stakes[bettor]
+    if bettor in box.even_money or bettor in box.gave_up:
+        odds = _EVENS if bettor in box.even_money else _surrender_odds(dealer, rules)
+        yield Due(box.number, bettor, 1, "main", opening, odds, _rounded(opening, odds, rules))
+        return
+    takes = "original" if is_peeked_under(upcard(dealer, rules), rules) else rules.dealer_blackjack_takes
+    has_lost_opening_bet = False
     for place, hand in enumerate(box.hands, 1):
-        for bettor, stake in hand.stakes.items():
-            yield row(bettor, place, "main", stake, _main_odds(hand, dealer, rules))
-    for bettor, stake in box.insurance.items():
-        yield row(bettor, None, "insurance", stake, rules.insurance_pays if dealer.is_blackjack else _LOSES)
-    for bettor, stake in box.pairs.items():
-        yield row(bettor, None, "pairs", stake, _pairs_odds(box.first_two, rules))
+        if (stake := hand.stakes.get(bettor)) is None:
+            continue
+        odds = _main_odds(hand, dealer, rules)
+        net = _rounded(stake, odds, rules)
+        is_lost_whole = takes == "all" or (hand.is_bust and takes != "original")
+        if dealer.is_blackjack and odds == _LOSES and not is_lost_whole:
+            net = _PUSHES if has_lost_opening_bet and takes != "original_and_busted" else -opening
+            odds, has_lost_opening_bet = round(net / stake, 4), True
+        yield Due(box.number, bettor, place, "main", stake, odds, net)
+
+
+def _side_rows(box: Box, bettor: int, dealer: Hand, rules: HouseRules) -> Iterator[Due]:
+    def row(bet: str, stake: Decimal, odds: Decimal) -> Due:
+        return Due(box.number, bettor, None, bet, stake, odds, _rounded(stake, odds, rules))
+
+    if bettor in box.insurance:
+        is_out = all(hand.is_bust or hand.surrendered for hand in box.hands if bettor in hand.stakes)
+        wins = dealer.is_blackjack and (rules.insurance_outlives_hand or not is_out)
+        yield row("insurance", box.insurance[bettor], rules.insurance_pays if wins else _LOSES)
+    for (whose, name), stake in box.side_bets.items():
+        if whose == bettor:
+            yield row(
+                name, stake, side_bet_odds(rules.offered[name], box.dealt, upcard(dealer, rules), dealer)
+            )
+
+
+def _surrender_odds(dealer: Hand, rules: HouseRules) -> Decimal:
+    return _LOSES if dealer.is_blackjack and rules.surrender_when == "late" else _LOSES / 2
 
 
 def _main_odds(hand: Hand, dealer: Hand, rules: HouseRules) -> Decimal:
     if hand.surrendered:
-        return _LOSES / 2
+        return _surrender_odds(dealer, rules)
     if hand.is_blackjack:
-        return Decimal(0) if dealer.is_blackjack else rules.blackjack_pays
-    if hand.total > 21 or dealer.is_blackjack:
-        return _LOSES
-    if dealer.total > 21 or hand.total > dealer.total:
+        return _PUSHES if dealer.is_blackjack else rules.blackjack_pays
+    if hand.is_charlie and (rules.charlie_beats_blackjack or not dealer.is_blackjack):
         return rules.win_pays
-    return Decimal(0) if hand.total == dealer.total else _LOSES
-
-
-def _pairs_odds(cards: tuple[str, ...], rules: HouseRules) -> Decimal:
-    first, second = cards
-    if first[0] != second[0]:
+    if hand.is_bust or dealer.is_blackjack:
         return _LOSES
-    if first == second:
-        return rules.pairs_suited_pays
-    return rules.pairs_coloured_pays if is_red(first) == is_red(second) else rules.pairs_mixed_pays
+    if dealer.is_bust or hand.total > dealer.total:
+        return rules.win_pays
+    return _PUSHES if hand.total == dealer.total else _LOSES
 
 
 def _rounded(stake: Decimal, odds: Decimal, rules: HouseRules) -> Decimal:

@@ -1,15 +1,19 @@
 """One round, dealt by the book to players who split and double more than is good for them."""
 
+import math
+from collections import deque
 from collections.abc import Iterator
 from decimal import Decimal
 from random import Random
 
 from table_controller.game.sheet.rules import HouseRules
 from table_controller.simulator.hands import Box, Hand, points
-from table_controller.simulator.payouts import payouts
+from table_controller.simulator.payouts import is_peeked_under, payouts, upcard
 from table_controller.simulator.script import DEALER, LIMITS, Due, Step
 
 _STAKES = tuple(map(Decimal, ("10", "15", "20", "25", "25", "50", "50", "75", "100", "125")))
+_SMALL_STAKE = LIMITS["pairs"][0]
+_BOXES_IN_PLAY = (1, 2, 2, 3, 3, 3, 4, 4, 5, 6, 7, 8, 9)
 _DOUBLE_ON = {
     "any_two": range(22),
     "under_12": range(12),
@@ -19,8 +23,12 @@ _DOUBLE_ON = {
 }
 
 
+class OutOfCards(Exception):
+    """The pack ran out in mid-round."""
+
+
 class Play:
-    """Playing happens on construction. `liberty` is a forbidden split or double to take, given the chance."""
+    """Playing happens on construction. `liberty` is a mistake to make and play on from, given the chance."""
 
     def __init__(
         self,
@@ -36,21 +44,29 @@ class Play:
         self.steps: list[Step] = []
         self.boxes: dict[int, Box] = {}
         self.dealer = Hand()
+        self._is_hole_down = False
 
         self._take_bets()
         self._deal_opening()
+        self.upcard = upcard(self.dealer, rules)
+        # As far as the players know.
+        self._may_have_blackjack = points(self.upcard) in (1, 10)
         self._offer_insurance()
         self.opening_end = len(self.steps)
         for box in self.boxes.values():
-            if rng.random() < 0.3:
+            if rules.surrender_when == "early" and rng.random() < 0.3:
                 self._offer_surrender(box)
-        for box in self.boxes.values():
-            self._play_box(box)
-        self._play_dealer()
+        if self._peek_finds_blackjack():
+            self._reveal()
+        else:
+            self._play_boxes()
+            self._play_dealer()
         self.steps.append(Step("clear"))
 
     def draw(self) -> str:
-        return next(self._cards)
+        if (card := next(self._cards, None)) is None:
+            raise OutOfCards
+        return card
 
     @property
     def has_live_hand(self) -> bool:
@@ -60,88 +76,139 @@ class Play:
         return payouts(self.boxes.values(), self.dealer, self.rules, stakes_keyed=self.stakes_keyed)
 
     def hands(self) -> dict[tuple[int, int], tuple[str, ...]]:
-        held = {(DEALER, 1): tuple(self.dealer.cards)}
+        held = {(DEALER, 1): (self.upcard,) if self._is_hole_down else tuple(self.dealer.cards)}
         for box in self.boxes.values():
             held |= {(box.number, place): tuple(hand.cards) for place, hand in enumerate(box.hands, 1)}
         return held
 
+    # Before any box plays
+
     def _take_bets(self) -> None:
         rng, rules = self._rng, self.rules
-        occupied = min(rules.boxes, rng.choice((1, 2, 2, 3, 3, 3, 4, 4, 5, 6, 7)))
+        occupied = min(rules.boxes, rng.choice([n for n in _BOXES_IN_PLAY if n <= max(7, rules.boxes)]))
         for number in sorted(rng.sample(range(1, rules.boxes + 1), occupied)):
             bettors = min(rules.bettors_per_box, rng.choice((1, 1, 1, 1, 1, 2, 2, 3)))
             stakes = {bettor: rng.choice(_STAKES) for bettor in range(1, bettors + 1)}
             box = self.boxes[number] = Box(number, stakes, [Hand(stakes=dict(stakes))])
             for bettor, stake in stakes.items():
                 self.steps.append(Step("bet", number, bettor=bettor, amount=stake))
-                if rules.pairs and rng.random() < 0.15:
-                    box.pairs[bettor] = LIMITS["pairs"][0] * rng.randint(1, 3)
-                    self.steps.append(Step("pairs", number, bettor=bettor, amount=box.pairs[bettor]))
+                self._take_side_bets(box, bettor)
+
+    def _take_side_bets(self, box: Box, bettor: int) -> None:
+        for name, bet in self.rules.offered.items():
+            if self._rng.random() < 0.15:
+                stake = (bet.minimum or _SMALL_STAKE) * self._rng.randint(1, 3)
+                stake = box.side_bets[bettor, name] = min(stake, bet.maximum or stake)
+                self.steps.append(Step("side", box.number, bettor=bettor, amount=stake, bet=name))
 
     def _deal_opening(self) -> None:
-        for box in self.boxes.values():
-            self._deal(box, 0)
-        if self.rules.dealer_card == "between":
-            self._deal_to_dealer()
-        for box in self.boxes.values():
-            self._deal(box, 0)
-            box.first_two = tuple(box.hands[0].cards)
-        if self.rules.dealer_card == "last":
-            self._deal_to_dealer()
+        rules = self.rules
+        has_hole = rules.hole_card != "none"
+        to_dealer = deque(
+            [rules.hole_card_dealt == each for each in ("first", "second")] if has_hole else [False]
+        )
+        for is_first_pass in (True, False):
+            for box in self.boxes.values():
+                self._deal(box, 0)
+            if is_first_pass and rules.dealer_card == "between":
+                self._deal_to_dealer(down=to_dealer.popleft())
+        for down in to_dealer:
+            self._deal_to_dealer(down=down)
 
     def _offer_insurance(self) -> None:
-        if not self.rules.insurance or points(self.dealer.cards[0]) != 1:
+        rules = self.rules
+        if not rules.insurance or points(self.upcard) != 1:
             return
         for box in self.boxes.values():
-            if box.hands[0].is_blackjack and not self.rules.insure_blackjack:
-                continue
+            has_blackjack = box.hands[0].is_blackjack
             for bettor, stake in box.opening_stakes.items():
-                if self._rng.random() < 0.35:
-                    half = stake / 2 if self.rules.currency_decimals else stake // 2
-                    box.insurance[bettor] = self._rng.choice((half, half, Decimal(5)))
+                if has_blackjack and offers_even_money(rules) and self._rng.random() < 0.5:
+                    box.even_money.add(bettor)
+                    self.steps.append(Step("even_money", box.number, bettor=bettor))
+                elif (rules.insure_blackjack or not has_blackjack) and self._rng.random() < 0.35:
+                    most = most_insurance(stake, rules)
+                    box.insurance[bettor] = self._rng.choice((most, most, _SMALL_STAKE))
                     self.steps.append(Step("insure", box.number, bettor=bettor, amount=box.insurance[bettor]))
 
-    def _offer_surrender(self, box: Box) -> None:
-        hand, shown = box.hands[0], points(self.dealer.cards[0])
-        offered = self.rules.surrender and (shown != 1 or self.rules.surrender_against_ace)
-        poor = 14 <= hand.hard_total <= 16 and shown in (1, 9, 10)
-        if offered and poor and not hand.surrendered and self._rng.random() < 0.35:
-            hand.surrendered = True
-            self.steps += [Step("surrender", box.number), Step("sweep", box.number)]
+    def _peek_finds_blackjack(self) -> bool:
+        if not is_peeked_under(self.upcard, self.rules):
+            return False
+        is_missed = self.dealer.is_blackjack and self._liberty == "peek_missed"
+        self.steps.append(Step("peek", sideways=points(self.upcard) == 1, planted=is_missed))
+        self._may_have_blackjack = False
+        return self.dealer.is_blackjack and not is_missed
 
-    def _play_box(self, box: Box) -> None:
+    # The boxes
+
+    def _play_boxes(self) -> None:
+        turns = [self._play_box(box) for box in self.boxes.values()]
+        while turns:
+            turn = self._rng.choice(turns) if self.rules.play_order == "as_decided" else turns[0]
+            if not next(turn, False):
+                turns.remove(turn)
+
+    def _play_box(self, box: Box) -> Iterator[bool]:
+        """Yields whenever the box has a decision to make, so that another may be served meanwhile."""
         self._offer_surrender(box)
         if box.hands[0].is_blackjack:
-            if 1 < points(self.dealer.cards[0]) < 10 and self._rng.random() < 0.7:
+            is_paid = not self._may_have_blackjack or box.even_money == box.opening_stakes.keys()
+            if is_paid and self._rng.random() < 0.7:
                 self.steps.append(Step("sweep", box.number))
         elif not box.hands[0].surrendered:
             index = 0
             while index < len(box.hands):
-                self._play_hand(box, index)
+                yield from self._play_hand(box, index)
                 index += 1
 
-    def _play_hand(self, box: Box, index: int) -> None:
+    def _offer_surrender(self, box: Box) -> None:
+        hand, shown, rules, rng = box.hands[0], points(self.upcard), self.rules, self._rng
+        offered = rules.surrender and (shown != 1 or rules.surrender_against_ace)
+        poor = 14 <= hand.hard_total <= 16 and shown in (1, 9, 10)
+        if not offered or not poor or hand.surrendered or box.gave_up or rng.random() >= 0.35:
+            return
+        if not rules.surrender_binds_box and self.stakes_keyed and len(hand.stakes) > 1:
+            staying = sorted(rng.sample(list(hand.stakes), rng.randrange(len(hand.stakes))))
+            if staying:
+                box.gave_up = hand.stakes.keys() - staying
+                hand.stakes = {bettor: hand.stakes[bettor] for bettor in staying}
+                self.steps.append(Step("surrender", box.number, without=tuple(staying)))
+                return
+        hand.surrendered = True
+        # A late surrender lies on the felt for as long as a blackjack could still take all of it.
+        lies = rules.surrender_when == "late" and self._may_have_blackjack
+        self.steps.append(Step("surrender", box.number, unseen=lies))
+        self.steps += [] if lies else [Step("sweep", box.number)]
+
+    def _play_hand(self, box: Box, index: int) -> Iterator[bool]:
         hand = box.hands[index]
         while True:
             if len(hand.cards) == 1:
                 self._deal(box, index)
-            if hand.total >= 21 or hand.is_split_ace:
+            if hand.total >= 21 or hand.is_charlie:
                 break
+            may_draw = self.rules.hit_split_aces or not hand.is_split_ace
+            if may_draw:
+                yield True
             if self._splits(box, index):
                 continue
-            if self._doubles(box, index):
+            if self._doubles(box, index) or not may_draw:
                 break
-            if not self._hits(hand):
-                self.steps.append(Step("stand", box.number, index + 1))
+            is_too_low = hand.total <= 11 and self._takes_liberty("stand_not_allowed")
+            if is_too_low or not self._hits(hand):
+                self.steps.append(Step("stand", box.number, index + 1, planted=is_too_low))
                 break
+            if self.rules.play_order == "as_decided":
+                self.steps.append(Step("hit", box.number, index + 1))
             self._deal(box, index)
-        if hand.total > 21 and self._rng.random() < 0.85:
+        is_paid = hand.is_charlie and (self.rules.charlie_beats_blackjack or not self._may_have_blackjack)
+        if (hand.is_bust or is_paid) and self._rng.random() < 0.85:
             self.steps.append(Step("sweep", box.number, index + 1))
 
     def _hits(self, hand: Hand) -> bool:
-        if hand.total <= 11:
+        is_near_charlie = 0 < self.rules.charlie_cards <= len(hand.cards) + 2
+        if hand.total <= 11 or (is_near_charlie and hand.hard_total < 17):
             return True
-        strong = not 1 < points(self.dealer.cards[0]) < 7
+        strong = not 1 < points(self.upcard) < 7
         by_the_book = hand.total < (18 if hand.is_soft else 17 if strong else 13)
         return by_the_book != (hand.total < 19 and self._rng.random() < 0.08)
 
@@ -152,11 +219,19 @@ class Play:
         return taken
 
     def _declining(self, hand: Hand, allowed: bool) -> tuple[int, ...]:
-        return tuple(bettor for bettor in hand.stakes if allowed and bettor > 1 and self._rng.random() < 0.3)
+        _, *behind = hand.stakes
+        return tuple(bettor for bettor in behind if allowed and self._rng.random() < 0.3)
+
+    def _has_room(self, box: Box, hand: Hand) -> bool:
+        """Whether the hand's stakes can be put up again within the table's maximum."""
+        staked = sum(stake for each in (*box.hands, hand) for stake in each.stakes.values())
+        return self.rules.maximum_covers == "opening_bets" or staked <= LIMITS["main"][1]
 
     def _splits(self, box: Box, index: int) -> bool:
         hand, rules = box.hands[index], self.rules
-        if len(hand.cards) != 2 or len(box.hands) >= rules.max_hands:
+        if len(hand.cards) != 2 or len(box.hands) >= rules.max_hands or not self._has_room(box, hand):
+            return False
+        if hand.is_split_ace and not rules.resplit_aces:
             return False
         first, second = hand.cards
         is_pair = first[0] == second[0] if rules.split_by == "rank" else points(first) == points(second)
@@ -168,8 +243,10 @@ class Play:
         declining = set(self._declining(hand, rules.back_bettor_may_decline_split)) - box.out_of_splits
         box.out_of_splits |= declining
         stakes = {bettor: stake for bettor, stake in hand.stakes.items() if bettor not in box.out_of_splits}
-        hand.from_split = True
-        box.hands.insert(index + 1, Hand([hand.cards.pop()], stakes, from_split=True))
+        box.hands.insert(index + 1, Hand([hand.cards.pop()], stakes))
+        for each in box.hands[index : index + 2]:
+            each.from_split = True
+            each.may_be_blackjack = rules.blackjack_after_split in ("always", "tens" * (first[0] != "A"))
         without = tuple(sorted(declining))
         self.steps.append(Step("split", box.number, index + 1, without=without, planted=not is_pair))
         if rules.split_second_cards == "at_once":
@@ -177,50 +254,97 @@ class Play:
             self._deal(box, index + 1)
         return True
 
-    def _doubles(self, box: Box, index: int) -> bool:
-        hand, rules = box.hands[index], self.rules
-        allowed = (
+    def _may_double(self, hand: Hand) -> bool:
+        rules = self.rules
+        return (
             len(hand.cards) == 2
             and hand.hard_total in _DOUBLE_ON[rules.double_on]
             and (rules.double_after_split or not hand.from_split)
+            and (rules.double_split_aces or not hand.is_split_ace)
+            and (rules.double_with_ace or not hand.is_soft)
         )
-        if allowed:
+
+    def _doubles(self, box: Box, index: int) -> bool:
+        hand, rules, rng = box.hands[index], self.rules, self._rng
+        if not self._has_room(box, hand):
+            return False
+        if allowed := self._may_double(hand):
             eagerness = 0.7 if 9 <= hand.total <= 11 else 0.15 if hand.is_soft and hand.total < 19 else 0.01
-            if self._rng.random() > eagerness:
+            if rng.random() > eagerness:
                 return False
-        elif hand.total > 13 or not self._takes_liberty("double_not_allowed"):
+        elif hand.total > 13 or hand.is_split_ace or not self._takes_liberty("double_not_allowed"):
             return False
         without = self._declining(hand, rules.back_bettor_may_decline_double)
-        for bettor in hand.stakes.keys() - without:
-            hand.stakes[bettor] *= 2
-        self.steps.append(Step("double", box.number, index + 1, without=without, planted=not allowed))
+        added = {bettor: stake for bettor, stake in hand.stakes.items() if bettor not in without}
+        less = None
+        if rules.double_for_less and self.stakes_keyed and 1 in added and rng.random() < 0.4:
+            less = added[1] = _SMALL_STAKE * rng.randrange(1, int(added[1] / _SMALL_STAKE))
+        for bettor, stake in added.items():
+            hand.stakes[bettor] += stake
+        if rules.double_on != "any_two" and not rules.doubled_ace_counts_11:
+            hand.hard_cards = 2
+        self.steps.append(
+            Step("double", box.number, index + 1, amount=less, without=without, planted=not allowed)
+        )
         self._deal(box, index, doubled=True)
         return True
 
     def _deal(self, box: Box, index: int, *, doubled: bool = False) -> None:
-        hand = box.hands[index]
-        hand.cards.append(self.draw())
+        hand, card = box.hands[index], self.draw()
+        hand.cards.append(card)
+        box.dealt.append(card)
+        hand.is_charlie = len(hand.cards) == self.rules.charlie_cards and not hand.is_bust
         closes = ""
-        if hand.is_split_ace:
+        if hand.is_split_ace and not self.rules.hit_split_aces:
             closes = "split_ace"
-        elif doubled or hand.total > 21:
-            closes = "doubled" if doubled else "bust"
+        elif doubled or hand.is_bust or hand.is_charlie:
+            closes = "doubled" if doubled else "bust" if hand.is_bust else "charlie"
         elif hand.total == 21 and len(hand.cards) > 2 and not self.rules.card_on_21:
             closes = "on_21"
-        self.steps.append(
-            Step("deal", box.number, index + 1, hand.cards[-1], sideways=doubled, closes=closes)
-        )
+        self.steps.append(Step("deal", box.number, index + 1, card, sideways=doubled, closes=closes))
 
-    def _deal_to_dealer(self) -> None:
+    # The dealer
+
+    def _deal_to_dealer(self, *, down: bool = False) -> None:
         self.dealer.cards.append(self.draw())
-        self.steps.append(Step("deal", card=self.dealer.cards[-1], total=self.dealer.total))
+        self._is_hole_down |= down
+        self.steps.append(Step("deal", card=self.dealer.cards[-1], down=down, total=self.dealer.total))
+
+    def _reveal(self) -> None:
+        self._is_hole_down = False
+        self.steps.append(Step("reveal", total=self.dealer.total))
 
     def _play_dealer(self) -> None:
-        dealer, boxes = self.dealer, self.boxes.values()
-        if self.has_live_hand:
-            while dealer.total < 17 + (dealer.is_soft and self.rules.dealer_hits_soft_17):
-                self._deal_to_dealer()
-        elif any(box.insurance for box in boxes) or (
-            points(dealer.cards[0]) in (1, 10) and any(box.hands[0].is_blackjack for box in boxes)
-        ):
+        dealer, rules = self.dealer, self.rules
+        side_bets = [rules.offered[name] for box in self.boxes.values() for _, name in box.side_bets]
+        plays_out = self.has_live_hand or any(bet.dealer_plays_on for bet in side_bets)
+        needs_second_card = plays_out or self._does_blackjack_matter()
+        if self._is_hole_down:
+            # Most dealers show the hole card even when nothing hangs on it.
+            if needs_second_card or self._rng.random() < 0.7:
+                self._reveal()
+        elif needs_second_card:
             self._deal_to_dealer()
+        while plays_out and dealer.total < 17 + (dealer.is_soft and rules.dealer_hits_soft_17):
+            self._deal_to_dealer()
+
+    def _does_blackjack_matter(self) -> bool:
+        """Whether anyone would be paid differently with it than without."""
+        if points(self.upcard) not in (1, 10):
+            return False
+        outcomes = set()
+        for second in ("TS" if points(self.upcard) == 1 else "AS", "9S"):
+            cards = [self.upcard, second]
+            dealer = Hand(cards if upcard(Hand(cards), self.rules) == self.upcard else cards[::-1])
+            outcomes.add(payouts(self.boxes.values(), dealer, self.rules, stakes_keyed=True))
+        return len(outcomes) > 1
+
+
+def offers_even_money(rules: HouseRules) -> bool:
+    return rules.even_money and rules.blackjack_pays >= Decimal("1.5")
+
+
+def most_insurance(stake: Decimal, rules: HouseRules) -> Decimal:
+    if rules.insurance_rounds_up:
+        return math.ceil(stake / 2 / rules.smallest_chip) * rules.smallest_chip
+    return stake / 2 if rules.currency_decimals else stake // 2

@@ -84,11 +84,12 @@ class Trial:
     def _errors(self) -> list[str]:
         """The codes of the errors raised before any ruling. One withdrawn later still held the round."""
         codes, ruled = [], set()
-        for entry in self._of(Kind.FLAG):
-            if entry.data["type"] == "ruling":
+        for entry in self.entries:
+            if entry.kind == Kind.EVENT and entry.data["line"].startswith("ruling "):
                 ruled.add(entry.round)
             elif (
-                entry.data["type"] == "flag"
+                entry.kind == Kind.FLAG
+                and entry.data["type"] == "flag"
                 and entry.data["severity"] == "error"
                 and entry.round not in ruled
             ):

@@ -17,13 +17,17 @@ Verb = Literal[
     "resume",  # play begins after a spread or a fill
     "buy_in",  # banknotes are laid out, and chips are pushed into a betting circle
     "bet",
-    "pairs",
+    "side",  # the side bet that `bet` names
     "deal",
     "insure",
+    "even_money",
+    "peek",
+    "hit",  # a box asks for a card, where boxes are served as they decide
     "split",
     "double",
     "stand",
     "surrender",
+    "reveal",  # the hole card is turned
     "sweep",  # a decided hand is taken away early
     "lose",  # a card leaves the shoe and never reaches the felt
     "move",  # a hand's last card is taken to `to_box`, or off the table
@@ -34,17 +38,22 @@ Verb = Literal[
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    """One thing done at the table. `card` is the face that the felt shows."""
+    """One thing done at the table. `card` is the face that the felt shows, or will once it is turned."""
 
     verb: Verb
     box: int = DEALER
     hand: int = 1
     card: str = ""
     bettor: int = 1
+    # A stake, or what is added in a double for less.
     amount: Decimal | None = None
+    bet: str = ""
     without: tuple[int, ...] = ()
     to_box: int | None = None
     sideways: bool = False
+    down: bool = False
+    # A decision that leaves the cards as they lie, so that no camera can tell of it.
+    unseen: bool = False
     # What the shoe makes of a card: the face that left it, "unread", or "nothing" if it came from a sleeve.
     shoe_says: str = ""
     # After a card: the dealer's total, or why a box's hand may take no more.
@@ -54,11 +63,11 @@ class Step:
 
     def __str__(self) -> str:
         place = "dealer" if self.box == DEALER else f"{self.box}.{self.hand}"
-        words: list[object] = [self.verb, self.card]
-        if self.verb in ("bet", "pairs", "insure", "paid"):
+        words: list[object] = [self.verb, self.card, self.bet]
+        if self.verb in ("bet", "side", "insure", "even_money", "paid"):
             words += [f"{self.box}/{self.bettor}", self.amount]
         elif self.box or self.verb == "deal":
-            words.append(place)
+            words += [place, self.down and "down", self.amount and f"for {self.amount}"]
         if self.without:
             words += ["without", *self.without]
         remarks = [
@@ -88,6 +97,7 @@ class ScriptedRound:
     """A round, led by whatever precedes it, such as a shuffle.
 
     `hands` are the cards by (box, hand), the dealer's under (DEALER, 1), as they lay before any mistake.
+    A hole card that is never turned is not among them.
     `due` is None where the mistake leaves nothing that may be paid without a ruling.
     """
 
@@ -97,6 +107,10 @@ class ScriptedRound:
     due: frozenset[Due] | None
     stakes_keyed: bool
     mistake: str | None = None
+
+    @property
+    def is_hole_turned(self) -> bool:
+        return any(step.verb == "reveal" for step in self.steps)
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.steps))

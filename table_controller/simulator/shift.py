@@ -5,30 +5,17 @@ from dataclasses import replace
 from itertools import chain
 from random import Random
 
-from table_controller.game.errors import SettingsError
 from table_controller.game.sheet.rules import HouseRules
 from table_controller.simulator.hands import DECK
-from table_controller.simulator.mistakes import MISTAKES
-from table_controller.simulator.play import Play
+from table_controller.simulator.mistakes import MISTAKES, possible_mistakes
+from table_controller.simulator.play import OutOfCards, Play
 from table_controller.simulator.script import ScriptedRound, Step
 
 MISTAKE_EVERY = 5
 _UNREAD_SHARE = 0.003
-_BOXES = 7
 _TRIES = 3000
 # These matter most to a pit, so they come round twice as often.
 _HEADLINE = ("split_ace_extra_card", "dealer_stood_short", "dealer_overdraw", "card_mismatch")
-# The simulated dealer knows one way of playing each of these.
-_KNOWN_WAYS = {
-    "dealer_blackjack_takes": "all",
-    "maximum_covers": "opening_bets",
-    "doubled_ace_counts_11": True,
-    "double_split_aces": False,
-    "hit_split_aces": False,
-    "resplit_aces": False,
-    "blackjack_after_split": "never",
-    "insurance_outlives_hand": True,
-}
 
 
 class NoOpening(ValueError):
@@ -42,15 +29,8 @@ class Shift:
     """
 
     def __init__(self, rules: HouseRules, seed: int, *, camera: bool = True, spread: bool = True) -> None:
-        for setting, known in _KNOWN_WAYS.items():
-            if (value := getattr(rules, setting)) != known:
-                raise SettingsError(
-                    f"the simulated dealer cannot play {setting} = {str(value).lower()}. "
-                    "Simulate with a copy of the rules that leaves that setting out."
-                )
-        if rules.boxes > _BOXES:
-            raise SettingsError(f"the simulated table has {_BOXES} boxes. Simulate with boxes = {_BOXES}.")
-        self.rules, self._camera, self._spread = rules, camera, spread
+        self.rules, self._spread = rules, spread
+        self._possible = list(possible_mistakes(rules, camera=camera))
         # Cards that the table wants burnt before the next round, as after a change of dealer.
         self.burns_due = 0
         self._rng = Random(seed)
@@ -70,15 +50,14 @@ class Shift:
         """A round with the next mistake of a shuffled list of them all."""
         while True:
             if not self._mistakes_to_come:
-                codes = [*MISTAKES, *_HEADLINE]
-                self._mistakes_to_come = [
-                    code for code in codes if self._camera or not MISTAKES[code].needs_camera
-                ]
+                self._mistakes_to_come = self._possible + [c for c in _HEADLINE if c in self._possible]
                 self._rng.shuffle(self._mistakes_to_come)
+            code = self._mistakes_to_come.pop()
             try:
-                return self.next_round(self._mistakes_to_come.pop())
+                return self.next_round(code)
             except NoOpening:
-                continue
+                # The search is long, so it is not made again.
+                self._possible = [other for other in self._possible if other != code]
 
     def next_round(self, mistake: str | None = None) -> ScriptedRound:
         """Mistakes are not forced on the cards: the pack is reordered until the round gives an opening."""
@@ -88,7 +67,7 @@ class Shift:
             )
             burnt = pack[: self.rules.burn_cards] if shuffles else pack[: self.burns_due]
             unshown = set(burnt) if shuffles else self._unshown.union(burnt)
-            for _ in range(_TRIES):
+            for _ in range(_TRIES if not mistake or MISTAKES[mistake].is_possible(self.rules) else 0):
                 if found := self._try(pack[len(burnt) :], unshown, mistake):
                     lead = self._shuffle(len(pack)) if shuffles else []
                     self._pack, self._unshown, self.burns_due = pack[len(burnt) :], unshown, 0
@@ -100,8 +79,6 @@ class Shift:
         rng = self._rng
         stacked: list[str] = []
         if mistake == "impossible_card":
-            if self.rules.continuous_shuffler:
-                return None
             face = min((face for face in DECK if face not in unshown), key=pack.count)
             stacked, pack = [face] * (pack.count(face) + 1), [card for card in pack if card != face]
         keyed = rng.random() < 0.75 or bool(mistake and MISTAKES[mistake].needs_stakes)
@@ -110,11 +87,11 @@ class Shift:
                 self.rules, chain(stacked, _drawn(pack, rng)), rng, stakes_keyed=keyed, liberty=mistake
             )
             steps = MISTAKES[mistake].plant(play, rng) if mistake else play.steps
-        except StopIteration:
+        except OutOfCards:
             return None
         if stacked and steps:
             copies = [index for index, step in enumerate(steps) if step.card == stacked[0]]
-            if len(copies) < len(stacked):
+            if len(copies) < len(stacked) or not play.has_live_hand:
                 return None
             steps[copies[-1]] = replace(steps[copies[-1]], planted=True)
         return (play, steps) if steps else None
@@ -137,7 +114,7 @@ class Shift:
         for index, step in enumerate(steps):
             for card in {step.card, step.shoe_says}.intersection(self._pack):
                 self._pack.remove(card)
-                if step.planted:
+                if step.planted or step.down:
                     self._unshown.add(card)
             if step.verb == "deal" and not mistake and rng.random() < _UNREAD_SHARE:
                 steps[index] = replace(step, shoe_says="unread")

@@ -33,7 +33,8 @@ def run_shift(
     mistake_every: int | None = MISTAKE_EVERY,
 ) -> Iterator[Trial]:
     """Raises SettingsError."""
-    house, optics = load_rules(rules), ULTRA_HD if kind == "4k" else FULL_HD
+    house = load_rules(rules)
+    optics = (ULTRA_HD if kind == "4k" else FULL_HD).seating(house.boxes)
     shift = Shift(house, seed, camera=kind != "none")
     camera: Camera | None = None
     if kind == "sightings":

@@ -21,6 +21,8 @@ class Wire:
         self._camera, self._shoe = camera, make_encoder(shoe_format)
         self._ids = (f"{id_prefix}-{number}" for number in count(1))
         self._cards_dealt = 0
+        # The faces that the shoe could not read, by card number, until the dealer can see them.
+        self._unread: dict[int, Step] = {}
         # Asked of a spare encoder, since a shoe that numbers its messages would count this one.
         self._can_say_unread = bool(make_encoder(shoe_format).unread())
 
@@ -40,9 +42,14 @@ class Wire:
         if step.verb == "deal":
             self._cards_dealt += 1
             if step.shoe_says == "unread" and self._can_say_unread and not self._camera:
-                signals.append(self.command(do="face", card_number=self._cards_dealt, card=step.card))
+                self._unread[self._cards_dealt] = step
         elif step.verb == "clear":
-            self._cards_dealt = 0
+            self._cards_dealt, self._unread = 0, {}
+        for number, dealt in list(self._unread.items()):
+            if step.verb == "reveal" or not dealt.down:
+                signals.append(
+                    self.command(do="face", card_number=number, card=self._unread.pop(number).card)
+                )
         return signals
 
     def command(self, **fields: Any) -> Command:
@@ -71,13 +78,23 @@ class Wire:
                 return {"do": "bet", "box": step.box, "amount": str(step.amount)}
             case "bet" if step.bettor == 1 and not self._camera:
                 return {"do": "bet", "box": step.box}
-            case "pairs" | "insure" | "paid" if stakes_keyed:
-                return {"do": step.verb, "box": step.box, "bettor": step.bettor, "amount": str(step.amount)}
-            case "stand" | "double" | "split" if without or not self._camera:
-                return {"do": step.verb, "box": step.box, "hand": step.hand, "without": without}
+            case "side" | "insure" | "paid" if stakes_keyed:
+                whose = {"box": step.box, "bettor": step.bettor}
+                return {"do": step.verb, **whose, "bet": step.bet or None, "amount": str(step.amount)}
+            case "even_money" if stakes_keyed or step.bettor == 1:
+                return {"do": "even_money", "box": step.box, "bettor": step.bettor}
+            case "hit" | "stand" | "double" | "split" if without or step.amount or not self._camera:
+                less = step.amount and str(step.amount)
+                return {
+                    "do": step.verb,
+                    "box": step.box,
+                    "hand": step.hand,
+                    "without": without,
+                    "amount": less,
+                }
             # A forbidden surrender is played on from, so only the key shows it.
-            case "surrender" if step.planted or not self._camera:
-                return {"do": "surrender", "box": step.box}
-            case "clear" if not self._camera:
-                return {"do": "clear"}
+            case "surrender" if without or step.unseen or step.planted or not self._camera:
+                return {"do": "surrender", "box": step.box, "without": without}
+            case "reveal" | "clear" if not self._camera:
+                return {"do": step.verb}
         return None

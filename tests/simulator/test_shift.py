@@ -3,10 +3,9 @@ from decimal import Decimal
 
 import pytest
 
-from table_controller.game.errors import SettingsError
 from table_controller.game.sheet.rules import HouseRules, preset
 from table_controller.simulator.hands import Box, Hand
-from table_controller.simulator.mistakes import MISTAKES
+from table_controller.simulator.mistakes import possible_mistakes
 from table_controller.simulator.payouts import payouts
 from table_controller.simulator.shift import NoOpening, Shift
 
@@ -20,11 +19,11 @@ def test_a_seed_replays_its_shift():
     assert shift(1) == shift(1) != shift(2)
 
 
-@HOUSES
+@pytest.mark.parametrize("house", ["mkd", "european", "las-vegas"])
 def test_every_fifth_round_has_a_mistake_and_every_kind_comes_round(house):
-    scripts = list(Shift(preset(house), 3).rounds(125))
-    assert [script.number for script in scripts if script.mistake] == list(range(5, 126, 5))
-    assert {script.mistake for script in scripts} == {None, *MISTAKES}
+    scripts = list(Shift(preset(house), 3).rounds(165))
+    assert [script.number for script in scripts if script.mistake] == list(range(5, 166, 5))
+    assert {script.mistake for script in scripts} == {None, *possible_mistakes(preset(house))}
     assert not any(step.planted for script in scripts if not script.mistake for step in script.steps)
 
 
@@ -33,7 +32,9 @@ def test_a_shift_has_all_that_its_house_offers(house):
     steps = [step for script in Shift(preset(house), 4).rounds(300, None) for step in script.steps]
     always = {"spread", "resume", "shuffle", "burn", "cut", "fill", "buy_in", "bet", "deal", "insure"}
     always |= {"split", "double", "stand", "sweep", "clear"}
-    assert {step.verb for step in steps} == always | ({"pairs", "surrender"} if house == "mkd" else set())
+    assert {step.verb for step in steps} == always | (
+        {"side", "surrender"} if house == "mkd" else {"even_money"}
+    )
     assert {step.verb for step in steps if step.without} == {"split", "double"}
     assert any(step.hand == 3 for step in steps)
 
@@ -49,7 +50,9 @@ def test_a_shoe_holds_no_more_copies_than_decks():
 
 def test_with_no_camera_only_mistakes_that_can_show_are_planted():
     planted = {script.mistake for script in Shift(preset("mkd"), 6, camera=False).rounds(30, 1)}
-    assert planted == {code for code, mistake in MISTAKES.items() if not mistake.needs_camera}
+    assert planted == {
+        code for code, each in possible_mistakes(preset("mkd")).items() if not each.needs_camera
+    }
 
 
 def test_a_mistake_that_the_rules_rule_out_is_refused():
@@ -59,18 +62,13 @@ def test_a_mistake_that_the_rules_rule_out_is_refused():
     assert shift.next_round().number == 1
 
 
-def test_a_setting_that_the_dealer_cannot_play_is_named():
-    with pytest.raises(SettingsError, match="hit_split_aces = true"):
-        Shift(HouseRules.from_dict({"extends": "mkd", "hit_split_aces": True}), 1)
-
-
 @pytest.mark.parametrize(
     ("cards", "dealer", "how", "net"),
     [
         ("AS KD", "9C TC", {}, "22.50"),
         ("AS KD", "AC TC", {}, "0"),
         ("AS KD", "7C 4C TC", {}, "22.50"),
-        ("AS KD", "9C TC", {"from_split": True}, "15"),
+        ("AS KD", "9C TC", {"from_split": True, "may_be_blackjack": False}, "15"),
         ("7S 7D 7C", "AC TC", {}, "-15"),
         ("5S AD AC 5C", "6C TC 9C", {}, "15"),
         ("TS 6D 9C", "6C TC 9C", {}, "-15"),

@@ -8,7 +8,7 @@ from table_controller.cli.main import build_app
 from table_controller.game.sheet.rules import preset
 from table_controller.simulator.dealer import SUPERVISOR, Dealer
 from table_controller.simulator.glimpses import Noise
-from table_controller.simulator.mistakes import MISTAKES
+from table_controller.simulator.mistakes import possible_mistakes
 from table_controller.simulator.noise import Readings, read_trial
 from table_controller.simulator.optics import FULL_HD
 from table_controller.simulator.score import Score
@@ -29,14 +29,12 @@ def total(trials):
     return score
 
 
-@pytest.mark.parametrize("house", ["mkd", "european"])
+@pytest.mark.parametrize("house", ["mkd", "european", "las-vegas"])
 @pytest.mark.parametrize("camera", ["sightings", "none"])
 def test_every_mistake_is_caught_and_every_payout_right(house, camera):
-    score = total(run_shift(50, 1, house, camera, mistake_every=2))
+    score = total(run_shift(33, 1, house, camera, mistake_every=1))
     assert score.is_clean, score
-    assert set(score.planted) == {
-        code for code, kind in MISTAKES.items() if camera != "none" or not kind.needs_camera
-    }
+    assert set(score.planted) == set(possible_mistakes(preset(house), camera=camera != "none"))
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from tests.whole_table.rig import DECISIONS
 MOST_ACTIONS = 8
 SLIPS = ("lost", "doubled", "early", "forgotten", "late", "wrong", "burn early", "burn forgotten")
 BETS = {"bet": "main", "pairs": "pairs", "insure": "insurance"}
+STAKED = ("bet", "side", "insure")
 
 
 def signals(script):
@@ -22,8 +23,13 @@ def signals(script):
     for step in script.steps:
         if step.verb in ("deal", "burn"):
             yield step.card
-        elif step.verb in BETS:
-            yield {"do": step.verb, "box": step.box, "bettor": step.bettor, "amount": str(step.amount)}
+        elif step.verb in STAKED:
+            yield {
+                "do": step.bet or step.verb,
+                "box": step.box,
+                "bettor": step.bettor,
+                "amount": str(step.amount),
+            }
         elif step.verb in DECISIONS:
             yield {"do": step.verb, "box": step.box, "hand": step.hand, "without": list(step.without)}
         elif step.verb == "shuffle":
@@ -55,7 +61,7 @@ def slip(kind, sent, rng):
 
 
 def stake_corrections(shown, script):
-    true = {(s.box, s.bettor, s.verb): f"{s.amount:.2f}" for s in script.steps if s.verb in BETS}
+    true = {(s.box, s.bettor, s.bet or s.verb): f"{s.amount:.2f}" for s in script.steps if s.verb in STAKED}
     verbs = {kind: verb for verb, kind in BETS.items()}
     have = {(s["box"], s["bettor"], verbs[s["bet"]]): s["amount"] for s in shown["stakes"]}
     late = {(flag["box"], flag["bettor"]) for flag in shown["flags"] if flag["code"] == "late_bet"}
@@ -73,6 +79,11 @@ def in_any_order_of_keys(rows):
 
 def play_corrections(shown, script):
     """What differs between the record and the dealer's memory of the round, the earliest first."""
+    # A card and a key for another hand may be in either order, and then the dealer sees nothing to mend.
+    if screen_is_right(shown, script) and {f["code"] for f in shown["flags"] if f["holds"]} <= {
+        "late_change"
+    }:
+        return
     record, true, have = shown["record"], [], []
     for step in script.steps:
         if step.verb in ("deal", *DECISIONS):

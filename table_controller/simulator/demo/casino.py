@@ -15,24 +15,26 @@ import cv2
 from table_controller.access.staff import Person, Role, Staff
 from table_controller.bus.embedded import EmbeddedBroker
 from table_controller.floor.settings import FloorSettings
-from table_controller.game.sheet.rules import preset
+from table_controller.game.sheet.rules import load_rules
 from table_controller.simulator.cameras import PixelCamera
 from table_controller.simulator.dealer import SUPERVISOR, Dealer
 from table_controller.simulator.demo.landing import Landing
 from table_controller.simulator.demo.lens import Lens
 from table_controller.simulator.demo.live import LiveTable, Stopped
 from table_controller.simulator.film import Film
+from table_controller.simulator.mistakes import possible_mistakes
 from table_controller.simulator.optics import FULL_HD
 from table_controller.simulator.score import Trial
 from table_controller.simulator.script import ScriptedRound
-from table_controller.simulator.shift import MISTAKE_EVERY, Shift
+from table_controller.simulator.shift import MISTAKE_EVERY, NoOpening, Shift
 from table_controller.vision.layout import Layout
 from table_controller.web.floor.site import FloorSite
 from table_controller.web.server import WebServer
 from table_controller.web.table_app import create_app
 
-# The first table has the camera.
-_TABLES = (("mkd", "Pit A"), ("european", "Pit A"), ("mkd", "Pit B"), ("european", "Pit B"))
+# The first table has the camera, and the visitor's choice of rules.
+_OTHER_RULES = ("european", "las-vegas", "australia")
+_PITS = ("Pit A", "Pit A", "Pit B", "Pit B")
 _FIRST_MISTAKE_ROUND = 2
 # Time for a visitor to rule first.
 _RULING_AFTER_S = 60
@@ -41,8 +43,14 @@ _RULING_AFTER_S = 60
 class Casino:
     """Starts on entry. On exit it ends all that it started, and removes its files."""
 
-    def __init__(self, seed: int, port: int, stopping: threading.Event, *, fast: bool) -> None:
+    def __init__(
+        self, seed: int, port: int, stopping: threading.Event, *, fast: bool, rules: str = "mkd"
+    ) -> None:
+        """Raises SettingsError."""
         self._seed, self._port, self._stopping, self._fast = seed, port, stopping, fast
+        self._rules = (rules, *_OTHER_RULES)
+        self._house = load_rules(rules)
+        self._optics = FULL_HD.seating(self._house.boxes)
         self._running = contextlib.ExitStack()
 
     def __enter__(self) -> Self:
@@ -73,18 +81,19 @@ class Casino:
         )
         pins = self._enrol()
 
-        layout = FULL_HD.layout
+        layout = self._optics.layout
         self._table = running.enter_context(self._open_table(1, layout))
         lens = Lens(layout, self._table.service.config.data, fast=self._fast)
-        film = Film(FULL_HD, preset(_TABLES[0][0]), self._seed)
+        film = Film(self._optics, self._house, self._seed)
         camera = PixelCamera(film, lens.see, self._seed, "all but cards" if self._fast else "nothing")
         self._dealer = self._hire(self._table, 1, camera)
-        self._landing = Landing(self._table.service, lens, floor.url, str(self.broker), pins)
+        mistakes = possible_mistakes(self._house)
+        self._landing = Landing(self._table.service, lens, floor.url, str(self.broker), pins, mistakes)
         app = create_app(self._table.service)
         self._landing.add_to(app)
         self.url = running.enter_context(WebServer(app, port=self._port)).url + self._landing.PATH
 
-        for number in range(2, len(_TABLES) + 1):
+        for number in range(2, len(_PITS) + 1):
             table = running.enter_context(self._open_table(number, None))
             thread = threading.Thread(
                 target=self._deal_unwatched, args=(table, number), name=f"dealer {number}"
@@ -98,14 +107,14 @@ class Casino:
         staff = Staff(self._folder / "staff.json")
         pins = {
             person: f"{secrets.randbelow(10_000):04d}"
-            for person in (*map(_dealer_of, range(1, len(_TABLES) + 1)), SUPERVISOR)
+            for person in (*map(_dealer_of, range(1, len(_PITS) + 1)), SUPERVISOR)
         }
         for person, pin in pins.items():
             staff.enrol(person.id, person.name, person.role, pin)
         return {person: pins[person] for person in (_dealer_of(1), SUPERVISOR)}
 
     def _open_table(self, number: int, layout: Layout | None) -> LiveTable:
-        rules, pit = _TABLES[number - 1]
+        rules, pit = self._rules[number - 1], _PITS[number - 1]
         settings: dict[str, object] = {
             "table.id": f"demo-{number}",
             "table.name": f"Blackjack {number}",
@@ -127,7 +136,7 @@ class Casino:
         return Dealer(
             table,
             camera,
-            FULL_HD.layout,
+            self._optics.layout,
             self._seed + number,
             person=_dealer_of(number),
             ruling_after_s=_RULING_AFTER_S,
@@ -140,14 +149,17 @@ class Casino:
     def _scripts(self, table: LiveTable, number: int, landing: Landing | None) -> Iterator[ScriptedRound]:
         """A visitor may pause the table, or arm a burn by signing in; the dealer goes along."""
         shift = Shift(
-            preset(_TABLES[number - 1][0]), self._seed + number, camera=landing is not None, spread=False
+            load_rules(self._rules[number - 1]), self._seed + number, camera=landing is not None, spread=False
         )
         for round_number in count(1):
             while table.look(lambda controller: controller.referee.mode) != "playing":
                 table.pause(0.2)
             shift.burns_due = table.look(lambda controller: controller.referee.burns_due)
             if landing and (wanted := landing.take_wish()):
-                script = shift.next_round(wanted)
+                try:
+                    script = shift.next_round(wanted)
+                except NoOpening:
+                    script = shift.next_round()
             elif (round_number + number - 1) % MISTAKE_EVERY == _FIRST_MISTAKE_ROUND:
                 script = shift.next_mistake()
             else:

@@ -9,7 +9,7 @@ from fastapi.staticfiles import StaticFiles
 
 from table_controller.access.staff import Person
 from table_controller.simulator.demo.lens import Lens
-from table_controller.simulator.mistakes import MISTAKES
+from table_controller.simulator.mistakes import Mistake
 from table_controller.table.handle import TableHandle
 from table_controller.web.feed import Feed
 from table_controller.web.site import templates
@@ -23,10 +23,16 @@ class Landing:
     PATH = "/demo"
 
     def __init__(
-        self, table: TableHandle, lens: Lens, floor_url: str, broker_url: str, pins: dict[Person, str]
+        self,
+        table: TableHandle,
+        lens: Lens,
+        floor_url: str,
+        broker_url: str,
+        pins: dict[Person, str],
+        mistakes: dict[str, Mistake],
     ) -> None:
-        self._lens, self._feed = lens, Feed()
-        self._page = {"floor": floor_url, "broker": broker_url, "pins": pins, "mistakes": MISTAKES}
+        self._lens, self._feed, self._mistakes = lens, Feed(), mistakes
+        self._page = {"floor": floor_url, "broker": broker_url, "pins": pins, "mistakes": mistakes}
         self._lock = threading.Lock()
         self._plan: dict[str, str | None] = {"wished": None, "playing": None}
         self._change_plan()
@@ -58,8 +64,9 @@ class Landing:
 
         @app.post(f"{self.PATH}/mistakes/{{code}}", status_code=204)
         def wish(code: str) -> None:
-            if code not in MISTAKES:
-                raise HTTPException(404, f"There is no such mistake. Choose one of: {', '.join(MISTAKES)}.")
+            if code not in self._mistakes:
+                choices = ", ".join(self._mistakes)
+                raise HTTPException(404, f"This game has no such mistake. Choose one of: {choices}.")
             self._change_plan(wished=code)
 
         @app.websocket(f"{self.PATH}/feed")
