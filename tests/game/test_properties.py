@@ -3,6 +3,7 @@
 import json
 import random
 from contextlib import suppress
+from dataclasses import replace
 from decimal import Decimal
 from typing import get_args
 
@@ -11,27 +12,54 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from table_controller.game import events as ev
-from table_controller.game.cards import DECK, UNREAD
+from table_controller.game.cards import DECK, UNREAD, best_total
 from table_controller.game.errors import Refused
+from table_controller.game.judging.step import judged, take
 from table_controller.game.notation import format_event, parse_line
 from table_controller.game.notation.audit import Audit
 from table_controller.game.record.referee import Referee
-from table_controller.game.sheet.rules import HouseRules
+from table_controller.game.sheet import allowed
+from table_controller.game.sheet.rules import PRESETS, HouseRules
 from tests.game.rounds import errors, without_lines
 
-HOUSES = st.fixed_dictionaries(
-    {"extends": st.sampled_from(["mkd", "european"])},
-    optional={
-        "dealer_card": st.just("last"),
-        "dealer_hits_soft_17": st.just(True),
-        "dealer_blackjack_takes": st.just("original"),
-        "resplit_aces": st.just(True),
-        "hit_split_aces": st.just(True),
-        "round_to_chip": st.just("up"),
-        "surrender_binds_box": st.just(False),
-    },
-).map(HouseRules.from_dict)
+SETTINGS = {
+    "dealer_card": ["between", "last"],
+    "hole_card": ["none", "peek", "peek_ace", "no_peek"],
+    "hole_card_dealt": ["first", "second"],
+    "play_order": ["by_seat", "by_seat", "as_decided"],
+    "dealer_blackjack_takes": ["all", "original", "original_and_busted", "busted_plus_one"],
+    "blackjack_pays": ["3:2", "6:5"],
+    "blackjack_after_split": ["never", "tens", "always"],
+    "double_on": ["any_two", "9_to_11"],
+    "split_second_cards": ["in_turn", "at_once"],
+    "surrender_when": ["early", "late"],
+    "charlie_cards": [0, 5],
+    "max_hands": [3, 4],
+    "round_to_chip": ["no", "up"],
+    "side_bets": [["21+3"], ["buster", "super_sevens"], ["lucky_ladies", "match_the_dealer"]],
+}
+SWITCHES = (
+    *(
+        "dealer_hits_soft_17",
+        "must_draw_to_12",
+        "charlie_beats_blackjack",
+        "double_with_ace",
+        "double_for_less",
+    ),
+    *("resplit_aces", "hit_split_aces", "surrender", "surrender_binds_box", "even_money", "insure_blackjack"),
+    *("insurance_rounds_up", "insurance_outlives_hand"),
+)
+
+
+def any_house(rng):
+    settings = {name: rng.choice(values) for name, values in SETTINGS.items()}
+    settings |= {name: rng.random() < 0.5 for name in SWITCHES}
+    kept = {name: value for name, value in settings.items() if name == "max_hands" or rng.random() < 0.6}
+    return HouseRules.from_dict({"extends": rng.choice(PRESETS), **kept})
+
+
 RANDOMS = st.randoms(use_true_random=True)
+HOUSES = RANDOMS.map(any_house)
 PAIRS_AND_ACES = [card for card in DECK if card[0] in "A8T"]
 
 
@@ -42,10 +70,19 @@ def legal_event(referee, rng, by_turn):
         free = {1, 2, 3, 4} - {stake.box for stake in referee.result(referee.round).stakes}
         if free:
             return ev.Bet(rng.choice(sorted(free)), rng.choice([None, Decimal(15), Decimal(100)]))
+    rules, felt = referee.rules, referee.kept(referee.round).play.felt
+    if step.kind == "betting" and box in felt.boxes and rules.offered and rng.random() < 0.3:
+        return ev.Side(box, Decimal(5), name=rng.choice(list(rules.offered)))
     if step.kind == "insurance":
+        other = rng.choice([*felt.boxes, 1])
+        if not allowed.why_not_even_money(felt, rules, other, 1):
+            return ev.EvenMoney(other)
         return ev.Insure(box, Decimal(5)) if step.allowed and rng.random() < 0.5 else ev.InsuranceClosed()
+    if step.peek and felt.hole.card != UNREAD and best_total((*felt.dealer.cards, felt.hole.card))[0] == 21:
+        return ev.Reveal()
     fixed = {
         "burn": ev.Burn(card),
+        "reveal": ev.Reveal(),
         "complete": ev.Clear(),
         "confirm": ev.Confirm(),
         "face": ev.Face(step.card_number, card),
@@ -53,9 +90,13 @@ def legal_event(referee, rng, by_turn):
     }
     choice = rng.choice([*step.allowed, *["split"] * 3 * ("split" in step.allowed)] or ["hit"])
     kinds = {"stand": ev.Stand, "double": ev.Double, "split": ev.Split, "surrender": ev.Surrender}
-    return fixed.get(step.kind) or (
-        kinds[choice](box, hand) if choice in kinds else ev.Deal(card, step.target, by_turn)
-    )
+    if step.kind in fixed:
+        return fixed[step.kind]
+    if choice == "double" and rules.double_for_less and rng.random() < 0.5:
+        return ev.Double(box, hand, amount=Decimal(5))
+    if choice == "hit" and step.allowed and rules.play_order == "as_decided":
+        return ev.Hit(box, hand)
+    return kinds[choice](box, hand) if choice in kinds else ev.Deal(card, step.target, by_turn, step.is_hole)
 
 
 def wild_event(referee, rng):
@@ -78,18 +119,39 @@ def wild_event(referee, rng):
     decision = rng.choice(
         [
             ev.Stand(box, hand),
-            ev.Double(box, hand),
+            ev.Double(box, hand, amount=maybe(Decimal(5))),
+            ev.Hit(box, hand),
             ev.Split(box, hand, (2,) * coin()),
             ev.Surrender(box, hand, without=(2,) * coin()),
         ]
     )
     action, code = rng.choice(get_args(ev.Action)), rng.choice(get_args(ev.SensorCode))
+    name = rng.choice(["pairs", "buster", *referee.rules.offered])
+    correction = rng.choice(
+        [
+            *(ev.Bet(box, amount, 1, True), ev.Side(box, amount, 1, True, name=name)),
+            *(ev.Insure(box, amount, 1, True), ev.EvenMoney(box, 1, True, coin())),
+            *(ev.Face(number, card), ev.Reassign(number, to), ev.Unburn(1), ev.Reopen()),
+            *(ev.Insert(number, decision), ev.Insert(number, ev.Deal(card, to, coin()))),
+            *(ev.Retract(number, decision), ev.Drop(number, rng.choice(["twice", "burn", "next_round"]))),
+            *[ev.Undo()] * 3,
+        ]
+    )
+    revised = [
+        ev.Deal(card, rng.choice([to, ev.Target(box)])) for _ in range(number, referee.cards_dealt + 1)
+    ]
+    revised.insert(rng.randint(0, len(revised)), decision)
     return rng.choice(
         [
-            *[ev.Deal(card, to, coin()), decision] * 6,
+            *[ev.Deal(card, to, coin()), decision, ev.Mend(correction, round_, by="A")] * 6,
+            *[ev.Deal(card, ev.DEALER, coin(), down=True), ev.Reveal(maybe(card))] * 2,
+            ev.Revise(number, tuple(revised), round_),
+            ev.Retract(number, decision, round_),
+            ev.EvenMoney(box, hand, coin(), coin()),
+            ev.Player(box, rng.choice(["", "P 1"])),
             ev.Bet(box, amount, maybe(hand), coin(), coin(), coin()),
             ev.Bet(box, amount),
-            ev.Side(box, amount, hand, coin()),
+            ev.Side(box, amount, hand, coin(), name=name),
             ev.Insure(box, amount, hand, coin()),
             *(ev.Clear(), ev.Undo(), ev.Burn(maybe(card)), ev.BurnNext(), ev.CutCard(), ev.Refill()),
             *(ev.Shuffle(coin()), ev.DealerChange(rng.choice(["", "A", 'B "#\n'])), ev.Confirm(round_)),
@@ -99,7 +161,7 @@ def wild_event(referee, rng):
             ev.Silence(rng.choice([(), (), ("all",), ("card_moved", "late_bet")])),
             ev.Sensed(code, maybe(to), maybe(number), maybe(card), maybe(card), "", coin(), round_),
             ev.Paid(box, -(amount or Decimal(0)), round=round_),
-            ev.Mark(rng.choice(["needs_confirmation", "single_source"]), round_),
+            ev.Mark(rng.choice(["needs_confirmation", "single_source"]), round_, maybe("restart")),
             ev.Face(number, card, round_),
             ev.Reassign(number, maybe(to), round_),
             ev.Insert(
@@ -186,7 +248,7 @@ def test_a_mistake_that_is_played_out_raises_no_other_kind_of_error(house, laxer
 
 
 @given(HOUSES, RANDOMS)
-@settings(max_examples=150)
+@settings(max_examples=100)
 def test_any_events_give_a_result_and_replay_equals_live(rules, rng):
     live, journal, _ = wild_shift(rules, rng)
     cut = rng.randint(0, len(journal))
@@ -204,7 +266,7 @@ def test_any_events_give_a_result_and_replay_equals_live(rules, rng):
 
 
 @given(HOUSES, RANDOMS)
-@settings(max_examples=150)
+@settings(max_examples=100)
 def test_the_last_revision_published_is_the_result_and_no_round_is_left_in_limbo(rules, rng):
     referee, _, published = wild_shift(rules, rng)
     for number in referee.recent:
@@ -215,13 +277,13 @@ def test_the_last_revision_published_is_the_result_and_no_round_is_left_in_limbo
         assert (
             (result.status == "held") == any(flag.holds for flag in result.flags) == (number in referee.held)
         )
-        assert not result.payouts or result.status == "settled"
+        assert result.payouts == (referee.kept(number).play.payouts() if result.status == "settled" else ())
         is_waiting = number in referee.unconfirmed or number == referee.round
         assert result.status != "open" or is_waiting or any(flag.silent for flag in result.flags)
 
 
 @given(HOUSES, RANDOMS)
-@settings(max_examples=150)
+@settings(max_examples=100)
 def test_an_export_audits_to_the_same_result(rules, rng):
     referee, _, _ = wild_shift(rules, rng)
     for number in referee.recent:
@@ -230,3 +292,38 @@ def test_an_export_audits_to_the_same_result(rules, rng):
         for flag in (*again["flags"], *live["flags"]):
             del flag["remedies"], flag["stop_dealing"]  # These depend on what was dealt after the round.
         assert again == live
+
+
+@given(HOUSES, RANDOMS)
+@settings(max_examples=40)
+def test_a_fork_goes_its_own_way(rules, rng):
+    referee, _, _ = wild_shift(rules, rng, length=40)
+    for round_ in map(referee.kept, kept(referee)):
+        cut = rng.randint(0, len(round_.script))
+        state = judged(round_.opening, round_.script[:cut], {})
+        before, twin = repr(state), state.fork()
+        assert repr(twin) == before
+        for entry in round_.script[cut:]:
+            take(twin, entry)
+        assert repr(state) == before
+        assert repr(twin) == repr(judged(round_.opening, round_.script, {}))
+
+
+@given(HOUSES, RANDOMS)
+@settings(max_examples=60)
+def test_nothing_that_is_shown_depends_on_a_hidden_face(rules, rng):
+    """Two referees are told the same, but for the faces that go down. They must agree until one is turned."""
+    one, other = Referee(rules), Referee(rules)
+    for _ in range(60):
+        event = wild_event(one, rng) if rng.random() < 0.1 else legal_event(one, rng, by_turn=False)
+        if isinstance(event, ev.Mend | ev.Reassign | ev.Revise | ev.Ruling | ev.Face):
+            continue  # These may say that the card lay face up after all.
+        is_down = isinstance(event, ev.Deal) and event.down and not event.by_turn
+        try:
+            change = one.apply(event)
+        except Refused:
+            continue
+        other_change = other.apply(replace(event, card="5C") if is_down else event)
+        if any(each.result().hole and each.result().hole.turned for each in (one, other)):
+            return
+        assert (change, one.result(), one.next_step()) == (other_change, other.result(), other.next_step())

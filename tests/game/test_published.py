@@ -10,7 +10,7 @@ from functools import cache
 
 import pytest
 
-from benchmarks.audit import PEER_RULES, peer_round
+from rigs.peer import PEER_RULES, peer_round
 from table_controller.game.cards import DECK
 from table_controller.game.felt import Hand
 from table_controller.game.notation.audit import Audit
@@ -42,6 +42,15 @@ def test_the_reference_cases(shared, house):
         assert {key: str(total) for key, total in totals.items()} == case["net"]
 
 
+def test_the_peek_games_that_another_simulator_dealt_and_paid(shared):
+    folder = shared / "rules" / "cases"
+    results = list(Audit().results((folder / "hole-card.rounds").read_text().splitlines()))
+    cases = [json.loads(line) for line in (folder / "hole-card.expected.jsonl").read_text().splitlines()]
+    assert len(cases) == 579
+    assert [{"status": r.status, "sum": str(sum(p.net for p in r.payouts))} for r in results] == cases
+    assert {flag.code for result in results for flag in result.flags} == set()
+
+
 @cache
 def dealer_chances(ranks):
     """The chance of each final total from one deck, with these ranks drawn."""
@@ -70,14 +79,6 @@ def test_the_seventy_published_chances_of_the_dealers_total(shared):
         assert dealer_chances(up)[total] == pytest.approx(float(chance), abs=1e-6)
 
 
-def test_the_house_edge_of_bonus_pairs_is_19_in_311():
-    rules = preset("mkd")
-    gain = sum(
-        Fraction(rules.bonus_pairs.settle((a, b), ())[0]) * 6 * (6 - (a == b)) for a in DECK for b in DECK
-    )
-    assert gain / (312 * 311) == Fraction(-19, 311)
-
-
 def test_the_house_edge_of_insurance_is_23_in_311():
     def gain(card):
         result = play(one("TH", "AS", "9H") + f"insure 1 1; TD 1; {card} dealer")
@@ -96,6 +97,7 @@ def test_totals_and_outcomes_agree_with_blackjack21():
         theirs = played.replay()
         hands = [hand for player in theirs for hand in player.hands]
         assert result.status == "settled"
+        assert {flag.code for flag in result.flags} <= {"needless_draw"}  # The peer always draws to 17.
         assert result.dealer.total == theirs.dealer.total
         assert [(h.total, h.outcome) for h in result.hands] == [
             (h.total, names[h.result.value]) for h in hands

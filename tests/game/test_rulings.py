@@ -110,7 +110,7 @@ def test_a_ruled_flag_keeps_its_id_its_cost_and_its_ruling():
     change = rule(referee, "burn")
     (flag,) = referee.result().flags
     assert (flag.id, flag.code, flag.holds, flag.remedies) == (1, "dealer_overdraw", False, ())
-    assert (net(flag.as_dealt), net(flag.as_due)) == (["-100.00"], ["100.00"])
+    assert (net(flag.cost.as_dealt), net(flag.cost.as_due)) == (["-100.00"], ["100.00"])
     assert change.rulings == (flag.ruling,)
     assert (flag.ruling.round, flag.ruling.flag, flag.ruling.why) == (1, 1, "Seen on the picture")
     assert (change.flags, change.withdrawn) == ((), ())
@@ -220,7 +220,10 @@ def test_the_suggested_remedy_comes_first(short, settings, first, stops):
 )
 def test_what_a_mistake_costs(short, as_dealt, as_due):
     (flag,) = play(short).flags
-    assert (flag.as_dealt and net(flag.as_dealt), flag.as_due and net(flag.as_due)) == (as_dealt, as_due)
+    assert (flag.cost.as_dealt and net(flag.cost.as_dealt), flag.cost.as_due and net(flag.cost.as_due)) == (
+        as_dealt,
+        as_due,
+    )
 
 
 def test_a_remedy_says_what_it_would_pay():
