@@ -7,7 +7,7 @@ import json
 from typing import Any, NamedTuple, get_args
 
 from pydantic import BaseModel
-from pydantic.json_schema import models_json_schema
+from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
 from table_controller.bus import management, payloads, replication
 from table_controller.bus.command import AnyCommand
@@ -20,6 +20,11 @@ class Channel(NamedTuple):
     summary: str
     from_table: bool = True
     retained: bool = False
+
+    @property
+    def mode(self) -> JsonSchemaMode:
+        """A schema says what the table writes, or what it accepts."""
+        return "serialization" if self.from_table else "validation"
 
 
 _TOPICS = Topics("{table}")
@@ -48,10 +53,8 @@ CHANNELS = {
 
 
 def document() -> dict[str, Any]:
-    models = [model for channel in CHANNELS.values() for model in channel.models]
-    references, schemas = models_json_schema(
-        [(model, "validation") for model in models], ref_template="#/components/schemas/{model}"
-    )
+    models = [(model, channel.mode) for channel in CHANNELS.values() for model in channel.models]
+    references, schemas = models_json_schema(models, ref_template="#/components/schemas/{model}")
     return {
         "asyncapi": "3.0.0",
         "info": {
@@ -66,7 +69,7 @@ def document() -> dict[str, Any]:
                 "summary": channel.summary,
                 "parameters": {"table": {"description": "The table's id."}},
                 "messages": {
-                    model.__name__: {"payload": references[model, "validation"]} for model in channel.models
+                    model.__name__: {"payload": references[model, channel.mode]} for model in channel.models
                 },
             }
             for name, channel in CHANNELS.items()

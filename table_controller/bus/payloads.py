@@ -1,104 +1,23 @@
-"""What a table publishes. Money is a decimal string, and box 0 is the dealer."""
+"""What a table publishes. A round's and a flag's own fields are those of `game.results`."""
 
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field
+from pydantic.json_schema import SkipJsonSchema
 
 from table_controller.bus.versioned import Payload
-from table_controller.game.events import Action, BetKind, Mode
-from table_controller.game.results import Outcome, Severity
+from table_controller.game.events import Mode, Ruling
+from table_controller.game.results import DealerCards, DealerHand, Flag, Outcome, Payout, PublicRound
 from table_controller.game.results import Status as RoundStatus
 
 
-class Place(BaseModel):
-    box: int
-    hand: int
-
-
-class DealerCards(BaseModel):
-    cards: list[str] = Field(description="Rank then suit, as `TD`; `??` is a card whose face is not known.")
-    total: int | None
-
-
-class Hole(BaseModel):
-    position: int = Field(description="1 or 2, among the dealer's cards.")
-    card_number: int
-    turned: bool = Field(description="Until then it is not in `dealer.cards`.")
-
-
-class DealerHand(BaseModel):
-    card_numbers: list[int]
-    soft: bool
-    blackjack: bool
-    hole: Hole | None = None
-
-
-class Hand(BaseModel):
-    box: int
-    hand: int
-    cards: list[str]
-    total: int | None
-    outcome: Outcome | None
-    card_numbers: list[int] = Field(description="Each card's place in the round's deal, from 1.")
-    soft: bool
-    blackjack: bool
-    doubled: bool
-    from_split: bool
-    inferred: bool = Field(description="A decision on this hand was read from the felt, not keyed.")
-    void: bool
-    not_staked_by: list[int] = Field(description="Bettors who did not follow the split that made it.")
-    not_doubled_by: list[int]
-    doubled_for: str | None = Field(default=None, description="What was added, if less than the stake.")
-    even_money: list[int] = Field(default=[], description="The bettors who took it.")
-    charlie: bool = False
-
-
-class Payout(BaseModel):
-    """What is due, which is no claim that it was paid."""
-
-    box: int
-    bettor: int
-    hand: int | None
-    bet: BetKind
-    stake: str | None
-    odds: str = Field(description="What a unit staked gains.")
-    net: str | None = Field(description="What the bettor gains; negative for a loss.")
-    doubled: bool = Field(default=False, exclude_if=lambda doubled: not doubled)
-    exact: str | None = Field(
-        default=None, exclude_if=lambda exact: exact is None, description="`net` before rounding to a chip."
-    )
-    line: str | None = Field(
-        default=None, exclude_if=lambda line: line is None, description="The line of a side bet that won."
-    )
-
-
-class Stake(BaseModel):
-    box: int
-    bettor: int
-    bet: BetKind
-    amount: str | None
-
-
-class Round(Payload):
+class Round(Payload, PublicRound):
     """One revision of a round. The highest revision wins."""
 
     table: str
-    round: int
-    revision: int
-    status: RoundStatus
     dealer: DealerCards
-    hands: list[Hand]
-    payouts: list[Payout]
-    flags: list[Any] = Field(default=[], max_length=0, description="Always empty: see the `flags` topic.")
     dealer_hand: DealerHand
-    stakes: list[Stake]
-    turn: Place | None
-    insurance_open: bool
-    ended: bool = Field(description="The cards have been swept.")
-    dealer_id: str | None
-    rules: str
-    marks: list[str] = Field(description="Of needs_confirmation, confirmed, single_source and corrected.")
-    gaps: list[str] = Field(default=[], description="Why shoe and camera cannot both vouch for the round.")
+    flags: list[Any] = Field(default=[], max_length=0, description="Always empty: see the `flags` topic.")
     seq: int = Field(description="The journal entry that it stands on. It only ever rises.")
     wall_s: float = Field(description="When that was written, in seconds since 1970.")
 
@@ -223,68 +142,25 @@ class Status(Payload):
     wall_s: float | None = None
 
 
-class Remedy(BaseModel):
-    action: Action
-    label: str
-    effect: str
-    payouts: list[Payout] | None
-    to: Place | None
-    face: str | None
-    box: int | None
-
-
-class Cost(BaseModel):
-    as_dealt: list[Payout] | None
-    as_due: list[Payout] | None
-
-
-class Ruling(BaseModel):
-    action: Action
-    by: str
-    why: str
-    round: int | None
-    flag: int | None
-    card_number: int | None
-    to: Place | None
-    face: str | None
-    box: int | None
-
-
 class _Notice(Payload):
     table: str
-    round: int
-    dealer_id: str | None
     seq: int = Field(description="Its journal entry. A message that comes twice has the same one.")
     wall_s: float
 
 
-class FlagNotice(_Notice):
+class FlagNotice(_Notice, Flag):
     """An irregularity, or word that a dealer's correction has withdrawn one."""
 
     type: Literal["flag", "withdrawn"]
-    id: int = Field(description="From 1 within its round.")
-    code: str
-    severity: Severity
-    line: None = None
-    message: str
-    rule: str
-    reason: str | None
-    box: int | None
-    hand: int | None
-    bettor: int | None
-    card: str | None
-    card_number: int | None
-    silent: bool = Field(description="For surveillance alone: the table shows nothing and holds nothing.")
-    holds: bool
-    stop_dealing: bool
-    remedies: list[Remedy]
-    cost: Cost
+    ruling: SkipJsonSchema[Ruling | None] = Field(default=None, exclude=True)
 
 
 class RulingNotice(_Notice):
     """A supervisor's ruling."""
 
     type: Literal["ruling"]
+    round: int
+    dealer_id: str | None
     ruling: Ruling
 
 

@@ -3,7 +3,6 @@
 import codecs
 import gc
 import io
-import json
 import os
 import sys
 from collections.abc import Iterator
@@ -22,7 +21,6 @@ from table_controller.game.notation.audit import Audit
 from table_controller.game.sheet.rules import load_rules
 
 _BUFFER_BYTES = 2**20
-_as_json = json.JSONEncoder(check_circular=False).encode
 
 
 def audit_file(
@@ -44,7 +42,7 @@ def audit_file(
         for result in audit.results(lines_of(file)):
             rounds += 1
             with_errors += any(flag.severity == "error" for flag in result.flags)
-            sys.stdout.write((_as_json(result.to_json()) if as_json else render(result)) + "\n")
+            sys.stdout.write((result.to_json_text() if as_json else render(result)) + "\n")
         if rounds and not as_json:
             print(f"Rounds: {rounds}. With an error: {with_errors}.")
         sys.stdout.flush()

@@ -28,34 +28,44 @@ def render(result: RoundResult) -> str:
     facts = [f"rules {result.rules}", *(mark.replace("_", " ") for mark in result.marks)]
     facts += [f"dealer {result.dealer_id}"] if result.dealer_id else []
     facts += [f"revision {result.revision}"] if result.revision > 1 else []
-    rows = [_HEADINGS, *(row for hand in (*result.hands, result.dealer) for row in _rows(hand, result))]
-    widths = [max(len(row[column]) for row in rows) for column in range(len(_HEADINGS))]
+    due: dict[tuple[int, int], list[str]] = {}
+    for payout in result.payouts:
+        due.setdefault((payout.box, payout.hand or 1), []).append(_due(payout))
+    rows: list[tuple[str, ...]] = [_HEADINGS]
+    for hand in (*result.hands, result.dealer):
+        first, *further = due.get((hand.box, hand.hand), [""])
+        rows.append(_row(hand, first, result))
+        for each in further:
+            rows.append(("", "", "", "", each, ""))
+    columns = "".join(f"  %-{max(map(len, column))}s" for column in zip(*rows, strict=True))
     lines = [f"Round {result.round}: {result.status} ({', '.join(facts)})"]
-    lines += ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    lines += [(columns % row).rstrip() for row in rows]
     lines += [line for flag in result.flags for line in _explain(flag)]
     lines += [f"  Ruling: {r.action}, by {r.by}. {r.why}" for r in result.rulings if r.flag is None]
     return "\n".join(map(printable, lines)) + "\n"
 
 
-def _rows(hand: HandResult, result: RoundResult) -> Iterator[tuple[str, ...]]:
-    """The hand, then a row for each further stake on it. A card that was set aside is in brackets."""
-    flags = [flag for flag in result.flags if flag.box == hand.box and (flag.hand or 1) == hand.hand]
+def _row(hand: HandResult, due: str, result: RoundResult) -> tuple[str, ...]:
+    """A card that was set aside is in brackets."""
     cards = [card if card == UNREAD else show_card(card) for card in hand.cards]
-    cards += [f"[{show_card(f.card)}]" for f in flags if f.card and f.card_number not in hand.card_numbers]
+    marks = []
+    for flag in result.flags:
+        if flag.box == hand.box and (flag.hand or 1) == hand.hand:
+            marks.append(f"{flag.severity} {flag.id}")
+            if flag.card and flag.card_number not in hand.card_numbers:
+                cards.append(f"[{show_card(flag.card)}]")
     if not hand.box and result.hole and not result.hole.turned:
         cards.insert(result.hole.position - 1, "(hole card)")
+    if hand.doubled:
+        cards.append(f"(doubled for {hand.doubled_for})" if hand.doubled_for else "(doubled)")
+    if hand.even_money:
+        cards.append("(even money)")
     name = f"Box {hand.box}.{hand.hand}" if hand.from_split else f"Box {hand.box}" if hand.box else "Dealer"
     total = (
         "?" if hand.total is None else f"soft {hand.total}" if hand.soft and hand.total < 21 else hand.total
     )
     outcome = "void" if hand.void else hand.outcome or ("blackjack" if hand.blackjack else "")
-    due = [_due(p) for p in result.payouts if p.box == hand.box and (p.hand or 1) == hand.hand] or [""]
-    marks = ", ".join(f"{flag.severity} {flag.id}" for flag in flags)
-    doubled = f" (doubled for {hand.doubled_for})" if hand.doubled_for else " (doubled)" * hand.doubled
-    shown = " ".join(cards) + doubled + " (even money)" * bool(hand.even_money)
-    yield name, shown, str(total), outcome, due[0], marks and f"<-- {marks}"
-    for further in due[1:]:
-        yield "", "", "", "", further, ""
+    return name, " ".join(cards), str(total), outcome, due, f"<-- {', '.join(marks)}" if marks else ""
 
 
 def _due(payout: Payout) -> str:
@@ -63,17 +73,17 @@ def _due(payout: Payout) -> str:
     who += f": {payout.line}" if payout.line else ""
     if payout.net is None:
         return f"{payout.odds:+} × the {'doubled ' * payout.doubled}stake ({who})"
-    return f"{payout.net:+} on {payout.stake} ({who})"
+    return f"{payout.net:+} on {payout.stake!s} ({who})"
 
 
 def _explain(flag: Flag) -> Iterator[str]:
     yield f"  {flag.severity.upper()} {flag.id}, line {flag.line}, {flag.code}: {flag.message}."
     if flag.severity == "error":
         yield f"    Rule:     {flag.rule}"
-    if flag.as_dealt:
-        yield f"    As dealt: {describe_payouts(flag.as_dealt)}"
-    if flag.as_due is not None:
-        yield f"    As due:   {describe_payouts(flag.as_due)}"
+    if flag.cost.as_dealt:
+        yield f"    As dealt: {describe_payouts(flag.cost.as_dealt)}"
+    if flag.cost.as_due is not None:
+        yield f"    As due:   {describe_payouts(flag.cost.as_due)}"
     if flag.ruling:
         yield f"    Ruling:   {flag.ruling.action}, by {flag.ruling.by}. {flag.ruling.why}"
     elif flag.remedies:

@@ -1,5 +1,6 @@
 """The `table-controller` command: each name below is a file here with a `register(app)`."""
 
+import gc
 import sys
 from importlib import import_module
 from importlib.metadata import version
@@ -52,4 +53,9 @@ def build_app(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
 def main() -> None:
     # Loading only the command asked for keeps OpenCV and the web stack out of the others' start-up.
     asked = tuple(name for name in COMMANDS if name in sys.argv[1:2])
-    build_app(asked or COMMANDS)(prog_name="table-controller")
+    # What is loaded lives to the end, so looking for garbage in it would only slow the start and the exit.
+    gc.disable()
+    app = build_app(asked or COMMANDS)
+    gc.freeze()
+    gc.enable()
+    app(prog_name="table-controller")

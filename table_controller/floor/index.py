@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field, TypeAdapter
 from sqlalchemy import Connection, bindparam, func, select
 
-from table_controller.bus.payloads import FlagNotice, Payout, Round, RulingNotice, TableInfo
+from table_controller.bus.payloads import FlagNotice, Round, RulingNotice, TableInfo
 from table_controller.floor import schema
 from table_controller.floor.alarms import open_incident
 from table_controller.floor.database import insert_new
@@ -19,6 +19,7 @@ from table_controller.floor.limits import MAX_NUMBER
 from table_controller.floor.schema import Copy, Outcome, Status, incidents, keeps, pictures, rounds
 from table_controller.game.events import DealerChange, SetRules
 from table_controller.game.notation import parse_line
+from table_controller.game.results import Payout, json_of
 from table_controller.journal.entry import Entry, Json, Kind
 
 BREAK_S = 600  # A longer wait between rounds is a break in play, and no part of the pace.
@@ -136,11 +137,11 @@ def index_entry(connection: Connection, chain: Chain, entry: Entry, now_s: float
     return True
 
 
-def house_net(payouts: list[Payout] | None) -> Decimal | None:
+def house_net(payouts: tuple[Payout, ...] | None) -> Decimal | None:
     """What the house gains by these payouts, if every stake is known."""
     if payouts is None or any(payout.net is None for payout in payouts):
         return None
-    total = -sum((Decimal(payout.net or 0) for payout in payouts), Decimal(0))
+    total = -sum((payout.net or Decimal(0) for payout in payouts), Decimal(0))
     if not abs(total) < _MAX_MONEY:
         raise ValueError("the amount is out of range")
     return total
@@ -156,8 +157,8 @@ def _cost(flag: FlagNotice) -> Json:
     return {"house_gain": gain, "favours": "house" if lean > 0 else "player" if lean < 0 else ""}
 
 
-def _in_stakes(payouts: list[Payout]) -> Decimal:
-    return sum((Decimal(payout.odds) * (2 if payout.doubled else 1) for payout in payouts), Decimal(0))
+def _in_stakes(payouts: tuple[Payout, ...]) -> Decimal:
+    return sum((payout.odds * (2 if payout.doubled else 1) for payout in payouts), Decimal(0))
 
 
 def _small(number: int | None) -> int | None:
@@ -221,7 +222,7 @@ class _Filing:
         for flag in flags:
             if flag.cost.as_dealt is not None or flag.cost.as_due is not None:
                 for incident, shown in self._flagged(flag.id):
-                    cost = flag.cost.model_dump(mode="json")
+                    cost = json_of(flag.cost)
                     if cost != shown.get("cost"):
                         self._amend(incident, {"flag": {**shown, "cost": cost}, **_cost(flag)})
 
@@ -362,7 +363,7 @@ class _Filing:
     def _ruling(self, notice: RulingNotice) -> None:
         ruling = notice.ruling
         for incident, _ in self._flagged(ruling.flag):
-            self._amend(incident, {"ruling": {**ruling.model_dump(mode="json"), "at_s": self.entry.wall_s}})
+            self._amend(incident, {"ruling": {**json_of(ruling), "at_s": self.entry.wall_s}})
         self._happened(_RULINGS.get(ruling.action, Happening.RULING), notice.dealer_id, ruling.by)
 
     def _flagged(self, flag_id: int | None) -> list[Any]:

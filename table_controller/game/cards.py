@@ -19,6 +19,9 @@ POINTS: dict[Card, int] = {card: min(RANKS.index(card[0]) + 1, 10) for card in D
 """What a card counts, an ace as 1."""
 
 _SYMBOLS = dict(zip(SUITS, "♣♦♥♠", strict=True))
+_SHOWN = {card: card[0].replace("T", "10") + _SYMBOLS[card[1]] for card in DECK} | {
+    HIDDEN: "a face-down card"
+}
 # Phones add an invisible mark after a suit symbol, to draw it in colour or as text.
 _TYPED_SUITS = str.maketrans("♣♦♥♠♧♢♡♤", SUITS * 2, "\ufe0e\ufe0f")
 
@@ -33,9 +36,7 @@ def parse_card(text: str) -> Card:
 
 def show_card(card: Card) -> str:
     """A card as a sentence names it: `10♦`."""
-    if card not in POINTS:
-        return "a face-down card" if card == HIDDEN else "an unread card"
-    return card[0].replace("T", "10") + _SYMBOLS[card[1]]
+    return _SHOWN.get(card, "an unread card")
 
 
 def is_ace(card: Card) -> bool:

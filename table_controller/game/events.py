@@ -6,7 +6,9 @@ card's place among the cards dealt in its round, from 1: burns have none, and co
 
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, TypeAlias
+
+from pydantic import PlainSerializer, WithJsonSchema
 
 from table_controller.game.cards import Card
 
@@ -27,6 +29,13 @@ class Target(NamedTuple):
 
 
 DEALER = Target(0)
+
+Place: TypeAlias = Annotated[
+    Target,
+    PlainSerializer(Target._asdict),
+    WithJsonSchema({"type": "object", "properties": {name: {"type": "integer"} for name in Target._fields}}),
+]
+"""A target that is written in JSON as an object."""
 
 BetKind: TypeAlias = str
 """`main`, `insurance`, or the name of a side bet."""
@@ -536,7 +545,7 @@ class Ruling:
     round: int | None = None
     flag: int | None = None
     card_number: int | None = None
-    to: Target | None = None
+    to: Place | None = None
     face: Card | None = None
     box: int | None = None
 

@@ -3,7 +3,7 @@
 Only a `Hand` and the `Felt` itself are ever changed in place. All else is replaced, so forks can share it.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Literal, NamedTuple, TypeAlias
@@ -95,13 +95,8 @@ class Wager(NamedTuple):
     offends: bool = False
 
 
-class HandStake(NamedTuple):
-    """Money that rides on a hand."""
-
-    bettor: int
-    hand: Hand
-    kind: Literal["opening", "split", "double"]
-    amount: Decimal | None
+HandStake: TypeAlias = tuple[int, Decimal | None, Decimal | None, bool]
+"""A bettor's money on one hand: who, the bet, that with any double added, and whether it is doubled."""
 
 
 class Box(NamedTuple):
@@ -141,22 +136,17 @@ class Felt:
     insurance_called: bool = False
     stray_insurance: bool = False  # an insurance bet was set aside, and the dealer may yet draw for it
     void: bool = False
+    # These two follow from the phase. They are asked at every event, so they are kept.
+    dealing: bool = False  # the first card is down
+    swept: bool = False
 
     def fork(self) -> "Felt":
         return Felt(
             self.phase, self.boxes.copy(), [hand.fork() for hand in self.hands], self.dealer.fork(),
             self.hole, self.side_bets, self.first_cards.copy(), self.opening, self.drawn, self.in_turn,
             self.asked, self.passed_by_reveal, self.insurance_called, self.stray_insurance, self.void,
+            self.dealing, self.swept,
         )  # fmt: skip
-
-    @property
-    def dealing(self) -> bool:
-        """The first card is down."""
-        return self.phase != "betting" and self.phase != "called_off"
-
-    @property
-    def swept(self) -> bool:
-        return self.phase == "swept" or self.phase == "called_off"
 
     @property
     def is_hole_hidden(self) -> bool:
@@ -202,17 +192,20 @@ class Felt:
                 return hand.ruled != "void"
         return False
 
-    def stakes_on(self, hand: Hand) -> Iterator[HandStake]:
+    def stakes_on(self, hand: Hand) -> list[HandStake]:
         """By bettor. A split or a double matches the opening bet, unless it was a double for less."""
         bets = self.boxes[hand.box].bets
-        is_split_off = hand.id != hand.box
-        for bettor, wager in sorted(bets.items()) if len(bets) > 1 else bets.items():
-            if wager.returned or bettor in hand.not_staked_by:
+        stakes: list[HandStake] = []
+        for bettor in sorted(bets):
+            if bets[bettor].returned or bettor in hand.not_staked_by:
                 continue
-            yield HandStake(bettor, hand, "split" if is_split_off else "opening", wager.amount)
+            bet = bets[bettor].amount
             if hand.double and bettor not in hand.not_doubled_by:
-                is_for_less = hand.doubled_for is not None and bettor == min(bets)
-                yield HandStake(bettor, hand, "double", hand.doubled_for if is_for_less else wager.amount)
+                added = hand.doubled_for if hand.doubled_for and bettor == min(bets) else bet
+                stakes.append((bettor, bet, bet and added and bet + added, True))
+            else:
+                stakes.append((bettor, bet, bet, False))
+        return stakes
 
     def may_be_left_out(self, box: int) -> bool:
         """No bet on it is good, so that dealing it in and passing it over are both in order."""
@@ -235,10 +228,10 @@ class Felt:
         """All that a result's hands and payouts follow from. It does not hold a hidden face."""
         hands = [
             (
-                *(hand.box, hand.cards, hand.double is not None, hand.call == "surrendered"),
-                *(hand.ruled == "void", hand.not_staked_by, hand.not_doubled_by, hand.doubled_for),
+                hand.box, hand.cards, hand.double is not None, hand.call == "surrendered",
+                hand.ruled == "void", hand.not_staked_by, hand.not_doubled_by, hand.doubled_for,
             )
             for hand in (*self.hands, self.dealer)
-        ]
+        ]  # fmt: skip
         even_money = [box.took_even_money for box in self.boxes.values() if box.took_even_money]
         return hands, self.amounts(), even_money, self.hole and self.hole.card_number

@@ -1,11 +1,19 @@
-"""What the referee concludes: results, flags, remedies, and what is due next."""
+"""What the referee concludes: results, flags, remedies, and what is due next.
+
+Each class here is also its own JSON and its own schema: `audit --json`, the journal and the MQTT payloads are
+all made from these fields. Money is written as a decimal string, and box 0 is the dealer.
+"""
 
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from typing import Any, Literal, NamedTuple, TypeAlias
+from functools import cache, partial
+from operator import is_, not_
+from typing import Annotated, Any, Literal, TypeAlias
+
+from pydantic import Field, PlainSerializer, TypeAdapter, WithJsonSchema, computed_field
 
 from table_controller.game.cards import Card
-from table_controller.game.events import Action, BetKind, FlagCode, Gap, Ruling, Target
+from table_controller.game.events import Action, BetKind, FlagCode, Gap, Place, Ruling
 
 Json: TypeAlias = dict[str, Any]
 Status: TypeAlias = Literal["open", "settled", "held", "void"]
@@ -26,125 +34,126 @@ StepKind: TypeAlias = Literal[
     "complete",  # a further card would be the dealer's, and is flagged
 ]
 
+Money: TypeAlias = Annotated[Decimal, WithJsonSchema({"type": "string"})]
+Cards: TypeAlias = Annotated[
+    tuple[Card, ...], Field(description="Rank then suit, as `TD`; `??` is a card whose face is not known.")
+]
+CardNumbers: TypeAlias = Annotated[
+    tuple[int, ...], Field(description="Each card's place in the round's deal, from 1.")
+]
+Total: TypeAlias = Annotated[int | None, Field(description="Null while one of the cards is unread.")]
 
-def _text(amount: Decimal | None) -> str | None:
-    return None if amount is None else str(amount)
+
+def _about(description: str) -> Any:
+    return Field(description=description)
 
 
-def _target_json(target: Target | None) -> Json | None:
-    """The dealer is box 0."""
-    return None if target is None else {"box": target.box, "hand": target.hand}
+@cache
+def _adapter(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
 
 
-class Payout(NamedTuple):
-    """One bettor's stake on one hand or side bet. `stake` and `net` are None if the stake is not known."""
+def json_of(conclusion: object) -> Json:
+    """Of any class here, or of a ruling."""
+    kind: type = type(conclusion)
+    written: Json = _adapter(kind).dump_python(conclusion, mode="json")
+    return written
+
+
+# A round makes dozens of the next three, and a frozen class is several times slower to make. None is changed.
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Payout:
+    """What is due to one bettor on one hand or side bet, which is no claim that it was paid."""
 
     box: int
     bettor: int
     hand: int | None
     bet: BetKind
-    stake: Decimal | None
-    odds: Decimal
-    net: Decimal | None
-    doubled: bool = False
-    exact: Decimal | None = None  # `net` before it was rounded to a chip, where the house does that
-    line: str | None = None  # the line of a side bet's pay table that won
-
-    def to_json(self) -> Json:
-        row = {
-            "box": self.box,
-            "bettor": self.bettor,
-            "hand": self.hand,
-            "bet": self.bet,
-            "stake": _text(self.stake),
-            "odds": f"{self.odds:f}",
-            "net": _text(self.net),
-        }
-        if self.doubled:
-            row["doubled"] = True
-        if self.exact is not None:
-            row["exact"] = str(self.exact)
-        if self.line:
-            row["line"] = self.line
-        return row
+    stake: Annotated[Money | None, _about("Null if it is not known, as `net` then is.")]
+    odds: Annotated[Money, _about("What a unit staked gains.")]
+    net: Annotated[Money | None, _about("What the bettor gains; negative for a loss.")]
+    doubled: Annotated[bool, Field(exclude_if=not_)] = False
+    exact: Annotated[
+        Money | None, Field(exclude_if=partial(is_, None), description="`net` before rounding to a chip.")
+    ] = None
+    line: Annotated[str | None, Field(exclude_if=not_, description="The line of a side bet that won.")] = None
 
 
-def _payouts_json(payouts: tuple[Payout, ...] | None) -> list[Json] | None:
-    return None if payouts is None else [payout.to_json() for payout in payouts]
-
-
-class HandResult(NamedTuple):
-    """A box's hand, or the dealer's (box 0). `total` is None while one of its cards is unread."""
+@dataclass(slots=True, unsafe_hash=True)
+class HandResult:
+    """A hand as it lies."""
 
     box: int
     hand: int
-    cards: tuple[Card, ...]
-    card_numbers: tuple[int, ...]
-    total: int | None
+    cards: Cards
+    total: Total
+    outcome: Outcome | None
+    card_numbers: CardNumbers
     soft: bool
     blackjack: bool
-    outcome: Outcome | None = None
-    doubled: bool = False
-    from_split: bool = False
-    inferred: bool = False  # a decision on it was read from the felt
-    void: bool = False  # its stakes are returned
-    not_staked_by: tuple[int, ...] = ()  # the box's bettors who did not follow the split that made it
-    not_doubled_by: tuple[int, ...] = ()
-    doubled_for: Decimal | None = None  # what the box's first bettor added, if it was less than the stake
-    even_money: tuple[int, ...] = ()  # the bettors who took it
+    doubled: bool
+    from_split: bool
+    inferred: Annotated[bool, _about("A decision on this hand was read from the felt, not keyed.")]
+    void: Annotated[bool, _about("Its stakes are returned.")]
+    not_staked_by: Annotated[tuple[int, ...], _about("Bettors who did not follow the split that made it.")]
+    not_doubled_by: tuple[int, ...]
+    doubled_for: Annotated[Money | None, _about("What the first bettor added, if less than the stake.")] = (
+        None
+    )
+    even_money: Annotated[tuple[int, ...], _about("The bettors who took it.")] = ()
     charlie: bool = False
 
-    def to_json(self) -> Json:
-        return {
-            "box": self.box,
-            "hand": self.hand,
-            "cards": list(self.cards),
-            "total": self.total,
-            "outcome": self.outcome,
-            "card_numbers": list(self.card_numbers),
-            "soft": self.soft,
-            "blackjack": self.blackjack,
-            "doubled": self.doubled,
-            "from_split": self.from_split,
-            "inferred": self.inferred,
-            "void": self.void,
-            "not_staked_by": list(self.not_staked_by),
-            "not_doubled_by": list(self.not_doubled_by),
-            "doubled_for": _text(self.doubled_for),
-            "even_money": list(self.even_money),
-            "charlie": self.charlie,
-        }
 
-
-class Hole(NamedTuple):
-    """Until it is `turned`, the hole card is not among the dealer's cards."""
-
-    position: int
-    card_number: int
-    turned: bool
-
-
-class Stake(NamedTuple):
-    """An opening bet or a side bet, as it lies on the table. `amount` is None if it is not known."""
+@dataclass(slots=True, unsafe_hash=True)
+class Stake:
+    """An opening bet or a side bet, as it lies on the table."""
 
     box: int
     bettor: int
     bet: BetKind
-    amount: Decimal | None
+    amount: Annotated[Money | None, _about("Null if it is not known.")]
 
-    def to_json(self) -> Json:
-        return {"box": self.box, "bettor": self.bettor, "bet": self.bet, "amount": _text(self.amount)}
+
+@dataclass(frozen=True, slots=True)
+class Hole:
+    """The hole card, without its face."""
+
+    position: Annotated[int, _about("1 or 2, among the dealer's cards.")]
+    card_number: int
+    turned: Annotated[bool, _about("Until then it is not in `dealer.cards`.")]
+
+
+@dataclass(frozen=True, slots=True)
+class DealerCards:
+    """The dealer's cards that are face up."""
+
+    cards: Cards
+    total: Total
+
+
+@dataclass(frozen=True, slots=True)
+class DealerHand:
+    """The rest of what is known of the dealer's hand."""
+
+    card_numbers: CardNumbers
+    soft: bool
+    blackjack: bool
+    hole: Hole | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Remedy:
-    """A ruling that is open to the supervisor now. `payouts` is None while the cards do not decide them."""
+    """A ruling that is open to the supervisor now."""
 
     action: Action
     label: str
     effect: str = ""
-    payouts: tuple[Payout, ...] | None = None  # on the boxes that the mistake touches
-    to: Target | None = None
+    payouts: Annotated[
+        tuple[Payout, ...] | None, _about("On the boxes concerned. Null while the cards do not decide them.")
+    ] = None
+    to: Place | None = None
     face: Card | None = None
     box: int | None = None
 
@@ -153,105 +162,84 @@ class Remedy:
             self.action, by, why or self.label, flag.round, flag.id, None, self.to, self.face, self.box
         )
 
-    def to_json(self) -> Json:
-        return {
-            "action": self.action,
-            "label": self.label,
-            "effect": self.effect,
-            "payouts": _payouts_json(self.payouts),
-            "to": _target_json(self.to),
-            "face": self.face,
-            "box": self.box,
-        }
-
-
-def ruling_json(ruling: Ruling) -> Json:
-    return {
-        "action": ruling.action,
-        "by": ruling.by,
-        "why": ruling.why,
-        "round": ruling.round,
-        "flag": ruling.flag,
-        "card_number": ruling.card_number,
-        "to": _target_json(ruling.to),
-        "face": ruling.face,
-        "box": ruling.box,
-    }
-
 
 @dataclass(frozen=True, slots=True)
+class Cost:
+    """The payouts on the boxes that a mistake touches. Either is null if the cards do not decide it."""
+
+    as_dealt: Annotated[tuple[Payout, ...] | None, _about("With the mistake counting.")] = None
+    as_due: Annotated[tuple[Payout, ...] | None, _about("Without it.")] = None
+
+
+@dataclass(frozen=True)
 class Flag:
     """An error or a notice. Nothing in it names a burn card, a card that is not face up, or a count."""
 
-    id: int  # from 1 in its round; it never changes
+    id: Annotated[int, _about("From 1 within its round. It never changes.")]
     round: int
     code: FlagCode
     severity: Severity
-    message: str  # what happened
-    rule: str  # the rule that it breaks
-    line: int | None = None
+    message: Annotated[str, _about("What happened.")]
+    rule: Annotated[str, _about("The rule that it breaks.")]
+    line: Annotated[int | None, _about("In the file that `audit` read.")] = None
     reason: str | None = None
-    box: int | None = None  # 0 is the dealer
+    box: int | None = None
     hand: int | None = None
     bettor: int | None = None
     card: Card | None = None
     card_number: int | None = None
-    silent: bool = False  # for surveillance alone: it holds nothing, and the table's screens never show it
-    remedies: tuple[Remedy, ...] = ()  # the house's suggestion first
-    stop_dealing: bool = False  # another card would overtake a remedy
-    as_dealt: tuple[Payout, ...] | None = None  # on the boxes that it touches, if the mistake counts
-    as_due: tuple[Payout, ...] | None = None  # the same without the mistake; None if the cards do not say
+    silent: Annotated[bool, _about("For surveillance alone: the table shows and holds nothing.")] = False
+    remedies: Annotated[tuple[Remedy, ...], _about("The house's suggestion comes first.")] = ()
+    stop_dealing: Annotated[bool, _about("Another card would overtake a remedy.")] = False
+    cost: Cost = Cost()
     ruling: Ruling | None = None
-    dealer_id: str | None = None  # who was dealing when it happened
+    dealer_id: Annotated[str | None, _about("Who was dealing when it happened.")] = None
 
+    @computed_field  # type: ignore[prop-decorator]
     @property
     def holds(self) -> bool:
+        """The round's payouts wait for a ruling on it."""
         return self.severity == "error" and self.ruling is None and not self.silent
 
-    def to_json(self) -> Json:
-        return {
-            "code": self.code,
-            "severity": self.severity,
-            "line": self.line,
-            "message": self.message,
-            "id": self.id,
-            "round": self.round,
-            "rule": self.rule,
-            "reason": self.reason,
-            "box": self.box,
-            "hand": self.hand,
-            "bettor": self.bettor,
-            "card": self.card,
-            "card_number": self.card_number,
-            "silent": self.silent,
-            "holds": self.holds,
-            "stop_dealing": self.stop_dealing,
-            "remedies": [remedy.to_json() for remedy in self.remedies],
-            "cost": {"as_dealt": _payouts_json(self.as_dealt), "as_due": _payouts_json(self.as_due)},
-            "ruling": self.ruling and ruling_json(self.ruling),
-            "dealer_id": self.dealer_id,
-        }
 
+@dataclass(frozen=True, kw_only=True)
+class PublicRound:
+    """What a result and the payloads made from it have in common."""
 
-@dataclass(frozen=True, slots=True)
-class RoundResult:
     round: int
     revision: int
     status: Status
-    dealer: HandResult
     hands: tuple[HandResult, ...]
     payouts: tuple[Payout, ...]
-    flags: tuple[Flag, ...]
     stakes: tuple[Stake, ...]
-    turn: Target | None  # whose card or decision is awaited
-    ended: bool  # swept, or overtaken by the next round
+    turn: Annotated[Place | None, _about("Whose card or decision is awaited.")]
+    insurance_open: bool
+    ended: Annotated[bool, _about("The cards have been swept, or the next round has begun.")]
     dealer_id: str | None
-    rules: str  # their name
-    marks: tuple[str, ...]  # needs_confirmation, confirmed, single_source, corrected
+    rules: Annotated[str, _about("Their name.")]
+    marks: Annotated[
+        tuple[str, ...], _about("Of needs_confirmation, confirmed, single_source and corrected.")
+    ]
+    gaps: Annotated[tuple[Gap, ...], _about("Why shoe and camera cannot both vouch for the round.")] = ()
+
+
+def _face_up(dealer: HandResult) -> DealerCards:
+    return DealerCards(dealer.cards, dealer.total)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RoundResult(PublicRound):
+    """The dealer's hand is written in two parts, `dealer` and `dealer_hand`."""
+
+    dealer: Annotated[HandResult, PlainSerializer(_face_up, return_type=Any)]
+    hole: Annotated[Hole | None, Field(exclude=True)]
+    flags: tuple[Flag, ...]
     rulings: tuple[Ruling, ...]
-    insurance_open: bool = False
-    gaps: tuple[Gap, ...] = ()
-    hole: Hole | None = None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def dealer_hand(self) -> DealerHand:
+        return DealerHand(self.dealer.card_numbers, self.dealer.soft, self.dealer.blackjack, self.hole)
 
     def without_silent_flags(self) -> "RoundResult":
         """The result as the table's own console may show it."""
@@ -264,34 +252,10 @@ class RoundResult:
 
     def to_json(self, public: bool = False) -> Json:
         """With `public`, only what a player can see on the felt: no flags and no rulings."""
-        dealer = self.dealer
-        return {
-            "round": self.round,
-            "revision": self.revision,
-            "status": self.status,
-            "dealer": {
-                "cards": list(dealer.cards),
-                "total": dealer.total,
-            },
-            "hands": [hand.to_json() for hand in self.hands],
-            "payouts": _payouts_json(self.payouts),
-            "flags": [] if public else [flag.to_json() for flag in self.flags],
-            "dealer_hand": {
-                "card_numbers": list(dealer.card_numbers),
-                "soft": dealer.soft,
-                "blackjack": dealer.blackjack,
-                "hole": self.hole and self.hole._asdict(),
-            },
-            "stakes": [stake.to_json() for stake in self.stakes],
-            "turn": _target_json(self.turn),
-            "insurance_open": self.insurance_open,
-            "ended": self.ended,
-            "dealer_id": self.dealer_id,
-            "rules": self.rules,
-            "marks": list(self.marks),
-            "gaps": list(self.gaps),
-            "rulings": [] if public else [ruling_json(ruling) for ruling in self.rulings],
-        }
+        return json_of(replace(self, flags=(), rulings=()) if public else self)
+
+    def to_json_text(self) -> str:
+        return _adapter(RoundResult).dump_json(self, ensure_ascii=True).decode()
 
 
 @dataclass(frozen=True, slots=True)
@@ -299,7 +263,7 @@ class Step:
     """What is due now."""
 
     kind: StepKind
-    target: Target  # where the next card that is dealt belongs when nobody sees it land
+    target: Place  # where the next card that is dealt belongs when nobody sees it land
     text: str  # "Box 3, 14: card or stand"
     total: int | None = None  # of the target's hand
     soft: bool = False
@@ -309,17 +273,7 @@ class Step:
     peek: bool = False  # the dealer peeks now, and turns the hole card only for a blackjack
 
     def to_json(self) -> Json:
-        return {
-            "kind": self.kind,
-            "target": _target_json(self.target),
-            "text": self.text,
-            "total": self.total,
-            "soft": self.soft,
-            "allowed": list(self.allowed),
-            "card_number": self.card_number,
-            "is_hole": self.is_hole,
-            "peek": self.peek,
-        }
+        return json_of(self)
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,7 @@ from table_controller.game.errors import NotationError, Refused
 from table_controller.game.events import Event
 from table_controller.game.notation import format_event, parse_line
 from table_controller.game.record.referee import Referee
-from table_controller.game.results import Change, Flag, RoundResult, ruling_json
+from table_controller.game.results import Change, Flag, RoundResult, json_of
 from table_controller.game.sheet.rules import HouseRules
 from table_controller.journal.database import JournalError
 from table_controller.journal.entry import Entry, Json, Kind
@@ -118,7 +118,7 @@ class Standing:
         others = [past for past in self.past if past["round"] != result.round]
         self.past = sorted([*others, summary], key=lambda past: int(past["round"]))[-PAST_ROUNDS:]
         if self.past[-1] is summary and result.stakes:
-            self.last_stakes = [stake.to_json() for stake in result.stakes if stake.bet != "insurance"]
+            self.last_stakes = [json_of(stake) for stake in result.stakes if stake.bet != "insurance"]
 
 
 def _brief(result: RoundResult) -> Json:
@@ -212,9 +212,9 @@ class Books:
         self.note(Kind.EVENT, {"line": line, **extra}, about)
         for kind, flags in (("withdrawn", change.withdrawn), ("flag", change.flags)):
             for flag in flags:
-                self._note_flag(flag.round, {"type": kind, **flag.to_json(), "track": self.track_of(flag)})
+                self._note_flag(flag.round, {"type": kind, **json_of(flag), "track": self.track_of(flag)})
         for ruling in change.rulings:
-            self._note_flag(ruling.round or before, {"type": "ruling", "ruling": ruling_json(ruling)})
+            self._note_flag(ruling.round or before, {"type": "ruling", "ruling": json_of(ruling)})
         self._results |= {result.round: result for result in change.results}
         if next_shoe != shoe:
             self.note_results()

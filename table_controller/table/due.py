@@ -1,7 +1,7 @@
 """Rounds that were decided after their cards were swept. The dealer has yet to be told what to pay."""
 
 from table_controller.game.errors import Refused
-from table_controller.game.results import Json, RoundResult
+from table_controller.game.results import Json, RoundResult, json_of
 
 MAX_DUE = 10
 
@@ -20,7 +20,7 @@ class Due:
         was_played = result.dealer.cards or result.rulings
         if result.status not in ("settled", "void") or not (was_played and result.stakes):
             return
-        decided = {"status": result.status, "payouts": [payout.to_json() for payout in result.payouts]}
+        decided = {"status": result.status, "payouts": [json_of(payout) for payout in result.payouts]}
         seen = self._seen.get(str(result.round))
         if not result.ended:
             self._see(result.round, decided)

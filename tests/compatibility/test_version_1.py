@@ -20,14 +20,14 @@ def test_the_journal_verifies_replays_and_resumes_its_split_hand(tmp_path):
     with JournalReader(tmp_path) as journal:
         assert [each.difference for each in replay(journal)] == [None] * 5
     bench = Bench(tmp_path, minimum=10, maximum=500)
-    assert [hand.cards for hand in bench.state.hands] == [["8S", "3D"], ["8H"]]
+    assert [hand.cards for hand in bench.state.hands] == [("8S", "3D"), ("8H",)]
     assert (bench.state.round, bench.state.held, bench.state.dealer_id) == (3, [2], "D1")
     assert bench.key("bet", id="kept", box=2, amount="25").ok
     bench.draw("KD TH")
     bench.key("stand", box=2, hand=2)
     bench.draw("AC")
     assert bench.key("confirm").ok
-    assert [payout.net for payout in bench.state.payouts] == ["25.00", "25.00", "60.00"]
+    assert [str(payout.net) for payout in bench.state.payouts] == ["25.00", "25.00", "60.00"]
     revision = bench.controller.referee.result(2).revision
     assert bench.key("ruling", SUPERVISOR, action="burn", round=2, revision=revision, why="Overdraw").ok
     assert bench.state.held == []

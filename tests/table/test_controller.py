@@ -13,7 +13,7 @@ from tests.table.bench import DEALER, SUPERVISOR, Bench
 
 
 def nets(bench):
-    return [payout.net for payout in bench.state.payouts]
+    return [str(payout.net) for payout in bench.state.payouts]
 
 
 def rule(bench, person=SUPERVISOR, **fields):
@@ -96,7 +96,7 @@ def test_a_chip_put_down_after_play_holds_that_round(bench):
 def test_several_stakes_go_down_all_or_none(bench):
     stakes = [{"box": 1, "bet": "pairs", "amount": "5"}, {"box": 1, "amount": "25"}]
     assert not bench.key("bets", stakes=[*stakes, {"box": 50, "amount": "5"}]).ok
-    assert bench.state.stakes == []
+    assert bench.state.stakes == ()
     assert bench.key("bets", stakes=stakes).ok
     assert {stake.bet for stake in bench.state.stakes} == {"main", "pairs"}
 
@@ -176,7 +176,7 @@ def test_a_key_lost_to_a_failing_disk_keeps_the_round_from_being_paid(bench):
     bench.draw("TC")
     bench.journal.connection.execute("PRAGMA query_only = OFF")
     bench.step(Tick())
-    assert (nets(bench), bench.state.marks) == ([], ["needs_confirmation"])
+    assert (nets(bench), bench.state.marks) == ([], ("needs_confirmation",))
 
 
 def test_a_restored_table_never_repeats_a_number(bench, tmp_path):

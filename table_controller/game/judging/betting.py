@@ -3,6 +3,7 @@
 from bisect import insort
 from dataclasses import replace
 from decimal import Decimal
+from operator import attrgetter
 
 from table_controller.game.events import Bet, EvenMoney, FlagCode, Insure, Side, Staking, Target
 from table_controller.game.felt import Box, Felt, Hand, Seat, Wager
@@ -14,6 +15,7 @@ from table_controller.game.script import Entry
 from table_controller.game.sheet import allowed
 from table_controller.game.sheet.side_bets import title_of
 
+_BOX_OF = attrgetter("box")
 _NO_MINIMUM, _NO_MAXIMUM = Decimal(0), Decimal("Infinity")
 
 
@@ -65,9 +67,8 @@ def _bet(state: RoundState, entry: Entry, bet: Bet) -> None:
     else:
         _put_main(felt, bet.box, bettor, wager)
         _check_main(state, bet.box, bettor, wager)
-    if not is_late and (
-        earlier or (felt.side_bets and any(s[:2] == (bet.box, bettor) for s in felt.side_bets))
-    ):
+    has_side_bet = felt.side_bets and any(seat[:2] == (bet.box, bettor) for seat in felt.side_bets)
+    if not is_late and (earlier or has_side_bet):
         _check_again(state, bet.box)
     if felt.opening and box is None and bet.box in felt.boxes:
         admit_late_box(state, bet.box)
@@ -78,7 +79,7 @@ def _put_main(felt: Felt, number: int, bettor: int, wager: Wager) -> None:
         felt.boxes[number] = box._replace(bets={**box.bets, bettor: wager})
     else:
         felt.boxes[number] = Box(number, {bettor: wager})
-        insort(felt.hands, Hand(number, number), key=lambda hand: hand.box)
+        insort(felt.hands, Hand(number, number), key=_BOX_OF)
 
 
 def _withdraw(felt: Felt, entry: Entry, number: int, bettor: int) -> None:

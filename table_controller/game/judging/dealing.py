@@ -85,7 +85,7 @@ def _card_to_box(state: RoundState, entry: Entry, card: Card, hand: Hand) -> Non
     hand.add(card, entry.card_number or 0)
     if hand.box not in felt.drawn:
         felt.drawn |= {hand.box}
-        _note_first_cards(felt, hand.box, card)
+        felt.first_cards[hand.box] = (*felt.first_cards.get(hand.box, ()), card)
     if hand.box in felt.asked:
         place = felt.asked.index(hand.box)
         felt.asked = felt.asked[:place] + felt.asked[place + 1 :]
@@ -198,13 +198,9 @@ def _give_opening_card(
         advance(felt, "all_dealt")
     if hand.box:
         hand.add(card, entry.card_number or 0)
-        _note_first_cards(felt, hand.box, card)
+        felt.first_cards[hand.box] = hand.cards
     else:
         hole_card.give_dealer(state, entry, card)
-
-
-def _note_first_cards(felt: Felt, box: int, card: Card) -> None:
-    felt.first_cards[box] = (*felt.first_cards.get(box, ()), card)
 
 
 def admit_late_box(state: RoundState, number: int) -> None:

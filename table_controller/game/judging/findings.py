@@ -91,7 +91,7 @@ class Findings:
     table: TableState
     answered: Mapping[Key, Action]
     all: tuple[Finding, ...] = ()
-    by_subject: Mapping[Hashable, Key] = field(default_factory=dict)
+    by_subject: Mapping[Hashable, Finding] = field(default_factory=dict)
     changes: int = 0
 
     def fork(self, table: TableState) -> "Findings":
@@ -133,17 +133,15 @@ class Findings:
             return True
         if entry.treatment in ("played_out", "set_aside"):
             counts = entry.treatment == "played_out"
-        if subject in self.by_subject and (first := self._find(self.by_subject[subject])):
+        if first := self.by_subject.get(subject):
             joined = replace(first, offenders=(*first.offenders, entry))
             self.all = tuple(joined if found is first else found for found in self.all)
+            self.by_subject = {**self.by_subject, subject: joined}
             return counts or (first.counted and entry.treatment == "usual")
         found = self.report(code, entry, message, offenders=(entry,), counted=counts, **details)
         if found and subject is not None and found.key not in self.answered:
-            self.by_subject = {**self.by_subject, subject: found.key}
+            self.by_subject = {**self.by_subject, subject: found}
         return counts
-
-    def _find(self, key: Key) -> Finding | None:
-        return next((found for found in self.all if found.key == key), None)
 
     def explains_better_than(self, other: "Findings") -> bool:
         """It has fewer errors, and not because one of them has swallowed more of the round."""

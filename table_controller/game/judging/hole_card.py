@@ -32,15 +32,22 @@ def is_one_too_many(state: RoundState, entry: Entry) -> bool:
 
 def give_dealer(state: RoundState, entry: Entry, card: Card) -> None:
     """One of the dealer's opening cards. Either may be the hidden one, but one must be."""
-    felt, number = state.felt, entry.card_number or 0
+    felt, rules, number = state.felt, state.table.rules, entry.card_number or 0
     if card == HIDDEN and isinstance(entry.event, Deal):
         felt.hole = HoleCard(entry.event.card, number, len(felt.dealer.cards) + 1)
         return
-    if felt.dealer.cards and felt.hole is None and state.table.rules.hole_card != "none":
-        felt.hole = HoleCard(card, number, 2, turned=True)
-        message = f"The hole card, {show_card(card)}, was dealt face up"
-        state.findings.report("hole_card_exposed", entry, message, at=DEALER, card=card, card_number=number)
     felt.dealer.add(card, number)
+    if len(felt.dealer.cards) == 2 and felt.hole is None and rules.hole_card != "none":
+        index = 0 if rules.hole_card_dealt == "first" and entry.treatment != "allowed" else 1
+        shown, number = felt.dealer.cards[index], felt.dealer.card_numbers[index]
+        felt.hole = HoleCard(shown, number, index + 1, turned=True)
+        if entry.treatment != "allowed":
+            message = f"The hole card, {show_card(shown)}, was dealt face up"
+            about: dict[str, Any] = {"at": DEALER, "card": shown, "card_number": number}
+            state.findings.report("hole_card_exposed", entry, message, **about)
+    if felt.hole and felt.dealer.card_numbers[0] == felt.hole.card_number:
+        # It was seen too soon, but insurance and side bets still go by the upcard, which comes first.
+        felt.dealer.add(*felt.dealer.take_card(0))
 
 
 def reveal(state: RoundState, entry: Entry, seen: Card | None) -> None:
@@ -51,6 +58,9 @@ def reveal(state: RoundState, entry: Entry, seen: Card | None) -> None:
     if felt.hole is None:
         if felt.opening and state.table.rules.hole_card != "none":
             flag_missing(state, entry, "A hole card was turned, but none had been dealt")
+            if felt.opening == (0,) and felt.dealer.cards:
+                felt.opening = ()
+                advance(felt, "all_dealt")
         return
     if any(not (box and felt.may_be_left_out(box)) for box in felt.opening):
         message = "The hole card was turned before the deal was finished"

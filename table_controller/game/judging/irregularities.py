@@ -30,7 +30,7 @@ ERRORS: dict[FlagCode, Irregularity] = {
     "hole_card_missing": Irregularity(
         "No hole card",
         "The dealer has the hole card before any box plays.",
-        ("move", "let_stand", "return_bet"),
+        ("move", "burn", "let_stand", "return_bet"),
     ),
     "hole_card_exposed": Irregularity(
         "Hole card turned early",

@@ -33,4 +33,5 @@ TRANSITIONS: dict[Phase, dict[Happening, Phase]] = {
 
 
 def advance(felt: Felt, happening: Happening) -> None:
-    felt.phase = TRANSITIONS[felt.phase].get(happening, felt.phase)
+    phase = felt.phase = TRANSITIONS[felt.phase].get(happening, felt.phase)
+    felt.dealing, felt.swept = phase not in ("betting", "called_off"), phase in ("swept", "called_off")

@@ -55,10 +55,13 @@ def going_back(state: RoundState) -> Hashable:
 def pass_hands(state: RoundState, entry: Entry, hand: Hand, inclusive: bool = False) -> None:
     """Play moves on to `hand`, or beyond it if `inclusive`."""
     felt, rules = state.felt, state.table.rules
-    ahead = order_of_play.hands_ahead(felt, rules, hand) + [hand] * inclusive
+    ahead = order_of_play.hands_ahead(felt, rules, hand)
+    if inclusive:
+        ahead = [*ahead, hand]
     if (hand.id != felt.in_turn or inclusive) and not hand.passed:
-        flag_incomplete(state, entry, _incomplete(ahead))
         felt.in_turn = hand.id
+        if incomplete := _incomplete(ahead):
+            flag_incomplete(state, entry, incomplete)
     if rules.must_draw_to_12 and not allowed.peek_ends_round(felt, rules):
         _flag_low_stands(state, entry, [other for other in ahead if not other.passed])
     for other in ahead:

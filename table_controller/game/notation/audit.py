@@ -4,9 +4,10 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import get_args
 
 from table_controller.game.errors import JustBust, NotationError, Refused
-from table_controller.game.events import Bet, Clear, Deal, Event, RoundNumber, SetRules, Side
+from table_controller.game.events import Bet, Clear, Deal, Decision, Event, RoundNumber, SetRules, Side
 from table_controller.game.notation import parse_line, split_line
 from table_controller.game.record.referee import RECENT_ROUNDS, Referee
 from table_controller.game.record.round import Round
@@ -18,6 +19,7 @@ _NO_RULES = (
     f"a `rules` line: {', '.join(PRESETS)} or the path of a rules file."
 )
 _BETS = (Bet, Side)
+_END_NO_ROUND = {Deal, *get_args(Decision)}
 _REMEMBERED_LINES = 5000
 _BETS_LOOKED_PAST = 200
 
@@ -41,7 +43,7 @@ class Audit:
         """
         unreported = self._unreported
         for number, event in self._events(lines):
-            if isinstance(event, RoundNumber) and (event.exported or event.number < self._referee.round):
+            if type(event) is RoundNumber and (event.exported or event.number < self._referee.round):
                 # Exports may be joined in any order: each brings its own rules, limits and shoe.
                 yield from self._remaining()
                 self._referee = Referee(self._referee.rules)
@@ -56,8 +58,8 @@ class Audit:
                 if referee.has_begun:
                     raise NotationError(f"line {number}: {_NO_RULES}")
                 self._has_rules = isinstance(event, SetRules)
-            if type(event) is Deal:
-                continue  # A card never ends a round.
+            if type(event) in _END_NO_ROUND:
+                continue
             ended = referee.last_ended
             if ended is not None and not (unreported and unreported[-1] == ended):
                 unreported.append(ended)

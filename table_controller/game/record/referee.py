@@ -150,7 +150,7 @@ class Referee:
             self._move_on(Round(current.number + 1, current.play.table.for_next_round()))
 
     def _reopen(self, mend: Mend, line: int | None) -> None:
-        if (last := self.reopenable) is None:
+        if (last := self.reopenable) is None or mend.round not in (None, last.number):
             raise Refused("The next round has begun, so that sweep stays. Correct the round from its list.")
         check(mend, last)
         last.record(mend, line)

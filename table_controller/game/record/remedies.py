@@ -16,7 +16,7 @@ from table_controller.game.judging.reports import covers
 from table_controller.game.judging.state import RoundState
 from table_controller.game.money import format_amount
 from table_controller.game.record.rulings import is_followed
-from table_controller.game.results import Flag, Payout, Remedy
+from table_controller.game.results import Cost, Flag, Payout, Remedy
 from table_controller.game.script import Script
 from table_controller.game.sheet import allowed, order_of_play
 
@@ -60,7 +60,7 @@ def late_change_flag(flag: Flag, with_it: Payouts, without_it: Payouts) -> Flag:
         Remedy("let_stand", "Let the change stand", describe_payouts(with_it), with_it),
         _VOID_ROUND,
     )
-    return replace(flag, remedies=remedies, as_dealt=with_it, as_due=without_it)
+    return replace(flag, remedies=remedies, cost=Cost(with_it, without_it))
 
 
 class Advice:
@@ -78,7 +78,6 @@ class Advice:
     def add_to(self, flag: Flag) -> Flag:
         remedies = [remedy for action in self._actions() for remedy in self._remedies(action)]
         open_now = {remedy.action: remedy.payouts for remedy in remedies}
-        as_dealt, as_due = self._cost(open_now)
         event = self._found.entry.event
         needs_next_card = bool(open_now.keys() & {"offer", "move", "finish"}) or (
             self._is_latest and (isinstance(event, Decision) or "place" in open_now)
@@ -88,8 +87,7 @@ class Advice:
             flag,
             remedies=tuple(remedies),
             stop_dealing=stop and not flag.silent,
-            as_dealt=as_dealt,
-            as_due=as_due,
+            cost=Cost(*self._cost(open_now)),
         )
 
     def _actions(self) -> list[Action]:
@@ -159,6 +157,8 @@ class Advice:
                 return f"Take back the {type(event).__name__.lower()}"
             case "cap_bet" if found.cap is not None:
                 return f"Play it at {format_amount(found.cap)}"
+            case "let_stand" if found.code == "dealer_stood_short" and self._play.felt.is_hole_hidden:
+                return None  # The upcard alone is no total to stand on.
             case "let_stand" if found.code in _LETTING_STAND:
                 return _LETTING_STAND[found.code]
             case "let_stand" if found.belongs:
@@ -231,7 +231,7 @@ class Advice:
         if isinstance(event, Paid):
             due = tuple(payout for payout in self._play.payouts() or () if covers(event, payout))
             paid = Payout(event.box, event.bettor, event.hand, event.bet, None, Decimal(0), event.amount)
-            return (due[0]._replace(net=event.amount, exact=None) if len(due) == 1 else paid,), due
+            return (replace(due[0], net=event.amount, exact=None) if len(due) == 1 else paid,), due
         if self._found.code in ("card_mismatch", "hole_card_mismatch"):
             return open_now.get("face"), open_now.get("dismiss")
         as_dealt = open_now.get("let_stand", self._as_it_lies)

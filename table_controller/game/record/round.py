@@ -36,7 +36,9 @@ from table_controller.game.sheet.settlement import settle
 MAX_ERRORS_WEIGHED = 6
 """Past this many open errors a round is beyond repair, and no more readings or remedies are tried."""
 
-_MAY_CORRECT = {
+_MAY_EDIT = {
+    Ruling,
+    Mend,
     events.Undo,
     events.Face,
     events.Reassign,
@@ -68,6 +70,7 @@ class Round:
         self._is_corrected = False
         self._last_ruled = 0  # the latest ruling's place in the log
         self._published: object = None
+        self._published_from: RoundState | None = None
         self._shown: tuple[Payout, ...] | None = None  # the payouts that it last showed
         self._confirmed: object = None  # what the dealer vouched for, in a round that lacks a witness
         self.play = judged(opening, (), self._answered)
@@ -124,7 +127,7 @@ class Round:
         felt = self.play.felt
         if felt.void:
             return "void"
-        if (self.play.findings.all or self.mends.made) and self.holding_errors():
+        if self.holding_errors():
             return "held"
         if felt.swept and not felt.dealing:
             return "void"
@@ -136,15 +139,11 @@ class Round:
         """Add an event that `checks` has passed. If it raises Refused, nothing has changed."""
         play, entry = self.play, Entry(len(self.log) + 1, event, line)
         changes = play.findings.changes
-        if isinstance(event, Deal):
+        if type(event) is Deal:
             self.cards_dealt = entry.card_number = self.cards_dealt + 1
             if event.by_turn:
                 self._play_out_keyed_decision()
-        if isinstance(event, Ruling):
-            self._rule(entry, event)
-        elif isinstance(event, Mend):
-            self._mend(entry, event)
-        elif type(event) not in _MAY_CORRECT or not self._correct(entry):
+        if type(event) not in _MAY_EDIT or not self._edit(entry):
             self.script.append(entry)
             take(self.play, entry)
         self.log.append(event)
@@ -159,13 +158,13 @@ class Round:
             self._follow_the_dealer()
         if felt.swept:
             self.ended = True
-        if isinstance(event, events.Confirm) or (self._confirmed and isinstance(event, Ruling)):
+        if type(event) is events.Confirm or (self._confirmed and type(event) is Ruling):
             self._confirmed = self._to_confirm() if self.play.gaps else None
         if (
             is_rejudged
             or self.ended
             or self.is_published
-            or (felt.dealing and not felt.opening and play.is_over())
+            or (felt.dealing and not felt.opening and order_of_play.is_over(felt, self.play.table.rules))
         ):
             self._revise(event)
 
@@ -186,10 +185,21 @@ class Round:
             self.referee_again()
             self._follow_the_dealer()
 
-    def _correct(self, entry: Entry) -> bool:
+    def _edit(self, entry: Entry) -> bool:
+        """Whether the entry changed the script. If not, it only goes on the end."""
         event = entry.event
         if not self.cards_dealt and isinstance(event, events.Staking):
             return False
+        if isinstance(event, Ruling):
+            self._rule(entry, event)
+        elif isinstance(event, Mend):
+            self._mend(entry, event)
+        else:
+            return self._correct(entry)
+        return True
+
+    def _correct(self, entry: Entry) -> bool:
+        event = entry.event
         if isinstance(event, events.Insert) and isinstance(event.decision, Deal):
             entry.card_number = self.cards_dealt + 1
         script = corrected(self.script, entry, self.play)
@@ -285,19 +295,19 @@ class Round:
             self.revision += is_changed
             return
         status = self.status()
-        if status == "settled":
-            self._shown = settle(play.felt, play.table.rules)
         # Between one finish and the next the result is simply open, however the cards change.
         is_finished = self.ended and not self.is_being_finished
         shown: object = status
         if is_finished or (status != "open" and play.is_over()):
             # Each revision is journalled whole, so the steps of a mending count as one.
             shown = (status, None if status == "open" and play.gaps else play.felt.summary())
-        if self.is_published:
-            is_changed = is_changed or shown != self._published
+        if shown != self._published or play is not self._published_from:
+            is_changed = is_changed or (self.is_published and shown != self._published)
+            if status == "settled":
+                self._shown = settle(play.felt, play.table.rules)
         if is_changed:
             self.revision, self.revision_leap = self.revision + self.revision_leap + 1, 0
-        self._published = shown
+        self._published, self._published_from = shown, play
         self.is_published = self.is_published or shown != status
 
     def _was_silent(self, ruling: Ruling) -> bool:
@@ -383,7 +393,7 @@ class Round:
         }
 
     def holding_errors(self) -> list[Finding]:
-        return self.play.holding_errors() + self._holding_changes()
+        return self.play.holding_errors() + self._holding_changes() if self._flag_ids else []
 
     def cautions(self) -> list[Finding]:
         """The errors that the stakes would raise if the first card came now."""
@@ -406,6 +416,8 @@ class Round:
         return plain_flag(found, len(self._flag_ids) + 1, self.number)
 
     def flags(self, can_draw: bool) -> tuple[Flag, ...]:
+        if not self._flag_ids:
+            return ()
         flags = {flag.id: flag for flag in self._ruled.values()}
         flags |= {flag_id: self._flag(found, can_draw) for flag_id, found in self.open_flags().items()}
         return tuple(flags[flag_id] for flag_id in sorted(flags))
@@ -430,23 +442,26 @@ class Round:
         play, felt, rules = self.play, self.play.felt, self.play.table.rules
         status = self.status()
         kind, in_turn = order_of_play.awaited(felt, rules)
+        dealer, hands = hand_results(felt, rules, status == "settled")
         return RoundResult(
-            self.number,
-            self.revision,
-            status,
-            *hand_results(felt, rules, status == "settled"),
-            settle(felt, rules) if status == "settled" else (),
-            self.flags(can_draw),
-            stakes(felt, rules),
-            felt.target_of(in_turn) if in_turn and kind not in ("betting", "complete") else None,
-            self.ended,
-            play.dealer_id or None,
-            rules.name,
-            self._marks(),
-            tuple(self.rulings),
-            kind in ("decision", "dealer", "reveal") and order_of_play.is_insurance_open(felt, rules),
-            play.gaps,
-            felt.hole and Hole(felt.hole.position, felt.hole.card_number, felt.hole.turned),
+            round=self.number,
+            revision=self.revision,
+            status=status,
+            dealer=dealer,
+            hole=felt.hole and Hole(felt.hole.position, felt.hole.card_number, felt.hole.turned),
+            hands=hands,
+            payouts=(self._shown or ()) if status == "settled" else (),
+            stakes=stakes(felt, rules),
+            turn=felt.target_of(in_turn) if in_turn and kind not in ("betting", "complete") else None,
+            insurance_open=kind in ("decision", "dealer", "reveal")
+            and order_of_play.is_insurance_open(felt, rules),
+            ended=self.ended,
+            dealer_id=play.dealer_id or None,
+            rules=rules.name,
+            marks=self._marks(),
+            gaps=play.gaps,
+            flags=self.flags(can_draw),
+            rulings=tuple(self.rulings),
         )
 
     def _marks(self) -> tuple[str, ...]:

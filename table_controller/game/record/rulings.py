@@ -134,6 +134,8 @@ def _move(script: Script, entry: Entry, ruling: Ruling, found: Finding | None, p
             raise Refused("Say which hand gets the card.")
         to = play.felt.target_of(hand)
     moved = Entry(entry.number, Deal(deal.card, to), entry.line, card.card_number)
+    if found and found.code == "hole_card_missing" and to == DEALER:
+        moved.treatment = "allowed"  # The supervisor knows that this hole card has been seen.
     if is_last:
         # It reaches its new hand now, after any decision that has been made since it was drawn.
         return inserted(without(script, [card.number]), moved)

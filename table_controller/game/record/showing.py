@@ -1,5 +1,7 @@
 """The felt as a result shows it."""
 
+from dataclasses import replace
+
 from table_controller.game.felt import Felt, Hand
 from table_controller.game.results import HandResult, Outcome, Stake
 from table_controller.game.sheet.allowed import is_blackjack, is_charlie
@@ -18,11 +20,11 @@ def hand_results(
             hand.box,
             position,
             hand.cards,
-            hand.card_numbers,
             None if hand.unread else hand.total,
+            result,
+            hand.card_numbers,
             hand.is_soft and not hand.unread,
             is_blackjack(hand, rules),
-            result,
             hand.double is not None,
             hand.split_from is not None,
             hand.inferred,
@@ -44,14 +46,15 @@ def hand_results(
     if felt.hole and felt.hole.position == 1 and felt.hole.card_number in dealer.card_numbers[1:2]:
         # The upcard was shown first, but dealt second.
         cards, numbers = dealer.cards, dealer.card_numbers
-        dealer = dealer._replace(
-            cards=(cards[1], cards[0], *cards[2:]), card_numbers=(numbers[1], numbers[0], *numbers[2:])
+        dealer = replace(
+            dealer,
+            cards=(cards[1], cards[0], *cards[2:]),
+            card_numbers=(numbers[1], numbers[0], *numbers[2:]),
         )
     return dealer, tuple(hands)
 
 
 def stakes(felt: Felt, rules: HouseRules) -> tuple[Stake, ...]:
     unit = MINOR_UNITS[rules.currency_decimals]
-    return tuple(
-        Stake(*place, amount and amount.quantize(unit)) for place, amount in sorted(felt.amounts().items())
-    )
+    amounts = sorted(felt.amounts().items())
+    return tuple([Stake(*seat, amount and amount.quantize(unit)) for seat, amount in amounts])

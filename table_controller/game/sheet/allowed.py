@@ -150,8 +150,8 @@ def _why_not_split(hand: Hand, hands_on_box: int, rules: HouseRules, without: tu
 
 def _why_not_raise(felt: Felt, hand: Hand, decision: Double | Split, maximum: Decimal) -> str | None:
     """For a house whose maximum covers doubles and splits: whether one more stake on the hand fits."""
-    lying = [stake.amount for each in felt.hands_of(hand.box) for stake in felt.stakes_on(each)]
-    added = [stake.amount for stake in felt.stakes_on(hand) if stake.bettor not in decision.without]
+    lying = [total for each in felt.hands_of(hand.box) for _, _, total, _ in felt.stakes_on(each)]
+    added = [bet for bettor, bet, _, _ in felt.stakes_on(hand) if bettor not in decision.without]
     if isinstance(decision, Double) and decision.amount is not None:
         added[:1] = [decision.amount]
     is_over = sum(amount for amount in lying + added if amount) > maximum
@@ -286,17 +286,16 @@ def dealer_must_show(felt: Felt, rules: HouseRules) -> Literal["total", "blackja
     """What the bets still depend on: the dealer's final total, only whether it is a blackjack, or nothing."""
     needed: Literal["blackjack"] | None = None
     for hand in felt.hands:
-        if not hand.cards or hand.ruled == "void":
+        if not hand.cards or hand.total > 21 or hand.call == "surrendered":
             continue
-        is_decided = hand.total > 21 or hand.call == "surrendered"
-        if (
-            not is_decided
-            and felt.has_stake_on(hand)
-            and not (is_blackjack(hand, rules) or is_charlie(hand, rules))
-        ):
+        has_won = (hand.total == 21 and is_blackjack(hand, rules)) or (
+            rules.charlie_cards and is_charlie(hand, rules)
+        )
+        if not has_won and felt.has_stake_on(hand):
             return "total"
-        if needed is None and _depends_on_blackjack(felt, hand, rules):
-            needed = "blackjack"
+    in_play = (hand for hand in felt.hands if hand.cards and hand.ruled != "void")
+    if any(_depends_on_blackjack(felt, hand, rules) for hand in in_play):
+        needed = "blackjack"
     for number, bettor, name in felt.side_bets:
         if number in felt.boxes and felt.first_hand(number).ruled == "void":
             continue
@@ -321,5 +320,5 @@ def _depends_on_blackjack(felt: Felt, hand: Hand, rules: HouseRules) -> bool:
         # What was added to the opening bet may yet go back.
         return bool(hand.double or hand.split_from) and blackjack_takes(felt.dealer, rules) == "original"
     if is_blackjack(hand, rules):
-        return any(stake.bettor not in box.took_even_money for stake in felt.stakes_on(hand))
+        return any(bettor not in box.took_even_money for bettor, *_ in felt.stakes_on(hand))
     return not rules.charlie_beats_blackjack or dealer_peeks(felt.dealer, rules)

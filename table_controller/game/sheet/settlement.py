@@ -1,7 +1,9 @@
 """Who wins, and how much. Every amount is worked out bettor by bettor, exactly, and rounded last."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from decimal import ROUND_CEILING, ROUND_DOWN, ROUND_FLOOR, Decimal
+from operator import attrgetter
 
 from table_controller.game.felt import Box, Felt, Hand, Seat
 from table_controller.game.results import Outcome, Payout
@@ -54,40 +56,45 @@ def _main_odds(result: Outcome | None, rules: HouseRules) -> Decimal:
 def settle(felt: Felt, rules: HouseRules) -> tuple[Payout, ...]:
     """The payouts of a round that its cards have decided, box by box."""
     takes = allowed.blackjack_takes(felt.dealer, rules) if is_blackjack(felt.dealer, rules) else "all"
-    payouts: list[Payout] = []
-    for number in sorted(felt.boxes):
-        payouts += _main_payouts(felt, felt.boxes[number], rules, takes)
-    if not felt.side_bets:
-        return tuple(payouts)
+    payouts = _main_payouts(felt, rules, takes)
+    for box in felt.boxes.values():
+        if box.surrendered_by:
+            payouts += _lone_surrenders(felt, box, rules)
     for seat, wager in sorted(felt.side_bets.items()):
         odds, line = _side_bet_odds(felt, seat, rules)
-        payouts.append(_payout(seat, None, wager.amount, odds, rules)._replace(line=line))
-    return tuple(sorted(payouts, key=lambda payout: payout.box))
+        payouts.append(replace(_payout(seat, None, wager.amount, odds, rules), line=line))
+    return tuple(sorted(payouts, key=attrgetter("box")))
 
 
-def _main_payouts(felt: Felt, box: Box, rules: HouseRules, takes: str) -> Iterator[Payout]:
+def _main_payouts(felt: Felt, rules: HouseRules, takes: str) -> list[Payout]:
     """`takes` is what the dealer's hand takes from a loser: "all", or less if it is a blackjack."""
-    hands = felt.hands_of(box.number)
-    have_lost_opening_bet: set[int] = set()
-    for position, hand in enumerate(hands, 1):
+    payouts = []
+    have_lost_opening_bet: set[Seat] = set()
+    position = 0
+    for hand in felt.hands:
+        position = 1 if hand.id == hand.box else position + 1
         result = outcome(hand, felt.dealer, rules, dealer_has_finished=True)
-        amounts: dict[int, list[Decimal | None]] = {}
-        for stake in felt.stakes_on(hand):
-            amounts.setdefault(stake.bettor, []).append(stake.amount)
-        for bettor, (opening, *double) in amounts.items():
-            seat, added = (box.number, bettor, "main"), double[0] if double else None
-            total = opening + added if opening and added else opening
+        for bettor, opening, total, doubled in felt.stakes_on(hand):
+            seat = (hand.box, bettor, "main")
             if takes != "all" and (result == "lose" or (result == "bust" and takes == "original")):
                 # OBBO takes an opening bet from each live hand; OBO and BB+1 take one from the box.
-                is_spared = bettor in have_lost_opening_bet and takes != "original_and_busted"
-                have_lost_opening_bet.add(bettor)
-                yield _part_lost(seat, position, total, opening, rules, bool(double), is_spared)
+                is_spared = seat in have_lost_opening_bet and takes != "original_and_busted"
+                have_lost_opening_bet.add(seat)
+                payouts.append(_part_lost(seat, position, total, opening, rules, doubled, is_spared))
             else:
-                odds = EVEN_MONEY if result and bettor in box.took_even_money else _main_odds(result, rules)
-                yield _payout(seat, position, total, odds, rules, bool(double))
+                took_even_money = result and bettor in felt.boxes[hand.box].took_even_money
+                odds = EVEN_MONEY if took_even_money else _main_odds(result, rules)
+                payouts.append(_payout(seat, position, total, odds, rules, doubled))
+    return payouts
+
+
+def _lone_surrenders(felt: Felt, box: Box, rules: HouseRules) -> Iterator[Payout]:
+    """For the bettors who gave up a hand that played on for the others."""
+    odds = (
+        PUSH if felt.first_hand(box.number).ruled == "void" else _FIXED_ODDS[_surrender(felt.dealer, rules)]
+    )
     for bettor in sorted(box.surrendered_by):
         if not box.bets[bettor].returned:
-            odds = PUSH if hands[0].ruled == "void" else _FIXED_ODDS[_surrender(felt.dealer, rules)]
             yield _payout((box.number, bettor, "main"), 1, box.bets[bettor].amount, odds, rules)
 
 
@@ -107,7 +114,7 @@ def _part_lost(
         )
     lost = _payout(seat, position, opening, LOST, rules, doubled)
     share = round(opening / total, 4).normalize()
-    return lost._replace(stake=total.quantize(MINOR_UNITS[rules.currency_decimals]), odds=-share)
+    return replace(lost, stake=total.quantize(MINOR_UNITS[rules.currency_decimals]), odds=-share)
 
 
 def _side_bet_odds(felt: Felt, seat: Seat, rules: HouseRules) -> tuple[Decimal, str | None]:
@@ -141,7 +148,7 @@ def _payout(
         return Payout(box, bettor, hand, bet, None, odds, None, doubled)
     unit = MINOR_UNITS[rules.currency_decimals]
     # Adding zero turns a loss too small to take from -0.00 into 0.00.
-    net = (stake * odds).quantize(unit, ROUND_DOWN) + 0
+    net = (stake * odds).quantize(unit, ROUND_DOWN) + PUSH
     if rules.round_to_chip == "no":
         return Payout(box, bettor, hand, bet, stake.quantize(unit), odds, net, doubled)
     in_chips = net

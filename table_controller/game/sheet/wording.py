@@ -27,6 +27,7 @@ _UNCONFIRMED_IN_REGIONS = {
     "bettors_per_box",
     "insurance_rounds_up",
     "card_on_21",
+    "charlie_cards",
 }
 _UNCONFIRMED = {
     "mkd": {"dealer_blackjack_takes", "resplit_aces", "back_bettor_may_decline_split"}
@@ -34,8 +35,8 @@ _UNCONFIRMED = {
     "european": {"dealer_blackjack_takes", "double_on", "doubled_ace_counts_11", "double_after_split"}
     | {"double_split_aces", "split_by", "insurance_closes_at_call"},
     "las-vegas": _UNCONFIRMED_IN_REGIONS
-    | {"hole_card_dealt", "dealer_hits_soft_17", "blackjack_pays", "surrender"},
-    "pennsylvania": _UNCONFIRMED_IN_REGIONS | {"hole_card", "double_for_less"},
+    | {"hole_card_dealt", "dealer_hits_soft_17", "blackjack_pays", "surrender", "must_draw_to_12"},
+    "pennsylvania": _UNCONFIRMED_IN_REGIONS | {"hole_card", "double_for_less", "must_draw_to_12"},
     "uk": _UNCONFIRMED_IN_REGIONS
     | {"blackjack_pays", "double_on", "double_for_less", "surrender", "must_draw_to_12"},
     "australia": _UNCONFIRMED_IN_REGIONS
@@ -47,7 +48,8 @@ _UNCONFIRMED = {
         "double_for_less",
     },
     "studio": _UNCONFIRMED_IN_REGIONS
-    | {"hole_card", "dealer_blackjack_takes", "blackjack_pays", "double_for_less", "side_bets", "play_order"},
+    | {"hole_card", "dealer_blackjack_takes", "blackjack_pays", "double_for_less", "side_bets", "play_order"}
+    | {"must_draw_to_12"},
 }
 
 _CHOICES: dict[str, dict[object, str]] = {
