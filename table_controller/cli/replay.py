@@ -6,7 +6,7 @@ import io
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Generator
 from pathlib import Path
 from typing import Annotated
 
@@ -41,31 +41,36 @@ def replay(
     if isinstance(sys.stdout, io.TextIOWrapper):
         codecs.register_error("suit_letters", suits_as_letters)
         sys.stdout.reconfigure(errors="suit_letters")
-    differs = False
+    status = 0
     try:
         parts = parts_of(path)
         for part, folder in parts.items():
-            recording = open_recording(folder, rules, layout)
             if len(parts) > 1 and not as_json:
                 typer.echo("\n" * (part > 1) + printable(f"== Part {part}: {folder}"))
-            differs |= _replay_part(recording, {"part": part} if len(parts) > 1 else {}, as_json)
-    except RecordingError as error:
-        fail(printable(str(error)))
+            try:
+                recording = open_recording(folder, rules, layout)
+                differs = _replay_part(recording, {"part": part} if len(parts) > 1 else {}, as_json)
+                status = max(status, int(differs))
+            except RecordingError as error:
+                # A part that a crash has spoilt must not hide the ones after it.
+                typer.echo(f"table-controller: {printable(str(error))}", err=True)
+                status = 2
     except BrokenPipeError:
         # Whoever read the output has seen enough, as `head` does; the flush at exit must not complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
         fail(f"the replay cannot write ({error.strerror}). Free some space, or send its output elsewhere.")
-    raise typer.Exit(1 if differs else 0)
+    raise typer.Exit(status)
 
 
 def _replay_part(recording: Recording, label: dict[str, int], as_json: bool) -> bool:
     """Returns whether any round differs from the live table's."""
     live = None if recording.live is None else live_conclusions(recording.live)
     replayed, notes, is_whole = Conclusions(), [], False
-    with Replay(recording) as run, contextlib.suppress(KeyboardInterrupt):
-        # A bar among JSON lines on one terminal would tear them.
-        for told in run.run(watch_with_progress(recording, hide=as_json and sys.stdout.isatty())):
+    # A bar among JSON lines on one terminal would tear them.
+    seen = watch_with_progress(recording, hide=as_json and sys.stdout.isatty())
+    with Replay(recording) as run, contextlib.closing(seen), contextlib.suppress(KeyboardInterrupt):
+        for told in run.run(seen):
             if isinstance(told, Note):
                 notes.append(told)
             elif told.kind == Kind.RESULT:
@@ -91,7 +96,7 @@ def _replay_part(recording: Recording, label: dict[str, int], as_json: bool) -> 
     return bool(report.differing)
 
 
-def watch_with_progress(recording: Recording, hide: bool = False) -> Iterator[Seen]:
+def watch_with_progress(recording: Recording, hide: bool = False) -> Generator[Seen]:
     console = Console(stderr=True)
     is_shown = console.is_terminal and not hide
     with Progress(console=console, transient=True, redirect_stdout=False, disable=not is_shown) as progress:

@@ -6,6 +6,7 @@ import os
 import shlex
 import signal
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -18,6 +19,9 @@ from table_controller.cli.logs import start_logging
 from table_controller.cli.messages import fail
 from table_controller.game.errors import SettingsError
 from table_controller.journal.database import FILE_NAME, JournalError
+from table_controller.recording.lines import RecordingError
+from table_controller.recording.live import LiveRecording
+from table_controller.recording.store import DEFAULT_LIMIT_MB, Store
 from table_controller.table.config import TableConfig, load_config
 from table_controller.table.service import TableService
 from table_controller.web.server import WebServer, WebServerError
@@ -36,6 +40,12 @@ def run(
     broker: options.Broker = None,
     data: options.Data = None,
     port: Annotated[int | None, typer.Option(help="The HTTP port of the display and the console.")] = None,
+    record: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Save the film, shoe and commands there, for `replay`.")
+    ] = None,
+    record_mb: Annotated[
+        int, typer.Option(min=10, max=100_000_000, metavar="MB", help="Recording stops at this size.")
+    ] = DEFAULT_LIMIT_MB,
 ) -> None:
     """Run one live table."""
     start_logging()
@@ -46,17 +56,18 @@ def run(
             fail(
                 "a table needs a shoe or a camera: give --shoe FORMAT:PORT, --camera SOURCE or --config FILE."
             )
-        _serve(settings)
-    except (SettingsError, ShoeSetupError, JournalError, WebServerError) as error:
+        _serve(settings, Store(record, record_mb) if record else None)
+    except (SettingsError, ShoeSetupError, JournalError, WebServerError, RecordingError) as error:
         fail(error)
 
 
-def _serve(config: TableConfig) -> None:
+def _serve(config: TableConfig, store: Store | None) -> None:
     # The default of 5 ms would let a busy page hold up a card.
     sys.setswitchinterval(0.0005)
     with contextlib.ExitStack() as running:
         is_new = not os.path.exists(config.data / FILE_NAME)  # noqa: PTH110
-        table = TableService(config)
+        recording = LiveRecording(store) if store else None
+        table = TableService(config, tap=recording)
         running.callback(table.stop)
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: table.stopped.set())
@@ -67,6 +78,8 @@ def _serve(config: TableConfig) -> None:
         typer.echo(f"Table {config.table.id}, rules {table.ask(lambda c: c.referee.rules.name)}")
         typer.echo(f"Journal  {'new, ' if is_new else ''}in {config.data.absolute()}")
         typer.echo(f"Display  {url}/display\nConsole  {url}/console\nBroker   {table.broker}")
+        if store and recording and recording.health.ok:
+            typer.echo(f"Record   in {store.part}, up to {store.limit_mb:,} MB in all")
         if config.broker.url is None:
             secret = shlex.quote(str(config.data.absolute() / SECRET_FILE))
             address = (

@@ -6,12 +6,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from table_controller.game.errors import SettingsError
-from table_controller.recording.lines import MAIN_CAMERA, InputLine, LiveLine, RecordingError, read_lines
+from table_controller.recording.lines import (
+    LONGEST_S,
+    MAIN_CAMERA,
+    InputLine,
+    LiveLine,
+    RecordingError,
+    read_lines,
+)
 from table_controller.table.config import DisplaySection, TableConfig, load_config
 from table_controller.vision.layout import Layout
 from table_controller.vision.layout_file import LayoutError, load_layout
 
 CONFIG, INPUTS, LIVE, LAYOUT, FILM = "table.toml", "inputs.jsonl", "live.jsonl", "layout.toml", "film.mkv"
+_LAST_CARD_S = 0.5
 
 
 @dataclass(frozen=True)
@@ -71,11 +79,17 @@ def _folder(folder: Path, flags: Mapping[str, object]) -> Recording:
     config = load_config(folder / CONFIG, flags)
     inputs = read_lines(folder / INPUTS, InputLine, notes.append) if (folder / INPUTS).exists() else []
     live = read_lines(folder / LIVE, LiveLine, notes.append) if (folder / LIVE).exists() else None
+    if flags["camera.layout"]:
+        inputs = [line for line in inputs if line.layout is None]
+    if live is not None:
+        inputs = _with_an_end(inputs, live)
+        if dropped := sum(line.dropped_frames or 0 for line in live):
+            notes.append(f"The film lacks {dropped} frames that the live table saw, so the two may differ.")
     if config.shoe is None and any(line.shoe for line in inputs):
         raise RecordingError(
             f"{folder / INPUTS} has a shoe's bytes. Give their format in [shoe] of {CONFIG}."
         )
-    if not (inputs or config.has_camera or live is not None):
+    if not (inputs or config.has_camera):
         raise RecordingError(f"{folder} has no inputs and no film. Name a film as camera.source in {CONFIG}.")
     config = config.model_copy(update={"display": DisplaySection(), "shoe": config.shoe if inputs else None})
     if not config.has_camera:
@@ -92,6 +106,17 @@ def _folder(folder: Path, flags: Mapping[str, object]) -> Recording:
         )
     layout = load_layout(config.camera.layout)
     return Recording(folder, config, layout, {MAIN_CAMERA: films}, inputs, live, tuple(notes))
+
+
+def _with_an_end(inputs: list[InputLine], live: list[LiveLine]) -> list[InputLine]:
+    """The film may run on past the last input that reached the disk, and would show a game with no shoe."""
+    if inputs and inputs[-1].end is not None:
+        return inputs
+    last_s = max((line.at_s for line in (*inputs[-1:], *live[-1:])), default=0)
+    end = InputLine(
+        at_s=min(last_s + _LAST_CARD_S, LONGEST_S), end="the table was cut off, or is still running"
+    )
+    return [*inputs, end]
 
 
 def _films(folder: Path, config: TableConfig, is_live: bool) -> tuple[Path, ...]:

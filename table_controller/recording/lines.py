@@ -26,6 +26,7 @@ LONGEST_S = 31 * 24 * 3600
 MAX_LINES = 2_000_000
 MAX_LINE_CHARACTERS = 8_000_000  # The longest is where a table with a hundred held rounds stood.
 MAIN_CAMERA = "table"
+STOPPED = "the table was stopped"
 # Two sources may stamp their inputs a little out of turn. The file's order holds.
 _OUT_OF_TURN_S = 1.0
 
@@ -79,7 +80,6 @@ class CameraFault(_Part):
     """A fault that the film cannot show. It lasts until the state is `ok`."""
 
     state: CameraState
-    message: str = ""
     name: str = MAIN_CAMERA
 
 
@@ -98,7 +98,10 @@ class Line(_Part):
 
 
 class InputLine(Line):
-    kinds = ("shoe", "command", "shoe_line", "camera", "layout", "floor", "turned_away", "resume", "end")
+    kinds = (
+        "shoe", "command", "shoe_line", "camera", "camera_lag_s", "layout", "floor",
+        "turned_away", "resume", "end",
+    )  # fmt: skip
 
     shoe: Annotated[bytes, BeforeValidator(_from_hex), PlainSerializer(bytes.hex)] | None = None
     command: Json | None = None
@@ -108,6 +111,8 @@ class InputLine(Line):
     flag_code: str | None = None  # Of the flag that a ruling was on.
     shoe_line: LineHealth | None = None
     camera: CameraFault | None = None
+    # From the frame taken this long ago on, the table heard of each frame this late.
+    camera_lag_s: float | None = Field(None, ge=0, le=60)
     layout: Layout | None = None
     floor: Directive | None = None
     turned_away: bool | None = None  # A command was malformed, or came in a flood.

@@ -41,9 +41,11 @@ def answer_to(
     then, now = ({choice.id: choice.label for choice in each.choices} for each in (asked, question))
     # An id may be only a place in the list, so the words that the dealer pressed come first.
     choice = next((key for key, label in now.items() if label == then.get(answer.choice)), None)
-    if choice is None and then.keys() != now.keys():
+    if choice is None and answer.choice in ("yes", "no") and answer.choice in now:
+        choice = answer.choice
+    if choice is None:
         return None
-    return answer.model_copy(update={"question": question.id, "choice": choice or answer.choice})
+    return answer.model_copy(update={"question": question.id, "choice": choice})
 
 
 def on_this_revision(command: Command, line: InputLine, referee: Referee) -> Command | None:

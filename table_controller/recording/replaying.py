@@ -20,7 +20,7 @@ from table_controller.journal.entry import Entry
 from table_controller.journal.writer import Journal, Now
 from table_controller.recording import orders, standing
 from table_controller.recording.folder import Recording
-from table_controller.recording.lines import MAIN_CAMERA, InputLine, RecordingError
+from table_controller.recording.lines import MAIN_CAMERA, STOPPED, InputLine, RecordingError
 from table_controller.recording.rounds import RoundMatch
 from table_controller.recording.watching import Seen, watch
 from table_controller.table.controller import Controller
@@ -94,6 +94,8 @@ class Replay:
             elif item.end is None:
                 self._take(item)
             else:
+                if item.end != STOPPED:
+                    self._told.append(Note(item.at_s, f"The recording ends here: {item.end}."))
                 break
             yield from self._drain()
         else:
@@ -159,7 +161,9 @@ class Replay:
             self._told.append(Note(line.at_s, f"A command is malformed, and counts as refused: {error}"))
             self._step(KeyRefused())
             return
-        if isinstance(order.command, commands.Answer) and not order.denied:
+        if order.denied:
+            self._step(order)
+        elif isinstance(order.command, commands.Answer):
             self._answers.append((line, order))
             self._answer_if_asked()
         elif command := orders.on_this_revision(order.command, line, self.controller.referee):

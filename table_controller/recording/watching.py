@@ -1,6 +1,7 @@
 """The real vision, run over a recording's film. It is nearly all of a replay's work, and may be kept."""
 
 import heapq
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,11 +20,12 @@ from table_controller.vision.watcher import Watcher
 
 # With inputs this long after the last frame, the table has lost its camera.
 _FILM_LOST_S = 3.0
+_ROUNDING_S = 0.003
 
 
 @dataclass(frozen=True, slots=True)
 class Seen:
-    """What one frame showed, which is mostly nothing. With a `note`, something is amiss with the film."""
+    """What one frame showed, mostly nothing, and when the table heard of it. A `note` is about the film."""
 
     at_s: float
     sightings: tuple[Sighting, ...] = ()
@@ -51,16 +53,18 @@ def watch(recording: Recording) -> Iterator[Seen]:
         line for line in recording.inputs if line.layout or (line.camera and line.camera.name == MAIN_CAMERA)
     ]
     timed = ((line.at_s, line) for line in changes)
-    for at_s, item in heapq.merge(timed, _frames(recording, MAIN_CAMERA), key=lambda pair: pair[0]):
+    frames = _as_heard(_frames(recording, MAIN_CAMERA), recording.inputs)
+    for at_s, item in heapq.merge(timed, frames, key=lambda pair: pair[0]):
         if isinstance(item, InputLine):
             yield Seen(at_s, tuple(lens.change(item)))
         elif isinstance(item, str):
             yield Seen(at_s, note=item)
         else:
             last_s = at_s
-            yield Seen(at_s, tuple(lens.see(item, at_s)))
+            yield Seen(at_s, tuple(lens.see(*item)))
     lost_s = last_s + _FILM_LOST_S
-    if last_s and not lens.is_faulty and recording.inputs and recording.inputs[-1].at_s > lost_s:
+    played_s = max((line.at_s for line in recording.inputs if line.end is None), default=0)
+    if last_s and not lens.is_faulty and played_s > lost_s:
         note = f"The film ends at {last_s:.1f} s, before the inputs do. The rest is followed with no camera."
         lost_s = max([lost_s, *(line.at_s for line in changes)])
         yield Seen(lost_s, (CameraHealth(lost_s, "unplugged", 0.0, "The film has ended."),), note=note)
@@ -87,7 +91,20 @@ class _Lens:
             return []
         self.is_faulty = True
         self._watcher = Watcher(before.layout, self._reader, before.next_track, before.aim, can_freeze=False)
-        return [CameraHealth(line.at_s, line.camera.state, 0.0, line.camera.message)]
+        return [CameraHealth(line.at_s, line.camera.state)]
+
+
+def _as_heard(
+    frames: Iterator[tuple[float, Frame | str]], inputs: list[InputLine]
+) -> Iterator[tuple[float, tuple[Frame, float] | str]]:
+    """A slow camera or computer can change the order of a card and a key, so the replay is as slow."""
+    lags = deque((line.at_s - lag, lag) for line in inputs if (lag := line.camera_lag_s) is not None)
+    heard_s = lag_s = 0.0
+    for taken_s, frame in frames:
+        while lags and lags[0][0] <= taken_s + _ROUNDING_S:
+            lag_s = lags.popleft()[1]
+        heard_s = max(heard_s, taken_s + lag_s)
+        yield heard_s, frame if isinstance(frame, str) else (frame, taken_s)
 
 
 def _frames(recording: Recording, camera: str) -> Iterator[tuple[float, Frame | str]]:

@@ -63,6 +63,7 @@ class RecordingWriter:
         if layout:
             try:
                 save_layout(layout, folder / names.LAYOUT)
+                (folder / names.LAYOUT).chmod(0o600)
             except LayoutError as error:
                 raise error.__cause__ or error from None
 

@@ -20,6 +20,7 @@ from table_controller.table.inbox import Inbox
 from table_controller.table.inputs import Input, KeyRefused, Order, Tick
 from table_controller.table.metrics import Metrics
 from table_controller.table.pictures import PictureKeeper
+from table_controller.table.tap import ShoeBytes, Tap
 from table_controller.table.uplink import Uplink
 
 log = logging.getLogger(__name__)
@@ -44,7 +45,7 @@ class Call:
     function: Callable[[], object]
 
 
-Item = Input | Acknowledged | Request | Reply | Call
+Item = Input | ShoeBytes | Acknowledged | Request | Reply | Call
 
 
 class Loop:
@@ -56,9 +57,11 @@ class Loop:
         keeper: PictureKeeper,
         clock: Callable[[], Now],
         pace: Callable[[], float] = time.monotonic,
+        tap: Tap | None = None,
     ) -> None:
         """`clock` is the game's time, and `pace` times the chores. Only a simulation tells them apart."""
         self._pace = pace
+        self._tap = tap
         self.controller = controller
         self.metrics = Metrics()
         self.listeners: list[Callable[[str, Any], object]] = []
@@ -123,6 +126,9 @@ class Loop:
             case Request():
                 if 0 < item.round <= self.controller.referee.round:
                     self._keeper.keep_all(item.round, self._clock().monotonic_s)
+            case ShoeBytes():
+                if self._tap:
+                    self._tap.heard(item, self._clock(), self.controller)
             case Call():
                 self._publish(self.controller.commit())
                 item.function()
@@ -130,8 +136,11 @@ class Loop:
                 self._play(item)
 
     def _play(self, item: Input) -> None:
+        now = self._clock()
+        if self._tap:
+            self._tap.heard(item, now, self.controller)
         try:
-            self.controller.take(item, self._clock())
+            self.controller.take(item, now)
         except JournalError:
             raise
         except Exception as error:  # noqa: BLE001
@@ -158,6 +167,8 @@ class Loop:
             self._answer(order, reply)
         for entry in outcome.entries:
             self._notice(entry)
+        if self._tap:
+            self._tap.concluded(outcome.entries, self.controller)
         if outcome.entries:
             self._published_s = self._pace()
             self._untidy = self._console_stale = True

@@ -37,6 +37,7 @@ from table_controller.table.loop import Acknowledged, Call, Item, Loop
 from table_controller.table.pictures import PictureKeeper
 from table_controller.table.setup import Setup
 from table_controller.table.steward import Glimpse, Steward
+from table_controller.table.tap import ShoeBytes, Tap
 from table_controller.table.uplink import Uplink
 from table_controller.table.views import recalled
 from table_controller.vision.layout import Layout
@@ -67,10 +68,15 @@ class TableService:
     """Implements `TableHandle`."""
 
     def __init__(
-        self, config: TableConfig, clock: Callable[[], Now] = system_clock, layout: Layout | None = None
+        self,
+        config: TableConfig,
+        clock: Callable[[], Now] = system_clock,
+        layout: Layout | None = None,
+        tap: Tap | None = None,
     ) -> None:
         """With `layout`, the caller will `put` sightings. Raises SettingsError or JournalError."""
         self.config = config
+        self._tap = tap
         self.stopped = threading.Event()
         self.failure: BaseException | None = None
         self._setup = Setup.load(config, layout)
@@ -90,9 +96,11 @@ class TableService:
             uplink = self._uplink = Uplink(
                 journal, self._topics, self._client, self._picture_bytes, configured
             )
-            self._loop = Loop(
-                Controller(self._setup, journal, clock()), self._inbox, uplink, self._keeper, clock
-            )
+            if tap:
+                tap.begin(self._setup, journal, self.camera, clock())
+                undo.callback(tap.finish)
+            controller = Controller(self._setup, journal, clock())
+            self._loop = Loop(controller, self._inbox, uplink, self._keeper, clock, tap=tap)
             self._running.push(undo.pop_all())
         self.calibrating = Calibrating(
             config.data,
@@ -113,6 +121,7 @@ class TableService:
             shoe.baud,
             table=shoe.table,
             repeat_window_s=shoe.repeat_window_s,
+            on_bytes=(lambda data: put(ShoeBytes(data))) if self._tap else None,
         )
         self.camera = (
             CameraLink(source, layout, config.data, self._sighting, ca_file=config.camera.ca_file)
@@ -252,6 +261,8 @@ class TableService:
             devices["broker"] = Health(ok=False, state="stopped", message=stopped)
         turning = time.monotonic() - self._loop.alive_s < 5
         ok = turning and all(each.ok or each.state == "none" for each in devices.values())
+        if self._tap:  # A table whose recording has stopped is still sound.
+            devices["recording"] = self._tap.health
         return {"ok": ok, "loop": {"ok": turning}} | {
             name: each.model_dump() for name, each in devices.items()
         }

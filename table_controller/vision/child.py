@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 import cv2
 
@@ -19,6 +19,9 @@ from table_controller.vision.eye import Eye
 from table_controller.vision.layout import Layout
 from table_controller.vision.sightings import CameraHealth, Sighting
 from table_controller.vision.source import CameraError, Source
+
+if TYPE_CHECKING:
+    from table_controller.vision.spool import Spool
 
 _NICENESS = 5
 _RETRY_S = 1.0
@@ -39,6 +42,7 @@ class _Child:
         name = None if source.kind == "file" else source.name
         data_dir = Path(settings["data_dir"])
         self._eye = Eye(layout, data_dir, name, settings["buffer_mb"], settings["next_track"])
+        self._spool = _spool_for(settings["film"]) if settings["film"] else None
         if settings["recalibrated"]:
             self._calibrate(layout)
 
@@ -58,6 +62,9 @@ class _Child:
             frame, at_s = camera.read()
             seen = self._eye.see(frame, at_s, time.time() - (time.monotonic() - at_s))
             self._tell(seen)
+            if self._spool:
+                self._spool.offer(frame, at_s, self._eye.rest_s)
+                self._report_film(self._spool)
             self._obey()
             for health in (sighting for sighting in seen if isinstance(sighting, CameraHealth)):
                 self._is_frozen = health.state == "frozen"
@@ -85,6 +92,19 @@ class _Child:
                 case "forget":
                     self._eye.forget()
                     self._send({"done": "forget"})
+                case "abandon_film" if self._spool:
+                    self._spool.abandon()
+                    self._spool = None
+                case "finish_film":
+                    if spool := self._spool:
+                        self._spool = None
+                        spool.finish()
+                        self._report_film(spool)
+                    self._send({"to": request["question"], "answer": None})
+
+    def _report_film(self, spool: "Spool") -> None:
+        if report := spool.report():
+            self._send({"film": report})
 
     def _calibrate(self, layout: Layout) -> None:
         self._eye.calibrate(layout)
@@ -99,6 +119,13 @@ class _Child:
     def _send(self, message: dict[str, Any]) -> None:
         self._sent_s = time.monotonic()
         print(json.dumps(message), file=self._output, flush=True)
+
+
+def _spool_for(film: dict[str, Any]) -> "Spool":
+    # A table that does not record never loads the encoder.
+    from table_controller.vision.spool import Spool
+
+    return Spool(Path(film["path"]), film["origin_s"])
 
 
 def _listen(requests: "queue.Queue[Any]") -> None:

@@ -21,6 +21,7 @@ from table_controller.vision.tracking.aim import Aim
 from table_controller.vision.watcher import Watcher
 
 _AIM_FILE = "camera-aim.npz"
+_STILL_REST_S, _IDLE_REST_S = 0.19, 1.0
 
 
 class Eye:
@@ -48,6 +49,13 @@ class Eye:
     @property
     def layout(self) -> Layout:
         return self._watcher.layout
+
+    @property
+    def rest_s(self) -> float:
+        """How far apart the frames of a film may be just now, and still show all that the watcher sees."""
+        if not self._watcher.is_dozing:
+            return 0.0
+        return _IDLE_REST_S if self._recorder.is_idle else _STILL_REST_S
 
     def see(self, frame: Frame, at_s: float, wall_s: float) -> list[Sighting]:
         self._frame, self._seen_s = frame, at_s

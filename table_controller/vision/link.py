@@ -53,12 +53,14 @@ class CameraLink:
         self.health: CameraHealth | None = None
         self._name = Source.parse(source).name
         # The source goes through the pipe, where `ps` cannot show its password.
-        self._settings = {
+        self._settings: dict[str, Any] = {
             "source": source,
             "data_dir": str(data_dir),
             "buffer_mb": buffer_mb,
             "ca_file": ca_file and str(ca_file),
+            "film": None,
         }
+        self._on_film: Callable[[dict[str, Any]], None] = lambda _: None
         self._on_sighting = on_sighting
         self._next_track = 1
         self._is_recalibrated = False
@@ -81,9 +83,21 @@ class CameraLink:
         self._thread.start()
 
     def stop(self) -> None:
+        if self._settings["film"]:
+            self._ask({"do": "finish_film"})
         self._stopping.set()
         if self._thread.is_alive():
             self._thread.join()
+
+    def start_filming(self, path: Path, origin_s: float, on_report: Callable[[dict[str, Any]], None]) -> None:
+        """Call it before `start`. `on_report` gets what `Spool.report` gives, on the link's thread."""
+        self._settings["film"] = {"path": str(path), "origin_s": origin_s}
+        self._on_film = on_report
+
+    def stop_filming(self) -> None:
+        with self._writing:
+            self._settings["film"] = None
+            self._send({"do": "abandon_film"})
 
     def set_layout(self, layout: Layout) -> None:
         """Also takes the camera's present aim as the right one. Cards on the felt are sighted afresh."""
@@ -196,6 +210,8 @@ class CameraLink:
                 self._next_track = max(self._next_track, sighting.track + 1)
             if not self._stalled:
                 self._pass_on(sighting)
+        elif "film" in message:
+            self._on_film(message["film"])
         elif "answer" in message:
             with self._answered:
                 self._answer = message

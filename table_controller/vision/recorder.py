@@ -20,6 +20,7 @@ _CROP_QUALITY = 95
 class Recorder:
     def __init__(self, buffer: PictureBuffer, every_s: float = FRAME_EVERY_S) -> None:
         self._buffer, self._every_s = buffer, every_s
+        self.is_idle = False
         self._due_s = -math.inf
         self._recorded_s = -math.inf
         self._busy_s: float | None = None
@@ -41,8 +42,8 @@ class Recorder:
             or any(isinstance(s, ChipsChanged) for s in seen)
         ):
             self._busy_s = at_s
-        is_idle = at_s - self._busy_s > _IDLE_AFTER_S
-        rest_s = _IDLE_FRAME_EVERY_S if is_idle else _STILL_FRAME_EVERY_S if watcher.is_dozing else 0
+        self.is_idle = at_s - self._busy_s > _IDLE_AFTER_S
+        rest_s = _IDLE_FRAME_EVERY_S if self.is_idle else _STILL_FRAME_EVERY_S if watcher.is_dozing else 0
         if at_s < self._due_s or at_s - self._recorded_s < rest_s:
             return
         self._due_s = max(self._due_s, at_s - self._every_s / 2) + self._every_s
