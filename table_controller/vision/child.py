@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING, Any, TextIO
 import cv2
 
 from table_controller.vision import sightings
-from table_controller.vision.camera import Camera, FilmEnded, size_for
+from table_controller.vision.camera import Camera, FallenBehind, FilmEnded, size_for
 from table_controller.vision.eye import Eye
 from table_controller.vision.layout import Layout
-from table_controller.vision.sightings import CameraHealth, Sighting
+from table_controller.vision.sightings import CameraHealth, CameraState, Sighting
 from table_controller.vision.source import CameraError, Source
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 _NICENESS = 5
 _RETRY_S = 1.0
 _REOPEN_FROZEN_S = 5.0
+_TRIAL_S = 5.0
 _HEARTBEAT_S = 0.1
 # When it is full the listener waits, the pipe fills, and the link restarts this process.
 _MOST_REQUESTS = 64
@@ -37,7 +38,7 @@ class _Child:
         self._ca_file = Path(settings["ca_file"]) if settings["ca_file"] else None
         self._requests, self._output = requests, output
         self._sent_s = 0.0
-        self._is_frozen = False
+        self._is_frozen = self._has_fallen_behind = False
         source, layout = Source.parse(self._source), Layout.model_validate(settings["layout"])
         name = None if source.kind == "file" else source.name
         data_dir = Path(settings["data_dir"])
@@ -50,6 +51,10 @@ class _Child:
         while True:
             try:
                 with Camera(self._source, size_for(self._eye.layout), self._ca_file) as camera:
+                    # A slow stream starts out on time, and would be in and out of use all shift.
+                    if self._has_fallen_behind and camera.try_out(_TRIAL_S).is_slipping:
+                        raise FallenBehind(camera.source)
+                    self._has_fallen_behind = False
                     self._watch(camera)
             except CameraError as error:
                 self._eye.forget()
@@ -73,9 +78,11 @@ class _Child:
 
     def _rest(self, error: CameraError) -> None:
         until_s = time.monotonic() + _RETRY_S
+        self._has_fallen_behind |= isinstance(error, FallenBehind)
+        state: CameraState = "behind" if isinstance(error, FallenBehind) else "unplugged"
         while isinstance(error, FilmEnded) or time.monotonic() < until_s:
             self._obey()
-            self._tell([CameraHealth(time.monotonic(), "unplugged", 0.0, str(error))])
+            self._tell([CameraHealth(time.monotonic(), state, 0.0, str(error))])
             time.sleep(_HEARTBEAT_S)
 
     def _obey(self) -> None:

@@ -138,6 +138,21 @@ class Layout(_Part):
     def area(self, zone: int | Literal["dealer"]) -> Area:
         return self.dealer if zone == "dealer" else self.boxes[zone - 1]
 
+    def box_mismatch(self, boxes_in_rules: int) -> str:
+        """A warning for the technician, or nothing if the layout has as many boxes as the rules."""
+        count = len(self.boxes)
+        if count == boxes_in_rules:
+            return ""
+        harm = (
+            f"the camera cannot follow a hand on box {boxes_in_rules}"
+            if count < boxes_in_rules
+            else f"a card at box {count} counts as an error"
+        )
+        return (
+            f"Boxes: the layout has {count} and the rules have {boxes_in_rules}, so {harm}. "
+            "Change the number at /calibrate, or `boxes` in the rules."
+        )
+
     def is_masked(self, x_mm: float, y_mm: float) -> bool:
         return any(geometry.contains(mask.outline_mm, x_mm, y_mm) for mask in self.masks)
 

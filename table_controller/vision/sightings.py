@@ -1,6 +1,6 @@
 """What the camera tells the table: changes on the felt, never frames.
 
-`at_s` is the time of the frame that showed the change. Places are in the layout's millimetres. A `track`
+`at_s` is when the frame that showed the change was taken. Places are in the layout's millimetres. A `track`
 numbers one physical card for as long as it lies on the felt.
 """
 
@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from table_controller.vision.layout import Zone
 
-CameraState = Literal["ok", "unplugged", "frozen", "covered", "dark", "knocked", "mirrored"]
+CameraState = Literal["ok", "unplugged", "frozen", "covered", "dark", "knocked", "mirrored", "behind"]
 # Faces that a card may have instead of the one given, the likeliest first, each with its chance.
 Others = tuple[tuple[str, float], ...]
 

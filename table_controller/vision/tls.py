@@ -1,39 +1,24 @@
 """Checks an `rtsps://` or `https://` camera's certificate."""
 
-import contextlib
-import os
 import re
 import socket
 import ssl
-from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from table_controller.vision.source import CameraError, Source
 
 _PORTS = {"rtsps": 322, "https": 443}
-_OPTIONS = "OPENCV_FFMPEG_CAPTURE_OPTIONS"
 _HANDSHAKE_S = 2.0
 
 
-@contextlib.contextmanager
-def verified(source: Source, ca_file: Path | None) -> Iterator[None]:
-    """Open the camera inside this. FFmpeg trusts anyone unless told not to, and never says why it refused."""
+def tls_options(source: Source, ca_file: Path | None) -> list[str]:
+    """FFmpeg trusts anyone unless told not to, and never says why it refused. So this tries first."""
     if source.address.partition("://")[0] not in _PORTS:
-        yield
-        return
+        return []
     _check(source, ca_file)
     authorities = re.sub(r"([\\|;' ])", r"\\\1", str(ca_file or ssl.get_default_verify_paths().cafile or ""))
-    before = os.environ.get(_OPTIONS)
-    os.environ[_OPTIONS] = "|".join(
-        filter(None, [before, "tls_verify;1", authorities and f"ca_file;{authorities}"])
-    )
-    try:
-        yield
-    finally:
-        del os.environ[_OPTIONS]
-        if before is not None:
-            os.environ[_OPTIONS] = before
+    return ["tls_verify;1", *([f"ca_file;{authorities}"] if authorities else [])]
 
 
 def _check(source: Source, ca_file: Path | None) -> None:

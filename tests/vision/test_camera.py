@@ -1,3 +1,6 @@
+import contextlib
+import socket
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,7 +10,7 @@ import pytest
 
 from benchmarks.camera_stream import NetworkCamera
 from benchmarks.servers import wait_for
-from table_controller.vision.camera import Camera, FilmEnded, size_for
+from table_controller.vision.camera import Camera, FallenBehind, FilmEnded, size_for
 from table_controller.vision.frames import to_jpeg
 from table_controller.vision.layout import Cards, default_layout
 from table_controller.vision.source import CameraError, Source
@@ -70,6 +73,8 @@ def test_a_slow_caller_gets_the_newest_frame_of_a_stream():
         opening = pool.submit(Camera, network.url)
         wait_for(lambda: network.send(jpeg(0)) or opening.done())
         with opening.result() as camera:
+            first = pool.submit(camera.read)
+            wait_for(lambda: network.send(jpeg(0)) or first.done())
             for level in [100] * 20 + [200]:
                 network.send(jpeg(level))
             wait_for(lambda: camera._newest and camera._newest[0].mean() > 190)
@@ -77,6 +82,40 @@ def test_a_slow_caller_gets_the_newest_frame_of_a_stream():
             network.unplug()
             with pytest.raises(CameraError, match="stopped sending"):
                 camera.read()
+
+
+class Stamped:
+    """A film sent over HTTP in MPEG-TS, whose stamps say 25 frames a second, at any pace."""
+
+    def __init__(self, folder):
+        writer = cv2.VideoWriter(str(folder / "film.ts"), cv2.VideoWriter.fourcc(*"mp4v"), 25, (64, 48))
+        for _ in range(3000):
+            writer.write(np.zeros((48, 64, 3), np.uint8))
+        writer.release()
+        film = (folder / "film.ts").read_bytes()
+        self._film, self._frame_bytes, self.frames_per_s = film, len(film) // 3000, 250
+        self.listener = socket.create_server(("127.0.0.1", 0))
+        self.url = f"http://127.0.0.1:{self.listener.getsockname()[1]}/live.ts"
+        threading.Thread(target=self._send, daemon=True).start()
+
+    def _send(self):
+        with contextlib.suppress(OSError), self.listener, self.listener.accept()[0] as viewer:
+            viewer.recv(4096)
+            viewer.sendall(b"HTTP/1.0 200 OK\r\n\r\n")
+            for start in range(0, len(self._film), self._frame_bytes):
+                viewer.sendall(self._film[start : start + self._frame_bytes])
+                time.sleep(1 / self.frames_per_s)
+
+
+def test_a_stream_that_falls_behind_dates_its_frames_back_and_then_is_a_fault(tmp_path):
+    stream, ages_s = Stamped(tmp_path), []
+    with Camera(stream.url) as camera, pytest.raises(FallenBehind, match="falling behind"):
+        stream.frames_per_s = 8
+        assert camera.try_out(1).is_slipping
+        while True:
+            taken_s = camera.read()[1]
+            ages_s.append(time.monotonic() - taken_s)
+    assert max(ages_s) > 1.5
 
 
 def test_a_usb_camera_is_asked_for_4k_only_for_small_indices():

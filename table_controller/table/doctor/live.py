@@ -30,7 +30,7 @@ def examine_live(
             message = health[device].message or f"The {device} is {health[device].state}."
             yield Finding(device, Verdict.OK if health[device].ok else Verdict.FAILED, message)
     if setup.layout:
-        yield check_calibration(config, setup.layout)
+        yield check_calibration(config, setup.layout, rules)
     for warning in deck["warnings"] if deck else ():
         yield Finding("reading", Verdict.WARNING, warning)
     yield from check_broker(config)

@@ -2,8 +2,9 @@ import cv2
 import numpy as np
 import pytest
 
+from table_controller.game.sheet.rules import preset
 from table_controller.table.config import load_config
-from table_controller.table.doctor.camera import check_camera
+from table_controller.table.doctor.camera import check_calibration, check_camera
 from table_controller.vision.layout import default_layout
 from table_controller.vision.layout_file import save_layout
 
@@ -29,13 +30,20 @@ def verdicts(tmp_path):
     return verdicts
 
 
-def test_a_good_picture_lacks_only_its_calibration(verdicts, tmp_path):
+def test_a_good_picture_passes(verdicts):
     found = verdicts()
     # The rate is left out: it depends on how busy this machine is.
     assert [found[check] for check in ("framing", "card size", "focus", "glare")] == ["ok"] * 4
-    assert found["calibration"] == "warning"
+
+
+def test_a_layout_must_be_saved_and_have_the_boxes_of_the_rules(tmp_path):
+    def check(boxes):
+        return check_calibration(load_config(None, {"table.data": tmp_path}), default_layout(boxes), preset("mkd"))
+
+    assert check(7).verdict == "warning"
     save_layout(default_layout(), tmp_path / "layout.toml")
-    assert verdicts()["calibration"] == "ok"
+    assert [check(boxes).verdict for boxes in (6, 7, 8)] == ["warning", "ok", "warning"]
+    assert "cannot follow a hand on box 7" in check(6).message
 
 
 @pytest.mark.parametrize(
