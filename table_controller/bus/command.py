@@ -112,6 +112,16 @@ class SetMode(Command):
     mode: Mode
 
 
+class SeatPlayer(Command):
+    do: Literal["player"]
+    box: Position
+    bettor: Position = 1
+    name: Word | Number = Field(default="", description="A loyalty number or nickname. Absent: nobody known.")
+
+    def recorded(self) -> dict[str, object]:
+        return {key: value for key, value in super().recorded().items() if key != "name"}
+
+
 # Stakes
 
 
@@ -297,7 +307,7 @@ class SetRules(Command):
 
 
 AnyCommand = (
-    (Plain | SetMode | Stake | SideBet | EvenMoney | Stakes | Paid)
+    (Plain | SetMode | SeatPlayer | Stake | SideBet | EvenMoney | Stakes | Paid)
     | (Stand | Decide | Double | Answer | Confirm | Acknowledge)
     | (Undo | Face | Reassign | AddCard | DropCard | NotBurn | NextRound | MissedKey | TakeBack)
     | (Ruling | SetLimits | SetRules)

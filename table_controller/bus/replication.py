@@ -23,6 +23,11 @@ class Entries(Payload):
     after: int = Field(description="The run starts at the first entry past this `seq`.")
     head: int = Field(description="The journal's last `seq`.")
     entries: list[StoredEntry] = Field(max_length=MAX_BATCH_ENTRIES)
+    names: dict[str, str] = Field(
+        default={},
+        max_length=MAX_BATCH_ENTRIES,
+        description="Of the players whom these entries seat, by alias. They are no part of the journal.",
+    )
 
 
 class Head(Payload):

@@ -24,6 +24,7 @@ from table_controller.floor.errors import FloorError
 from table_controller.floor.evidence import Fetcher
 from table_controller.floor.index import Chain
 from table_controller.floor.limits import MAX_NUMBER, MAX_TABLES, parse
+from table_controller.floor.players.people import MAX_NAME_LENGTH, tell_name
 from table_controller.floor.schema import chains
 
 log = logging.getLogger(__name__)
@@ -180,6 +181,9 @@ class Ingest:
             chain = follower.take_head(payload, progress)
         else:
             chain = follower.take_entries(payload, progress)
+            for alias, name in payload.names.items():
+                with suppress(FloorError):  # A name that is refused must not keep the entries out.
+                    tell_name(follower.connection, alias, name)
             if key in self._asked and self._asked[key][0] == payload.after:
                 del self._asked[key]
         table.progress[payload.journal] = progress
@@ -230,6 +234,8 @@ def _checked(payload: Entries | Head | Picture) -> Entries | Head | Picture:
     if isinstance(payload, Picture):
         return payload
     if isinstance(payload, Entries):
+        if not all(alias.isprintable() and len(alias) <= MAX_NAME_LENGTH for alias in payload.names):
+            raise FloorError(f"a player's alias is at most {MAX_NAME_LENGTH} printable characters")
         run, last = [payload.after, *[entry.seq for entry in payload.entries]], payload.head
     else:
         run, last = [payload.seq], payload.seq

@@ -165,13 +165,20 @@ class Fusion:
         return self._clerk.question
 
     @property
+    def urgent(self) -> str:
+        """The one of `warnings` that must stop the dealer's hands now, if any."""
+        if self._settings.shadow or self._follower is None or self._shoe.draws:
+            return ""
+        return self._follower.sweeps.warning(self._clerk.now_s)
+
+    @property
     def warnings(self) -> tuple[str, ...]:
         if self._settings.shadow:
             return ()
         follower, sensors = self._follower, self._sensors
         is_blind = self._layout is not None and follower is None and self._referee.cards_dealt > 0
         warnings = (
-            follower.sweeps.warning(self._clerk.now_s) if follower and not self._shoe.draws else "",
+            self.urgent,
             "The camera is not following this round: key each decision." if is_blind else "",
             "The shoe reports no cards: the camera alone follows them." if sensors.is_shoe_silent else "",
             self._shoe.alarm,

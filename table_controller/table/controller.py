@@ -50,6 +50,7 @@ _CHANGE_NO_RECORD = (
     "cancel_call",
     "dealer",
     "sign_out",
+    "player",
     "ruling",
     "limits",
     "rules",
@@ -216,6 +217,7 @@ class Controller:
     def _checkpoint(self) -> None:
         self.books.standing.fusion_memory = self.fusion.memory()
         self.books.checkpoint()
+        self.setup.names.forget_old(self.referee.players.values(), self.books.now.wall_s)
 
     def _order(self, order: Order, now_s: float) -> None:
         command, person = order.command, order.person
@@ -262,6 +264,8 @@ class Controller:
             self.fusion.answer(str(command.question), command.choice, now_s)
         elif isinstance(command, commands.Acknowledge):
             self.books.standing.due.acknowledge(command.round, command.revision)
+        elif isinstance(command, commands.SeatPlayer):
+            self.fusion.keyed(self.setup.names.seat(command, self.referee, self.books.now.wall_s), now_s)
         elif not (
             command.do == "undo" and not names_any_round(command) and self.fusion.withdraw_waiting_key()
         ):

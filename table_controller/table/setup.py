@@ -15,6 +15,7 @@ from table_controller.journal.database import FILE_NAME, JournalDamagedError
 from table_controller.journal.reader import JournalReader
 from table_controller.table.books import Standing
 from table_controller.table.config import TableConfig
+from table_controller.table.names import Names
 from table_controller.vision.layout import Layout, default_layout
 from table_controller.vision.layout_file import LayoutError, load_layout
 
@@ -26,6 +27,7 @@ class Setup:
     layout: Layout | None  # None on a table with no camera.
     texts: dict[str, str]
     staff: Staff
+    names: Names
 
     @classmethod
     def load(cls, config: TableConfig, layout: Layout | None = None) -> Self:
@@ -42,7 +44,14 @@ class Setup:
             raise SettingsError(str(error)) from None
         named = config.table.rules
         rules = _journalled_rules(config.data) if named is None else load_rules(named)
-        return cls(config, rules, layout, texts, Staff(config.staff_file, config.floor_staff_file))
+        return cls(
+            config,
+            rules,
+            layout,
+            texts,
+            Staff(config.staff_file, config.floor_staff_file),
+            Names(config.data),
+        )
 
     def settings(self) -> dict[str, Event]:
         """The configuration, as the events that put it in force."""

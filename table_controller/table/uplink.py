@@ -17,6 +17,7 @@ from table_controller.bus.topics import Topics
 from table_controller.bus.versioned import Payload
 from table_controller.journal.entry import Entry, Json, Kind
 from table_controller.journal.writer import Journal
+from table_controller.table.names import Names
 from table_controller.table.records import flag_payload, result_payload
 
 WINDOW = 32  # Unacknowledged messages on one topic.
@@ -194,7 +195,10 @@ class Uplink:
             if size_bytes >= replication.MAX_BATCH_BYTES:
                 break
         journal = self._journal
-        return replication.Entries(journal=journal.id, after=after, head=journal.head.seq, entries=entries)
+        names = Names(journal.path.parent).seated_in(entry.body for entry in entries)
+        return replication.Entries(
+            journal=journal.id, after=after, head=journal.head.seq, entries=entries, names=names
+        )
 
     def _send(self, lane: _Lane, payload: Payload, seq: int = 0) -> bool:
         if not lane.room:

@@ -80,7 +80,8 @@ def prompts(fusion: Fusion, health: Mapping[str, Health]) -> Json:
     """The part of the console's view that can change with no journal entry."""
     return {
         "question": fusion.question and asdict(fusion.question),
-        "warnings": list(fusion.warnings),
+        "urgent": (urgent := fusion.urgent),
+        "warnings": [each for each in fusion.warnings if each != urgent],
         "trouble": trouble(health),
         "sources": fusion.mode,
         "chips": sorted(fusion.chips),
@@ -105,7 +106,7 @@ def _stop_dealing(referee: Referee) -> Json | None:
 def console_view(
     setup: Setup, standing: Standing, fusion: Fusion, health: Mapping[str, Health], supervisor_called: bool
 ) -> Json:
-    """Nothing in it is hidden from the players, and no silent flag shows."""
+    """No hidden card and no silent flag shows in it. It names players, so it is for no display."""
     referee = standing.referee
     dealer, in_play = on_duty(setup, referee), referee.kept(referee.round)
     return {
@@ -117,6 +118,10 @@ def console_view(
         "unconfirmed": list(referee.unconfirmed),
         "rounds": standing.kept_rounds(),
         "last_stakes": standing.last_stakes,
+        "seats": [
+            {"box": box, "bettor": bettor, "name": setup.names.name(alias) or "?"}
+            for (box, bettor), alias in sorted(referee.players.items())
+        ],
         "dealer": dealer and dealer.model_dump(),
         "supervisor_called": supervisor_called,
         "shadow": setup.config.table.shadow,

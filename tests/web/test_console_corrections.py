@@ -205,6 +205,25 @@ def test_what_the_camera_took_for_a_double_or_a_surrender_is_denied(serve_table,
     assert console.payouts() == ["Box 3 On €100 Take €100", "Box 1 On €100 Pay €100"]
 
 
+def test_a_sweep_on_sixteen_floods_the_console_and_sounds_until_the_dealer_draws(serve_table, open_console):
+    served = serve_table(layout=LAYOUT)
+    console, camera = open_console(served.url), Camera(served)
+    served.play("bet:1 bet:3")
+    for card in [("TS", 1), ("9D", 3), ("6H", 0), ("4S", 1), ("9C", 3), ("5S", 1), ("TH", 0)]:
+        camera.deal(*card)
+    console.step("Dealer must draw")
+    console.press("*")
+    for track in (1, 4, 6):
+        camera.see(sightings.CardGone, track)
+    alarm = console.page.locator("#urgent:popover-open")
+    console.expect(alarm).to_contain_text("the dealer has 16 and must draw")
+    assert alarm.bounding_box() == {"x": 0, "y": 0, **console.page.viewport_size}
+    wait_for(lambda: console.page.evaluate("window.tones") >= 5, "the sound")
+    console.tap(re.compile("^Close$"))
+    camera.deal("2C", 0)
+    console.expect(alarm).to_have_count(0)
+
+
 def test_a_swept_round_is_corrected_confirmed_and_paid_while_the_next_is_played(served, console, open_screen):
     display = open_screen(f"{served.url}/display")
     served.play("bet:1 TS 9C 6H stand:1 KD bet:2 9S 8H 7C")

@@ -50,7 +50,7 @@ def test_a_peek_that_finds_a_blackjack_is_keyed_and_one_that_does_not_needs_no_k
     served, console, display = house('hole_card = "peek"')
     console.expect(display.locator("#rules")).to_contain_text("Dealer peeks under an ace or a ten")
     served.play("bet:1 TS KD 9C AH")
-    console.tap("The peek found a blackjack")
+    console.tap("Blackjack? Turn it over")
     assert served.result().dealer.cards == ("KD",)
     console.tap("Yes, it is face up")
     assert console.confirm() == ["Box 1 On €100 Take €100"]
@@ -58,6 +58,21 @@ def test_a_peek_that_finds_a_blackjack_is_keyed_and_one_that_does_not_needs_no_k
     served.play("bet:1 TS KD 9C 8H")
     console.tap("Stand", "Hole card turned")
     assert console.confirm() == ["Box 1 On €100 Pay €100"]
+
+
+def test_a_card_to_a_box_after_the_hole_card_was_turned_is_ruled_on(house):
+    served, console, _ = house('hole_card = "no_peek"')
+    served.play("bet:1 TS 9D 3C 8H")
+    console.step("Box 1, 13")
+    console.press("*", "/", "4", "Enter")
+    console.step("Check the round")
+    served.deal("8S")
+    console.tap("8 of spades", "It went to another hand", "Box 1", "Confirm The screen matches")
+    console.shows(".error", "hole card")
+    console.tap("Supervisor rules")
+    console.prove("91")
+    console.tap("Suggested", "Confirm the ruling")
+    assert console.payouts() == ["Box 1 On €100 Pay €100"]
 
 
 def test_a_hole_card_that_the_table_missed_is_added_unseen_and_read_when_turned(house):
@@ -152,3 +167,19 @@ def test_pay_tables_take_turns_and_an_old_translation_still_names_bonus_pairs(
     panel = open_screen(f"{served.url}/display", script=every_ms).locator("#side-bet")
     for words in (r"Paare.*Gemischt 6:1", r"Lucky Lucky.*200:1"):
         panel.filter(has_text=re.compile(words)).wait_for()
+
+
+def test_a_player_is_seated_on_two_boxes_and_named_on_no_display(house):
+    served, console, display = house("bettors_per_box = 1")
+    console.press("*", "/", "5", "2")
+    console.page.get_by_label("Loyalty number").fill("<b>Ann</b>")
+    console.press("Enter")
+    console.shows("[data-box='2']", "<b>Ann</b>")
+    console.press("*", "/", "5", "3")
+    console.tap("<b>Ann</b>")
+    console.shows("[data-box='3']", "<b>Ann</b>")
+    console.press("*", "/", "5", "2", "Enter")
+    console.expect(console.page.locator(".seated")).to_have_count(1)
+    served.play("bet:3 TS")
+    console.expect(display.get_by_role("status")).to_have_text("No more bets")
+    assert "Ann" not in display.content() + served.service.ask(lambda table: table.state.model_dump_json())

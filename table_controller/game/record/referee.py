@@ -321,6 +321,11 @@ class Referee:
         return self._current.play.table.limits_of(bet)
 
     @property
+    def players(self) -> dict[tuple[int, int], str]:
+        """Who is seated, by box and bettor."""
+        return dict(self._current.play.table.players)
+
+    @property
     def mode(self) -> Mode:
         return self._current.play.table.mode
 

@@ -38,7 +38,9 @@ def test_a_good_picture_passes(verdicts):
 
 def test_a_layout_must_be_saved_and_have_the_boxes_of_the_rules(tmp_path):
     def check(boxes):
-        return check_calibration(load_config(None, {"table.data": tmp_path}), default_layout(boxes), preset("mkd"))
+        return check_calibration(
+            load_config(None, {"table.data": tmp_path}), default_layout(boxes), preset("mkd")
+        )
 
     assert check(7).verdict == "warning"
     save_layout(default_layout(), tmp_path / "layout.toml")

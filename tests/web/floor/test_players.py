@@ -232,3 +232,21 @@ def test_the_sums_are_done_in_another_process_which_starts_again_if_it_dies():
         assert worker.do(jobs.rate_rounds, ["not an entry"]) == [None]
     finally:
         worker.stop()
+
+
+def test_a_player_seated_at_the_table_is_named_on_the_floor_and_in_no_journal(rig, catch_up, visitor):
+    table = rig.table()
+    table.key(do="player", box=1, name=NAME)
+    table.play("bet:1:100 bet:2:50 TS 6S 9H")
+    table.key(do="player", box=2, name=NAME)  # From the next round on.
+    table.play("QS 5D stand:1 4C stand:2 8C confirm")
+    revision = table.controller.referee.result().revision
+    table.key(do="player", box=1, name=4711)
+    assert table.controller.referee.result().revision == revision
+    table.play(f"clear {TWO_BOXES}")
+    table.key(do="player", box=1)
+    table.play(PLAYER_WINS)
+    catch_up()
+    rows = sorted(rows_of(visitor("pit").get("/hands.csv")), key=lambda row: (row["round"], row["box"]))
+    assert [row["player_name"].lstrip("'") for row in rows] == [NAME, "", "4711", NAME, ""]
+    assert not any("Ann" in body for _, body, _ in table.entries())

@@ -5,6 +5,7 @@ import { el } from "../dom.js";
 import { dealerHand, facesOf, groupBy, isPlayedOut, sameHand, totalText, upTo } from "../round.js";
 import { button } from "./keys.js";
 import { correctThisRound } from "./rounds.js";
+import { namesOn } from "./seats.js";
 import { betName, changed, isBetting, isComplete, onFelt, table } from "./table.js";
 import { cardName, t } from "./texts.js";
 
@@ -48,6 +49,7 @@ export function drawFelt() {
       el("span.label", {}, t("box", { box })),
       el("span.hands", { "data-hands": hands.length }, hands.map((hand) => drawHand(hand, round, chosen, isSplit))),
       drawStakes(round.stakes.filter((stake) => stake.box === box)),
+      !hands.length && namesOn(box) !== "" && el("small.seated", {}, namesOn(box)),
     ];
     const state = { kind: isSplit ? "box split" : "box", repeats: !isComplete(), "aria-pressed": String(chosen?.box === box), "data-box": box };
     return button(content, String(box), () => pick(box, hands, chosen), state);

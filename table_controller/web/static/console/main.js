@@ -19,6 +19,7 @@ import { drafts, settleDrafts } from "./stakes.js";
 import { stepText } from "./step.js";
 import { isBetting, isChecking, onFelt, table } from "./table.js";
 import { loadTexts, t } from "./texts.js";
+import { drawUrgent } from "./urgent.js";
 import { drawWork } from "./work.js";
 
 const HEARTBEAT_LOST_MS = 3000;
@@ -66,13 +67,14 @@ function draw() {
   part("desk").hidden = false;
   part("felt").hidden = isChecking();
   document.body.classList.toggle("stale", !isLive);
+  drawUrgent(part("urgent"), isLive ? view.urgent : "");
   for (const id of ["felt", "heading", "work", "tools"]) part(id).inert = !isLive;
   const [round, step] = [onFelt(), view.step];
   redraw(part("duty"), [view.round_number, view.dealer, view.shadow, view.shuffle_due, isMute()], () => drawDuty(view));
   redraw(part("tools"), [view.held, view.supervisor_called], () => drawTools(view));
   const concerns = [view.round.flags, view.stop_dealing, view.question, view.due, view.unconfirmed, view.trouble, view.warnings];
   const hasNewAlerts = redraw(part("alerts"), [isLive, round.round, round.status, round.gaps, round.marks, isChecking(), concerns], drawAlerts);
-  redraw(part("felt"), [round, step.kind, picked, spot, info], drawFelt);
+  redraw(part("felt"), [round, step.kind, picked, spot, info, view.seats], drawFelt);
   redraw(part("step"), stepText(), stepText);
   redraw(part("fixes"), [round, isChecking(), view.undo, view.question, table.status.camera], () => drawFixes(view));
   const keyed = [view.last_stakes, view.cautions, picked, spot, [...drafts.values()]];

@@ -8,6 +8,7 @@ import { mend } from "./mend.js";
 import { turnHoleCard } from "./play.js";
 import { supervise } from "./review.js";
 import { correctThisRound, recall } from "./rounds.js";
+import { seatPlayer } from "./seats.js";
 import { confirm, sheet } from "./sheet.js";
 import { signIn } from "./sign-in.js";
 import { forThisRound, isComplete, onFelt, table } from "./table.js";
@@ -64,6 +65,7 @@ export async function openMenu() {
     ["/2", t("inspect"), () => setMode("inspecting"), mode === "inspecting"],
     ["/3", t("refilled"), () => send({ do: "refill" })],
     ...(table.info.rules.hole_card === "none" ? [] : [["/4", t("hole_turned"), turnHoleCard, onFelt().dealer_hand.hole?.turned !== false]]),
+    ["/5", t("seat_player"), seatPlayer],
     [".", t("sign_out"), signOut],
   ];
   const drawEntry = (done) => ([key, label, action, disabled]) => button(label, key, () => done(action), { disabled });

@@ -65,7 +65,8 @@ export function drawDecisions() {
     const doubt = isAllowed ? null : t(allowed ? "not_allowed_note" : "not_in_turn_note");
     const kind = isAllowed ? (verb === "stand" ? "primary" : "") : "forbidden";
     const hint = isAllowed ? handName(target) : allowed ? t("not_allowed") : t("not_in_turn", { hand: handName(target) });
-    return button(t(isForLess ? "double_for_less" : `do_${verb}`), key, () => decide(verb, target, doubt, isForLess), { kind: `major ${kind}`, hint });
+    const look = isForLess || verb === "hit" ? { kind } : { kind: `major ${kind}`, hint };
+    return button(t(isForLess ? "double_for_less" : `do_${verb}`), key, () => decide(verb, target, doubt, isForLess), look);
   }
   return el(".decisions", {},
     Object.entries(DECISIONS).map(([verb, key]) => el(".decision", {}, drawOne(verb, key),

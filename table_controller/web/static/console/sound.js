@@ -1,8 +1,9 @@
-// The console's two sounds.
+// The console's sounds.
 
 import { changed } from "./table.js";
 
 export const ERROR_TONES_HZ = [880, 660, 880, 660];
+export const URGENT_TONES_HZ = [1320, 1320, 1320, 1760, 1760];
 export const QUESTION_TONES_HZ = [740];
 const TONE_S = 0.16;
 

@@ -73,7 +73,8 @@ function drawSpots() {
   function drawSpot(spot) {
     const amount = amountAt(spot);
     const shown = amount ? table.format.amount(amount) : stakeAt(spot) ? t("in_play") : "–";
-    const name = spot.bet === "main" ? t("bettor", spot) : t("side_spot", { ...spot, bet: betName(spot.bet) });
+    const bet = betName(spot.bet);
+    const name = mains.length === 1 ? bet : spot.bet === "main" ? t("bettor", spot) : t("side_spot", { ...spot, bet });
     const choose = () => ((table.spot = spot), changed());
     const state = { repeats: true, "aria-pressed": String(spotKey(spot) === spotKey(table.spot)) };
     return button([el("small", {}, name), " ", el("b", {}, shown)], listKey(spots.indexOf(spot), spots.length, "+"), choose, state);

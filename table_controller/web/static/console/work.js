@@ -38,7 +38,7 @@ export function drawWork() {
   const decisions = (step.allowed.length > 0 || table.picked) && drawDecisions();
   const unread = step.kind === "face" && table.view.question?.kind !== "face" &&
     button(t("enter_card"), ".", () => mend(round, { kind: "face", subject: step.card_number }), { kind: "outlined major", hint: t("enter_card_hint") });
-  const peek = step.peek && button(t("peek_blackjack"), "..", turnHoleCard, { kind: "outlined peek", hint: t("peek_hint") });
+  const peek = step.peek && button(t("peek_blackjack"), "..", turnHoleCard, { kind: "outlined peek", hint: t(step.kind === "insurance" ? "peek_after_insurance" : "peek_hint") });
   const idle = !unread && el("p.idle", {}, t("nothing_to_key"));
   return el(".playing", {}, unread, step.kind === "insurance" && drawInsurance(), peek, decisions || idle);
 }
