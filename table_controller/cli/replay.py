@@ -74,7 +74,8 @@ def _replay_part(recording: Recording, label: dict[str, int], as_json: bool) -> 
             if isinstance(told, Note):
                 notes.append(told)
             elif told.kind == Kind.RESULT:
-                replayed.result(told.monotonic_s, told.data["result"])
+                supposed = None if as_json else run.if_confirmed(told.round)
+                replayed.result(told.monotonic_s, told.data["result"], supposed)
                 if as_json:
                     typer.echo(json.dumps({"at_s": told.monotonic_s, "result": told.data["result"], **label}))
             elif told.kind == Kind.QUESTION:
@@ -84,7 +85,8 @@ def _replay_part(recording: Recording, label: dict[str, int], as_json: bool) -> 
         is_whole = True
     referee = run.controller.referee
     if referee.cards_dealt and referee.round not in replayed.finished:
-        notes.append(Note(run.now_s, f"Round {referee.round} was still in play at the end."))
+        last = referee.result(referee.round).to_json()
+        replayed.left_in_play(run.now_s, last, run.if_confirmed(referee.round))
     if not is_whole and recording.live:
         live = live_conclusions([line for line in recording.live if line.at_s <= run.now_s])
     report = Report(replayed, live, run.rounds)

@@ -3,7 +3,7 @@
 import heapq
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -14,9 +14,11 @@ from firmware_interface.events import ShoeEvent
 from firmware_interface.line import REOPENED, LineHealth
 from table_controller.bus import command as commands
 from table_controller.bus.command import MalformedCommandError
-from table_controller.game.errors import SettingsError
+from table_controller.game.errors import Refused, SettingsError
+from table_controller.game.events import Confirm
+from table_controller.game.record.referee import Referee
 from table_controller.journal.database import JournalError
-from table_controller.journal.entry import Entry
+from table_controller.journal.entry import Entry, Json
 from table_controller.journal.writer import Journal, Now
 from table_controller.recording import orders, standing
 from table_controller.recording.folder import Recording
@@ -105,6 +107,16 @@ class Replay:
                 Note(line.at_s, f"The answer {order.command.id} is to a question not asked here.")
             )
         yield from self._drain()
+
+    def if_confirmed(self, number: int) -> Json | None:
+        """What a round that only lacks the dealer's confirmation would pay. Nobody can give one here."""
+        referee = self.controller.referee
+        with suppress(Refused):
+            if referee.result(number).status == "open":
+                copy = Referee.restore(referee.checkpoint())
+                copy.apply(Confirm(number))
+                return result.to_json() if (result := copy.result(number)).status == "settled" else None
+        return None
 
     @property
     def _now(self) -> Now:

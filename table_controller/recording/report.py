@@ -11,6 +11,7 @@ from table_controller.recording.rounds import RoundMatch
 
 _COLUMNS = ("Cards", "Total", "Outcome", "Due")
 _Cells = tuple[str, str, str, str]
+_Hands = dict[tuple[int, int], _Cells]  # By box and hand. Box 0 is the dealer.
 
 
 @dataclass
@@ -20,9 +21,8 @@ class Conclusion:
     at_s: float = 0.0  # When it was first finished.
     status: str = ""
     marks: list[str] = field(default_factory=list)
-    hands: dict[tuple[int, int], _Cells] = field(
-        default_factory=dict
-    )  # By box and hand. Box 0 is the dealer.
+    hands: _Hands = field(default_factory=dict)
+    if_confirmed: _Hands | None = None
     stakes: list[tuple[object, ...]] = field(default_factory=list)
     flags: list[tuple[str, str, str]] = field(default_factory=list)  # Severity, code and message.
     questions: list[str] = field(default_factory=list)
@@ -41,6 +41,7 @@ class Conclusion:
 class Conclusions:
     def __init__(self) -> None:
         self._rounds: dict[int, Conclusion] = {}
+        self.unfinished: tuple[int, Conclusion] | None = None
 
     @property
     def finished(self) -> dict[int, Conclusion]:
@@ -49,15 +50,19 @@ class Conclusions:
     def question(self, question: Json) -> None:
         self._rounds.setdefault(question["round"], Conclusion()).questions.append(str(question["text"]))
 
-    def result(self, at_s: float, result: Json) -> None:
+    def result(self, at_s: float, result: Json, if_confirmed: Json | None = None) -> None:
         round_ = self._rounds.setdefault(int(result["round"]), Conclusion())
         round_.at_s, round_.status = round_.at_s or at_s, str(result["status"])
         round_.marks = [mark.replace("_", " ") for mark in result["marks"]]
         round_.flags = [(flag["severity"], flag["code"], flag["message"]) for flag in result["flags"]]
         paid = ("box", "hand", "bettor", "bet", "stake", "odds", "net")
         round_.stakes = [tuple(payout[key] for key in paid) for payout in result["payouts"]]
-        round_.hands = {(hand["box"], hand["hand"]): _cells(hand, result) for hand in result["hands"]}
-        round_.hands[0, 1] = _cells({"box": 0, "hand": 1, "outcome": None} | result["dealer"], result)
+        round_.hands, round_.if_confirmed = _hands(result), _hands(if_confirmed) if if_confirmed else None
+
+    def left_in_play(self, at_s: float, result: Json, if_confirmed: Json | None) -> None:
+        """A clip often ends with the hand in dispute still on the felt."""
+        self.result(at_s, result, if_confirmed)
+        self.unfinished = result["round"], self._rounds.pop(result["round"])
 
 
 def live_conclusions(live: list[LiveLine]) -> Conclusions:
@@ -74,6 +79,11 @@ def live_conclusions(live: list[LiveLine]) -> Conclusions:
                 f"what the live table concluded at {line.at_s:g} s is damaged. Delete it from live.jsonl."
             ) from None
     return conclusions
+
+
+def _hands(result: Json) -> _Hands:
+    dealer = {"box": 0, "hand": 1, "outcome": None} | result["dealer"]
+    return {(hand["box"], hand["hand"]): _cells(hand, result) for hand in (*result["hands"], dealer)}
 
 
 def _cells(hand: Json, result: Json) -> _Cells:
@@ -104,6 +114,7 @@ def clock(at_s: float) -> str:
 class Report:
     def __init__(self, replayed: Conclusions, live: Conclusions | None, match: RoundMatch) -> None:
         self._now, self._then = replayed.finished, live.finished if live else {}
+        self._unfinished = replayed.unfinished
         self._has_live = live is not None
         self._pairs = match.pairs(set(self._now), set(self._then))
 
@@ -118,6 +129,10 @@ class Report:
         for number, live_number in self._pairs:
             yield from self._round(number, live_number)
             yield ""
+        if self._unfinished:
+            number, last = self._unfinished
+            yield f"Round {number}, still on the felt at the end: {_state(last)}."
+            yield from (*_table(last), *_remarks(last), "")
 
     def summary(self) -> Iterator[str]:
         yield f"Replay: {_tally(self._now)}"
@@ -152,10 +167,13 @@ def _state(round_: Conclusion) -> str:
 
 def _table(round_: Conclusion, live: Conclusion | None = None) -> list[str]:
     places = sorted({*round_.hands, *(live.hands if live else ())}, key=lambda place: (not place[0], place))
-    rows: list[tuple[str, ...]] = [("Hand", *_COLUMNS, *(("| Live", *_COLUMNS[1:]) if live else ()))]
+    # Beside the live table's hands, only what was concluded is shown.
+    supposed = None if live else round_.if_confirmed
+    columns = (*_COLUMNS[:-1], "Due, if confirmed") if supposed else _COLUMNS
+    rows: list[tuple[str, ...]] = [("Hand", *columns, *(("| Live", *_COLUMNS[1:]) if live else ()))]
     for box, hand in places:
         name = "Dealer" if not box else f"Box {box}.{hand}" if (box, 2) in places else f"Box {box}"
-        now = round_.hands.get((box, hand), ("-", "", "", ""))
+        now = (supposed or round_.hands).get((box, hand), ("-", "", "", ""))
         rows.append((name, *now))
         if live:
             then = live.hands.get((box, hand), ("-", "", "", ""))

@@ -145,3 +145,14 @@ def test_a_long_silence_is_crossed_and_a_refusal_is_noted(tmp_path):
     done = replay(by_hand(tmp_path, [*WIN, key(2_000_000, "split", box=4), key(2_000_001, "fly")]))
     assert "Note, at 555:33:20: `split` was refused" in done.stdout
     assert "A command is malformed" in done.stdout
+
+
+@pytest.mark.parametrize("end", [[], [key(9, "clear")]], ids=["on the felt", "swept"])
+def test_an_unconfirmed_round_pays_nothing_and_the_report_says_what_it_would(tmp_path, end):
+    by_hand(tmp_path, WIN[:-1] + end)
+    assert not any(result["payouts"] for result in replayed_results(tmp_path))
+    report = " ".join(replay(tmp_path).stdout.split())
+    assert (
+        "open (needs confirmation). Hand Cards Total Outcome Due, if confirmed Box 1 K♠ Q♥ 20 win +25.00"
+        in report
+    )
