@@ -43,6 +43,9 @@ class TableHandle(Protocol):
     def deck_report(self) -> Json | None:
         """How well the camera reads this house's deck, for the technician. Waits."""
 
+    def boxes_in_rules(self) -> int:
+        """Under the rules now in force. Waits."""
+
     def health(self) -> Json:
         """`ok`, and the health of the loop, journal, shoe, camera and broker."""
 

@@ -254,6 +254,9 @@ class TableService:
     def deck_report(self) -> Json | None:
         return self.ask(lambda controller: controller.fusion.deck_report(), WAIT_S) if self._layout else None
 
+    def boxes_in_rules(self) -> int:
+        return self.ask(lambda controller: controller.referee.rules.boxes, WAIT_S)
+
     def health(self) -> Json:
         devices = dict(self._loop.controller.health)
         if not self._client.is_alive:

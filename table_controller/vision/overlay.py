@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from table_controller.vision.frames import Frame
+from table_controller.vision.geometry import edges
 from table_controller.vision.tracking.chips import ring
 from table_controller.vision.watcher import Watcher
 
@@ -21,7 +22,9 @@ def drawn_on(frame: Frame, watcher: Watcher) -> Frame:
             cv2.polylines(picture, [pixels], True, colour, max(1, round(thickness * scale)), cv2.LINE_AA)
 
     for _, area in watcher.layout.areas():
-        outline([complex(*point) for point in area.outline_mm], _GOLD, 1)
+        # The lens bends each side.
+        sides = [np.linspace(complex(*start), complex(*end), 12) for start, end in edges(area.outline_mm)]
+        outline(np.concatenate(sides).tolist(), _GOLD, 1)
     for box in watcher.layout.boxes:
         outline(ring(box, 1.0), _GOLD, 1)
     for card in watcher.cards.values():

@@ -41,6 +41,8 @@ def technician_router(table: TableHandle) -> APIRouter:
         from table_controller.web import calibration
 
         router.include_router(
-            calibration.router(table.camera, table.calibrating, table.config.layout_file, authorise)
+            calibration.router(
+                table.camera, table.calibrating, table.config.layout_file, authorise, table.boxes_in_rules
+            )
         )
     return router

@@ -57,7 +57,9 @@ def authorise(request: Request):
 def served(tmp_path):
     app, camera = site.new_app(), StagedCamera(tmp_path)
     closed_table = Calibrating(tmp_path, lambda: ("closed", True), None)
-    app.include_router(calibration.router(camera, closed_table, tmp_path / "layout.toml", authorise))
+    app.include_router(
+        calibration.router(camera, closed_table, tmp_path / "layout.toml", authorise, lambda: 7)
+    )
     with WebServer(app, "127.0.0.1", 0) as server:
         yield server.url, camera
 
@@ -76,9 +78,9 @@ def page(browser, served):
     assert not errors
 
 
-def drag(page, handle, felt_mm):
+def drag(page, handle, felt_mm, to_picture=LAYOUT.to_picture):
     """To where that point of the real felt is in the picture."""
-    picture, (x, y) = page.locator("#drawing").bounding_box(), LAYOUT.to_picture(*felt_mm)
+    picture, (x, y) = page.locator("#drawing").bounding_box(), to_picture(*felt_mm)
     page.get_by_role("button", name=handle, exact=True).hover()
     page.mouse.down()
     page.mouse.move(picture["x"] + x * picture["width"], picture["y"] + y * picture["height"], steps=2)
@@ -106,6 +108,33 @@ def test_four_drags_fit_the_table_and_a_test_deal_shows_each_card_at_its_box(pag
     page.get_by_text("The picture is sharp").wait_for()
 
 
+def test_three_points_on_a_straight_edge_undo_a_wide_lens(page, tmp_path):
+    def through_lens(x_mm, y_mm):
+        """By Brown's polynomial, which is not the layout's model."""
+        x, y = LAYOUT.to_picture(x_mm, y_mm)
+        radius_squared = ((16 * (x - 0.5)) ** 2 + (9 * (y - 0.5)) ** 2) / (8**2 + 4.5**2)
+        scale = 1 - 0.15 * radius_squared + 0.02 * radius_squared**2
+        return 0.5 + (x - 0.5) * scale, 0.5 + (y - 0.5) * scale
+
+    def worst_mm():
+        save(page)
+        fitted = load_layout(tmp_path / "layout.toml")
+        points = [point for _, area in LAYOUT.areas() for point in area.outline_mm]
+        return max(math.dist(fitted.to_felt(*through_lens(*point)), point) for point in points)
+
+    for number in (1, 4, 7):
+        drag(page, f"Circle {number}", LAYOUT.boxes[number - 1].circle_mm, through_lens)
+    drag(page, "Middle of the chip float's front", (900, 135), through_lens)
+    assert worst_mm() > 20
+    page.get_by_role("link", name="Straighten").click()
+    for handle, x_mm in (("One end", 50), ("Other end", 1750), ("Between", 800)):
+        drag(page, handle, (x_mm, 0), through_lens)
+    assert worst_mm() < 4
+    drag(page, "Between", (900, 135), through_lens)
+    page.get_by_role("button", name="Undo").click()
+    page.get_by_role("button", name="Save", exact=True).wait_for()
+
+
 def test_a_box_is_adjusted_a_mask_added_and_a_slip_undone(page, tmp_path):
     page.get_by_role("link", name="Adjust the boxes").click()
     page.get_by_role("button", name="Box 3").click()
@@ -130,6 +159,7 @@ def test_a_five_box_table_seen_from_the_other_side(page, tmp_path):
     save(page)
     saved = load_layout(tmp_path / "layout.toml")
     assert len(saved.boxes) == 5
+    page.get_by_text("the layout has 5 and the rules have 7").wait_for()
     assert saved.to_picture(0, 0) == pytest.approx((1, 1), abs=0.001)
 
 

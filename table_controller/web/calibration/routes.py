@@ -32,7 +32,11 @@ class Link(Protocol):
 
 
 def router(
-    link: Link, calibrating: Calibrating, layout_path: Path, authorise: Callable[..., object]
+    link: Link,
+    calibrating: Calibrating,
+    layout_path: Path,
+    authorise: Callable[..., object],
+    boxes_in_rules: Callable[[], int],
 ) -> APIRouter:
     """`authorise` is a FastAPI dependency that raises unless the caller may calibrate."""
     routes = APIRouter(prefix="/calibrate", dependencies=[Depends(authorise)])
@@ -59,7 +63,11 @@ def router(
     def report() -> dict[str, Any]:
         health = link.health
         seen = link.inspect() or {"cards": [], "findings": [], "size": None}
-        return {**seen, "health": asdict(health) if health else None, "is_stopped": calibrating.renew()}
+        return seen | {
+            "health": asdict(health) if health else None,
+            "is_stopped": calibrating.renew(),
+            "mismatch": link.layout.box_mismatch(boxes_in_rules()),
+        }
 
     @routes.post("/stop-play")
     def stop_play() -> dict[str, str]:

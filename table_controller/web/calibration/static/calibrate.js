@@ -2,8 +2,8 @@
 import { card } from "/static/cards.js";
 import { el, redraw } from "/static/dom.js";
 import { draw } from "./drawing.js";
-import { addMask, fitHandles, partHandles, parts, toPicture, turnQuarter } from "./editing.js";
-import { plus } from "./geometry.js";
+import { addMask, fitHandles, lensHandles, partHandles, parts, straightEdge, toPicture, turnQuarter } from "./editing.js";
+import { barrelFrom, plus } from "./geometry.js";
 
 const PICTURE_EVERY_MS = 250;
 const REPORT_EVERY_MS = 700;
@@ -22,6 +22,7 @@ const undos = [];
 let layout = await ask("layout");
 let saved = JSON.stringify(layout);
 let report = { cards: [], findings: [], size: null, health: null };
+let edge = straightEdge(layout);
 let chosen = 0;
 let handles = [];
 let dragged = null;
@@ -35,7 +36,7 @@ async function ask(path, options) {
   return answer;
 }
 
-const stepName = () => ({ "#adjust": "adjust", "#test": "test" })[location.hash] ?? "fit";
+const stepName = () => ({ "#lens": "lens", "#adjust": "adjust", "#test": "test" })[location.hash] ?? "fit";
 const isUnsaved = () => JSON.stringify(layout) !== saved;
 
 function say(words, tone) {
@@ -43,7 +44,7 @@ function say(words, tone) {
 }
 
 function remember() {
-  undos.push(JSON.stringify(layout));
+  undos.push(JSON.stringify({ layout, edge }));
   undos.splice(0, undos.length - MOST_UNDOS);
   say("");
 }
@@ -65,7 +66,11 @@ function show() {
   chosen = Math.min(chosen, all.length - 1);
   for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${step}` ? "step" : null;
   for (const section of document.querySelectorAll("[data-step]")) section.hidden = section.dataset.step !== step;
-  handles = { fit: fitHandles(layout), adjust: partHandles(layout, all[chosen]), test: [] }[step];
+  const aspect = report.size ? Number((report.size[0] / report.size[1]).toFixed(4)) : layout.view.aspect;
+  $("barrel").textContent = barrelFrom(edge, aspect) === null
+    ? "That line tells nothing. Take a longer one, further from the middle of the picture."
+    : `Barrel: ${layout.view.barrel}`;
+  handles = { fit: fitHandles(layout), lens: lensHandles(layout, edge, aspect), adjust: partHandles(layout, all[chosen]), test: [] }[step];
   showDrawing();
   redraw($("parts"), [all.map((part) => part.name), chosen], () =>
     all.map((part, at) => el("button", { "aria-pressed": String(at === chosen), onclick: () => choose(at) }, part.name)));
@@ -82,7 +87,7 @@ function showDrawing() {
   const focused = document.activeElement.dataset.handle;
   const isTest = stepName() === "test";
   const cards = isTest ? report.cards : [];
-  draw(svg, { layout, size: report.size, chosen: stepName() === "adjust" ? chosen : null, handles, cards, isTest });
+  draw(svg, { layout, size: report.size, chosen: stepName() === "adjust" ? chosen : null, handles, cards, isTest, isLens: stepName() === "lens" });
   svg.querySelector(`[data-handle="${focused}"]`)?.focus({ preventScroll: true });
 }
 
@@ -93,6 +98,7 @@ function showReport(fault) {
   $("health").textContent = fault ? "No answer" : health ? `Camera ${health.state}${rate}` : "Camera starting";
   $("health").className = `badge push ${isOk ? "good" : "bad"}`;
   Object.assign($("fault"), { textContent: fault || health?.message, hidden: !(fault || health?.message) });
+  Object.assign($("mismatch"), { textContent: report.mismatch, hidden: !report.mismatch });
   $("stopped").hidden = !report.is_stopped;
   $("in-play").hidden = report.is_stopped !== false;
   redraw($("findings"), [findings, isUnsaved()], () => [
@@ -131,7 +137,8 @@ async function fetchReport() {
     const sizeBefore = String(report.size);
     report = await ask("report");
     showReport();
-    if (stepName() === "test" || String(report.size) !== sizeBefore) showDrawing();
+    if (String(report.size) !== sizeBefore) show();
+    else if (stepName() === "test") showDrawing();
   } catch (error) {
     showReport(error.message);
   }
@@ -177,7 +184,7 @@ $("boxes").onchange = () =>
     .then(({ boxes }) => change(() => (layout.boxes = boxes)))
     .catch((error) => say(error.message, "bad"));
 $("undo").onclick = () => {
-  layout = JSON.parse(undos.pop());
+  ({ layout, edge } = JSON.parse(undos.pop()));
   show();
 };
 $("save").onclick = async () => {

@@ -1,7 +1,7 @@
 // Draws a layout, its handles and the cards read, over the camera's picture.
 import { cardText } from "/static/cards.js";
 import { axisEnd, parts, toPicture } from "./editing.js";
-import { middle, plus, step } from "./geometry.js";
+import { alongSides, middle, plus, step } from "./geometry.js";
 
 const WIDTH = 1600;
 
@@ -18,7 +18,7 @@ function firstCard(area, cards) {
   return [corner(1, 1), corner(1, -1), corner(-1, -1), corner(-1, 1)].map((point) => plus(point, area.anchor_mm));
 }
 
-export function draw(svg, { layout, size, chosen, handles, cards, isTest }) {
+export function draw(svg, { layout, size, chosen, handles, cards, isTest, isLens }) {
   const height = size ? (WIDTH * size[1]) / size[0] : 900;
   const project = toPicture(layout);
   const scaled = ([x, y]) => [x * WIDTH, y * height];
@@ -30,7 +30,7 @@ export function draw(svg, { layout, size, chosen, handles, cards, isTest }) {
 
   const drawPart = ({ name, kind, shape: part }, at) => {
     const group = shape("g", { "data-part": at, class: at === chosen ? "chosen" : "" });
-    group.append(outline(part.outline_mm, kind === "mask" ? "mask" : "area"));
+    group.append(outline(alongSides(part.outline_mm), kind === "mask" ? "mask" : "area"));
     if (kind !== "mask" && !isTest) group.append(outline(firstCard(part, layout.cards), "first-card"));
     if (kind === "box") {
       const rim = Array.from({ length: 36 }, (_, n) => plus(part.circle_mm, step(n * 10, part.circle_radius_mm)));
@@ -52,7 +52,7 @@ export function draw(svg, { layout, size, chosen, handles, cards, isTest }) {
 
   svg.setAttribute("viewBox", `0 0 ${WIDTH} ${height}`);
   svg.replaceChildren(
-    ...parts(layout).map(drawPart),
+    ...(isLens ? [outline(alongSides([handles[0].at, handles[2].at], 24), "edge")] : parts(layout).map(drawPart)),
     ...cards.map(drawCard),
     ...cards.map((card) => text(scaled(middle(card.outline)), cardText(card.face))),
     ...handles.flatMap(drawHandle),

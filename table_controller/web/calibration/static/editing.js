@@ -1,10 +1,31 @@
 // What can be dragged on a layout. A handle has a `name`, a place `at` on the felt, and `move(fractions)`.
-import { bearingDeg, isConvex, middle, minus, perspective, plus, rounded, step } from "./geometry.js";
+import { barrelFrom, bearingDeg, isConvex, lens, middle, minus, perspective, plus, rounded, step } from "./geometry.js";
 
 const AXIS_MM = 190;
+const MOST_BARREL = 0.5;
 
-export const toPicture = (layout) => perspective(layout.view.felt_mm, layout.view.picture);
-const toFelt = (layout) => perspective(layout.view.picture, layout.view.felt_mm);
+export function toPicture({ view }) {
+  const { straighten, bend } = lens(view);
+  const project = perspective(view.felt_mm, view.picture.map(straighten));
+  return (point) => bend(project(point));
+}
+
+function toFelt({ view }) {
+  const { straighten } = lens(view);
+  const project = perspective(view.picture.map(straighten), view.felt_mm);
+  return (point) => project(straighten(point));
+}
+
+/** Takes the view, unless that would fold the felt over or past the horizon. */
+function setView(layout, view) {
+  const { straighten, reaches } = lens(view);
+  const straight = view.picture.map(straighten);
+  const all = parts(layout).flatMap((part) => part.shape.outline_mm.map(perspective(view.felt_mm, straight)));
+  const isUnfolded = isConvex(isConvex(view.felt_mm) ? straight : straight.toReversed());
+  const isSound = view.picture.every(reaches) && isUnfolded && all.flat().every((value) => Math.abs(value - 0.5) < 2.5);
+  if (isSound) layout.view = view;
+  return isSound;
+}
 
 export function parts(layout) {
   return [
@@ -26,15 +47,33 @@ function landmarks(layout) {
   return isConvex(view.felt_mm) ? corners : corners.reverse();
 }
 
-/** Moves the landmarks in the picture, unless that would fold the felt over or past the horizon. */
+/** Moves the landmarks in the picture. */
 function refit(layout, change) {
   const felt = landmarks(layout).map((point) => point.at);
   const picture = change(felt.map(toPicture(layout))).map((point) => rounded(point, 5));
-  const project = perspective(felt, picture);
-  const all = parts(layout).flatMap((part) => part.shape.outline_mm.map(project));
-  if (isConvex(picture) && all.flat().every((value) => Math.abs(value - 0.5) < 2.5)) {
-    layout.view = { felt_mm: structuredClone(felt), picture };
-  }
+  setView(layout, { ...layout.view, felt_mm: structuredClone(felt), picture });
+}
+
+/** Three points of the picture that lie in a line on the felt, as the view has it. */
+export function straightEdge({ view }) {
+  const { straighten, bend } = lens(view);
+  const ends = [[0.1, 0.1], [0.9, 0.1]];
+  return [ends[0], bend(middle(ends.map(straighten))), ends[1]];
+}
+
+/** Dragging them along something straight changes `edge`, and gives the lens its barrel. */
+export function lensHandles(layout, edge, aspect) {
+  const move = (at) => (fractions) => {
+    edge[at] = fractions.map((value) => Math.min(Math.max(value, 0), 1));
+    const found = barrelFrom(edge, aspect);
+    if (found === null) return;
+    const barrel = Number(Math.min(Math.max(found, 0), MOST_BARREL).toFixed(3));
+    // The landmarks stay where they were put, and the rest bends round them.
+    const felt = landmarks(layout).map((point) => point.at);
+    const picture = felt.map(toPicture(layout)).map((point) => rounded(point, 5));
+    setView(layout, { felt_mm: structuredClone(felt), picture, barrel, aspect });
+  };
+  return ["One end", "Between", "Other end"].map((name, at) => ({ name, at: toFelt(layout)(edge[at]), labelled: true, move: move(at) }));
 }
 
 export function fitHandles(layout) {

@@ -1,4 +1,7 @@
-// Perspective between the felt (millimetres) and the picture (fractions). A point is [x, y].
+// Perspective and lens between the felt (millimetres) and the picture (fractions). A point is [x, y].
+
+// Below this, a slip of a pixel or two would change the barrel too much.
+const LEAST_LEVERAGE = 0.03;
 
 export const plus = (a, b) => [a[0] + b[0], a[1] + b[1]];
 export const minus = (a, b) => [a[0] - b[0], a[1] - b[1]];
@@ -39,3 +42,33 @@ export function perspective(from, to) {
     return [(m[0] * x + m[1] * y + m[2]) / depth, (m[3] * x + m[4] * y + m[5]) / depth];
   };
 }
+
+/** The square of a point's distance from the middle of the picture, which is 1 at a corner. */
+const radiusSquared = ([x, y], aspect) => (4 * (((x - 0.5) * aspect) ** 2 + (y - 0.5) ** 2)) / (aspect ** 2 + 1);
+
+/** As `Lens` in vision/geometry.py. */
+export function lens({ barrel, aspect }) {
+  const scaled = (point, scale) => point.map((value) => 0.5 + (value - 0.5) * scale);
+  const bent = (point) => barrel * radiusSquared(point, aspect);
+  return {
+    straighten: (point) => scaled(point, 1 / (1 - bent(point))),
+    bend: (point) => scaled(point, 2 / (1 + Math.sqrt(1 + 4 * bent(point)))),
+    reaches: (point) => bent(point) < 1,
+  };
+}
+
+/** The barrel that puts three points in a line. Null if any would do: no lens bends a line through the middle. */
+export function barrelFrom(points, aspect) {
+  const [a, b, c] = points.map((point) => minus(point, [0.5, 0.5]));
+  const crosses = [[b, c], [c, a], [a, b]].map(([p, q]) => p[0] * q[1] - p[1] * q[0]);
+  const weighted = (weigh) => crosses.reduce((sum, cross, at) => sum + cross * weigh(points[at]), 0);
+  const leverage = weighted((point) => radiusSquared(point, aspect));
+  return Math.abs(leverage) < LEAST_LEVERAGE ? null : weighted(() => 1) / leverage;
+}
+
+/** The points with more between them, since the lens bends a straight side. */
+export const alongSides = (points, count = 12) =>
+  points.flatMap((from, at) => {
+    const side = minus(points[(at + 1) % points.length], from);
+    return Array.from({ length: count }, (_, n) => plus(from, side.map((length) => (length * n) / count)));
+  });
