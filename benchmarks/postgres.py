@@ -31,11 +31,11 @@ class Postgres:
         initdb = found[-1] if found else shutil.which("initdb")
         return Path(initdb).parent if initdb else None
 
-    def new_database(self) -> str:
-        """The URL of a new, empty database."""
+    def new_database(self, copy_of: str = "template1") -> str:
+        """The URL of a new database: an empty one, or a copy of the one at that URL."""
         name = f"floor_{next(self._numbers)}"
         with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {copy_of.rpartition('/')[2]}")
         return self._url(name)
 
     def start(self) -> None:

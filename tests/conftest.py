@@ -48,6 +48,16 @@ def mosquitto(tmp_path):
         yield broker
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    from benchmarks.postgres import Postgres
+
+    if Postgres.programs() is None:
+        pytest.skip("PostgreSQL is not installed")
+    with Postgres(durable=False) as server:
+        yield server
+
+
 @pytest.fixture(scope="module")
 def browser():
     program = shutil.which("chromium") or shutil.which("chromium-browser")

@@ -3,6 +3,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 from fastapi.testclient import TestClient
+from jinja2 import FileSystemBytecodeCache
 
 from benchmarks.servers import free_port
 from table_controller.bus.client import Broker
@@ -10,19 +11,38 @@ from table_controller.floor.calendar import Calendar
 from table_controller.floor.players.jobs import Worker
 from table_controller.floor.settings import FloorSettings
 from table_controller.web.floor.site import FloorSite
-from tests.floor.conftest import database_url, postgres  # noqa: F401 - fixtures
+from tests.floor.conftest import (  # noqa: F401 - fixtures
+    database_url,
+    floor_data,
+    migrated_folder,
+    migrated_url,
+    quick_hashes,
+)
 from tests.floor.rig import Rig
 
 
+@pytest.fixture(scope="session")
+def compiled_templates(tmp_path_factory):
+    return FileSystemBytecodeCache(tmp_path_factory.mktemp("templates"))
+
+
 @pytest.fixture
-def site(tmp_path, database_url, monkeypatch):  # noqa: F811
-    """Not started: the rig fills its archive, and its pages are asked for in process."""
+def new_site(compiled_templates, monkeypatch):
     monkeypatch.setattr(Worker, "do", lambda _, job, *given: job(*given))  # A new process takes seconds.
-    broker = Broker("127.0.0.1", free_port())
-    settings = FloorSettings(
-        broker, tmp_path / "floor", database=database_url, calendar=Calendar.parse("Europe/Paris")
-    )
-    made = FloorSite(settings, demo=True)
+
+    def new_site(settings):
+        made = FloorSite(settings, demo=True)
+        made.desk.templates.env.bytecode_cache = compiled_templates
+        return made
+
+    return new_site
+
+
+@pytest.fixture
+def site(new_site, floor_data, database_url):  # noqa: F811
+    """Not started: the rig fills its archive, and its pages are asked for in process."""
+    broker, calendar = Broker("127.0.0.1", free_port()), Calendar.parse("Europe/Paris")
+    made = new_site(FloorSettings(broker, floor_data, database=database_url, calendar=calendar))
     with closing(made.desk.database):
         yield made
 
@@ -54,9 +74,8 @@ def running():
 
 
 @pytest.fixture
-def floor(running, mosquitto, tmp_path):
-    settings = FloorSettings(Broker.from_url(mosquitto.url), tmp_path / "floor", port=0)
-    return running.enter_context(FloorSite(settings, demo=True))
+def floor(running, new_site, mosquitto, floor_data):  # noqa: F811
+    return running.enter_context(new_site(FloorSettings(Broker.from_url(mosquitto.url), floor_data, port=0)))
 
 
 @pytest.fixture

@@ -165,7 +165,8 @@ class TestOnSqlite:
                     pass
         assert rig.rows(schema.trail) == []
 
-    def test_a_stream_ends_with_its_session(self, site, visitor):
+    def test_a_stream_ends_with_its_session(self, site, visitor, monkeypatch):
+        monkeypatch.setattr("table_controller.web.floor.live.CHECK_SESSION_EVERY_S", 0.05)
         with visitor("surveillance").websocket_connect("ws://127.0.0.1/surveillance/feed") as stream:
             stream.receive_text()
             site.desk.accounts.set_role("surveillance", Role.PIT, "test", 0)

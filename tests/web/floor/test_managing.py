@@ -15,24 +15,19 @@ from table_controller.bus.management import Directive, SignedDirective, signed_b
 from table_controller.cli.main import build_app
 from table_controller.floor import schema
 from table_controller.floor.database import Database
-from table_controller.floor.settings import FloorSettings
 from table_controller.floor.signer import Signer
 from table_controller.table.config import load_config
 from table_controller.table.service import TableService
-from table_controller.web.floor.site import FloorSite
 from tests.floor.rig import OVERDRAW
 from tests.web.floor.live_table import LiveTable
 
 HOUSE = 'extends = "european"\r\nname = "Six to five"\r\nblackjack_pays = "6:5"\r\n'.encode("utf-16")
 
 
-@pytest.fixture
-def floor(running, mosquitto, tmp_path, monkeypatch):
+@pytest.fixture(autouse=True)
+def quick_chores(monkeypatch):
     monkeypatch.setattr("table_controller.floor.service.CHORES_EVERY_S", 0.1)
     monkeypatch.setattr("table_controller.web.floor.fleet.SETTLING_S", 0.1)
-    return running.enter_context(
-        FloorSite(FloorSettings(Broker.from_url(mosquitto.url), tmp_path / "floor", 0), demo=True)
-    )
 
 
 @pytest.fixture

@@ -14,13 +14,14 @@ from table_controller.floor.tokens import add_token
 FIXTURES = Path(__file__).parent / "fixtures"
 
 
-@pytest.fixture
-def database_url(database_url, dump, tmp_path):
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request, dump, tmp_path):
     old_url = f"sqlite:///{tmp_path / 'old.sqlite3'}"
     old, tables = create_engine(old_url), MetaData()
     old.raw_connection().executescript((FIXTURES / dump).read_text("utf-8"))
-    if database_url is None:
+    if request.param == "sqlite":
         return old_url
+    database_url = request.getfixturevalue("postgres").new_database()
     tables.reflect(old)
     server, config = create_engine(database_url.replace(":", "+psycopg:", 1)), Config()
     config.set_main_option("script_location", "table_controller.floor:migrations")
