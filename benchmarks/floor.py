@@ -80,11 +80,13 @@ def _run(page: Page, recording: list[Commit], size: int, seconds: float, postgre
                     os.sched_setaffinity(thread.id, CORES[-1:] if each == process else CORES[:-1] or CORES)
         tables.play(WARM_UP_S)
 
+        heard = floor.messages_heard()
         started_s = time.time()
         process.cpu_percent(), load.cpu_percent()
         tables.behind_s = 0
         tables.play(seconds)
         cores, load_cores = process.cpu_percent() / 100, load.cpu_percent() / 100
+        messages_a_s = (floor.messages_heard() - heard) / (time.time() - started_s)
         memory_mb, behind_s, slow_s = process.memory_info().rss / 1e6, tables.behind_s, tables.slow_s
         complete = is_complete(floor, tables)
         shown_ms = page.evaluate("shown")
@@ -99,6 +101,7 @@ def _run(page: Page, recording: list[Commit], size: int, seconds: float, postgre
     what = f"Floor, {size} simulated tables, {'PostgreSQL' if postgres else 'SQLite'}"
     p50_s, p99_s = percentile(delays_s, 0.5), percentile(delays_s, 0.99)
     kept = f"{'all' if complete else 'NOT all'} of {tables.entries:,} entries, with their pictures"
+    cost = f"{cores / messages_a_s * 1e6:.0f} µs for each of {messages_a_s:,.0f} messages a second"
     return [
         Figure(
             f"{what}: the tables' pace",
@@ -113,7 +116,12 @@ def _run(page: Page, recording: list[Commit], size: int, seconds: float, postgre
             "p99 at most 1 s",
             p99_s <= 1,
         ),
-        Figure(f"{what}: processor", f"{cores:.2f} cores", "at most 1", cores <= 1),
+        Figure(
+            f"{what}: processor",
+            f"{cores:.2f} cores: {cost}",
+            "at most 1",
+            cores <= 1,
+        ),
         Figure(f"{what}: memory", f"{memory_mb:.0f} MB", "under 500 MB", memory_mb < 500),
     ]
 

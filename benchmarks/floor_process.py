@@ -7,6 +7,7 @@ from http.client import HTTPConnection
 from pathlib import Path
 from typing import Self
 
+from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import select
 
 from benchmarks.servers import free_port, wait_for
@@ -52,6 +53,12 @@ class FloorProcess:
                 return connection.getresponse().status == 200
         except OSError:
             return False
+
+    def messages_heard(self) -> float:
+        with closing(HTTPConnection("127.0.0.1", self._port)) as connection:
+            connection.request("GET", "/metrics")
+            families = text_string_to_metric_families(connection.getresponse().read().decode())
+        return next(each.samples[0].value for each in families if each.name == "floor_messages")
 
     def heads(self) -> dict[str, str]:
         with self.database.reading() as connection:
