@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import Connection, RowMapping, func, select
+from sqlalchemy import ColumnElement, Connection, RowMapping, func, select
 
 from table_controller.floor.errors import NotFound
 from table_controller.floor.index import read_entry
@@ -174,17 +174,22 @@ def read_shoe(connection: Connection, chain: int, last_seq: int) -> tuple[Json, 
     if shoe is None:
         raise NotFound("no such shoe has ended; a shoe can be read only after the next shuffle")
     span = (entries.c.chain == chain, entries.c.seq > shoe["after_seq"], entries.c.seq < last_seq)
-    bodies = (
-        select(entries.c.body)
-        .where(*span, entries.c.body.contains(f'"{Kind.EVENT}"'))
-        .order_by(entries.c.seq)
-    )
-    read = (read_entry(body) for body in connection.scalars(bodies.limit(MAX_SHOE_ENTRIES)))
+    played = _events(connection, *span)
+    # The last round's hole card, if it was never turned, is put on record just after the shuffle.
+    numbers = {entry.round for entry in played if entry.data.get("line", "").startswith("deal ")}
+    after = (entries.c.chain == chain, entries.c.round == max(numbers, default=0), entries.c.seq > last_seq)
+    played += _events(connection, *after, entries.c.body.contains('"line":"face '))
     held = connection.scalar(select(func.count()).where(*span))
-    draws, dealt = _draws(entry for entry in read if entry and entry.kind == Kind.EVENT)
+    draws, dealt = _draws(played)
     for result in _last_results(connection, chain, dealt):
         _settle(draws, dealt[result["round"]], result)
     return {**shoe, "whole": held == last_seq - shoe["after_seq"] - 1}, draws
+
+
+def _events(connection: Connection, *conditions: ColumnElement[bool]) -> list[Entry]:
+    query = select(entries.c.body).where(*conditions, entries.c.body.contains(f'"{Kind.EVENT}"'))
+    bodies = connection.scalars(query.order_by(entries.c.seq).limit(MAX_SHOE_ENTRIES))
+    return [entry for body in bodies if (entry := read_entry(body)) and entry.kind == Kind.EVENT]
 
 
 def _last_results(connection: Connection, chain: int, numbers: Collection[int]) -> list[Json]:

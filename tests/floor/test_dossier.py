@@ -130,11 +130,11 @@ def test_a_hole_card_is_told_only_once_it_is_turned_or_its_shoe_has_ended(rig):
     said = [step.text for step in rig.dossier(1).steps]
     assert {"A card face down to the dealer", "The hole card is 8♣", "The hole card is turned"} <= set(said)
     assert not re.search(r"\b(5D|4D)\b|5♦|4♦", repr([rig.dossier(2), rig.dossier(3)]))
-    table.play("stand:1 reveal TC 5H confirm clear shuffle")
+    table.play("stand:1 reveal TC 5H confirm clear bet:1:100 TS 9H 6S 3D KC confirm clear shuffle")
     rig.run(1)
     with rig.database.reading() as connection:
         draws = read_shoe(connection, 1, rig.rows(schema.shoes)[-1]["last_seq"])[1]
-    assert [draw.to for draw in draws if draw.card == "5D"] == ["the dealer"]
+    assert [draw.to for draw in draws if draw.card in ("5D", "3D")] == ["the dealer"] * 2
 
 
 def test_an_open_round_is_replayed_under_the_rules_that_the_table_changed_to(rig):
