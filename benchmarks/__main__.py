@@ -8,7 +8,7 @@ from benchmarks.figures import Figure, show
 BENCHMARKS = (
     *("latency", "audit", "display"),
     *("edge", "players"),
-    *("reader", "reader_tables", "reader_live", "reader_speed"),
+    *("reader_studio", "reader", "reader_tables", "reader_live", "reader_speed"),
     *("camera", "camera_tracking", "simulated"),
     *("floor", "floor_archive", "floor_cluster"),
     *("crashes", "faults", "soak", "video_soak"),

@@ -4,7 +4,7 @@ import argparse
 import math
 import time
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from random import Random
 
 import cv2
@@ -30,6 +30,7 @@ from table_controller.vision.watcher import Watcher
 
 _SAME_PLACE_MM = 15
 _BELIEVED = 0.9
+ELEVATIONS_DEG = (45, 35, 25)
 
 
 @dataclass
@@ -155,6 +156,13 @@ def measure() -> list[Figure]:
     cv2.setNumThreads(0)
     return [
         *figures("1080p", [score_rounds(FULL_HD, seed, 20) for seed in (9001, 9002)]),
+        *(
+            figure
+            for degrees in ELEVATIONS_DEG
+            for figure in figures(
+                f"1080p from {degrees}°", [score_rounds(replace(FULL_HD, elevation_deg=degrees), 9005, 5)]
+            )
+        ),
         *figures("4K", [score_rounds(ULTRA_HD, seed, 4) for seed in (9003, 9004)]),
     ]
 
@@ -164,9 +172,11 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=10)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--4k", dest="is_4k", action="store_true")
+    parser.add_argument("--elevation", type=float, help="degrees above the felt, for an oblique camera")
     options = parser.parse_args()
     cv2.setNumThreads(0)
-    score = score_rounds(ULTRA_HD if options.is_4k else FULL_HD, options.seed, options.rounds)
+    optics = replace(ULTRA_HD if options.is_4k else FULL_HD, elevation_deg=options.elevation)
+    score = score_rounds(optics, options.seed, options.rounds)
     for kind, detail in score.faults:
         print(f"{kind}: {detail}")
     show(figures("4K" if options.is_4k else "1080p", [score]))

@@ -1,66 +1,17 @@
 """The card reader's accuracy on real photographs: as they are, doubled, and shrunk."""
 
 import argparse
-import json
 import statistics
-from collections import Counter
-from dataclasses import dataclass
-from pathlib import Path
 
 import cv2
 import numpy as np
 
 from benchmarks.figures import SHARED, Figure, show
+from rigs.real_cards import HELD_OUT, Tally, photographs
 from table_controller.vision.pictures import load_picture
-from table_controller.vision.reader import CardReader, ReadCard
+from table_controller.vision.reader import CardReader
 
-# No design choice or threshold may be made by looking at these sources' results.
-HELD_OUT = ("mspkvp", "vpo")
 GLYPHS_PX = (16, 12, 10, 8, 6)
-
-
-@dataclass(frozen=True)
-class Photograph:
-    path: Path
-    cards: list[str]
-
-
-@dataclass
-class Tally:
-    right: int = 0
-    reported: int = 0
-    labelled: int = 0
-    exact: int = 0
-    pictures: int = 0
-
-    def add(self, labels: list[str], cards: list[ReadCard]) -> None:
-        # Some sources label ranks only.
-        width = 1 if labels[0].endswith("?") else 2
-        truth, seen = Counter(label[:width] for label in labels), Counter(card.card[:width] for card in cards)
-        self.right += (truth & seen).total()
-        self.reported += seen.total()
-        self.labelled += truth.total()
-        self.exact += truth == seen
-        self.pictures += 1
-
-    @property
-    def precision(self) -> float:
-        return self.right / max(1, self.reported)
-
-    @property
-    def recall(self) -> float:
-        return self.right / max(1, self.labelled)
-
-    def __str__(self) -> str:
-        return (
-            f"precision {self.precision:.4f}, recall {self.recall:.4f}, {self.exact} of {self.pictures} exact"
-        )
-
-
-def photographs(shared: Path = SHARED) -> list[Photograph]:
-    folder = shared / "cards" / "photos"
-    rows = map(json.loads, (folder / "labels.jsonl").read_text().splitlines())
-    return [Photograph(folder / row["image"], row["cards"]) for row in rows]
 
 
 def measure(every: int = 1) -> list[Figure]:
@@ -68,7 +19,7 @@ def measure(every: int = 1) -> list[Figure]:
     reader = CardReader()
     whole, tuned, held_out, twice = Tally(), Tally(), Tally(), Tally()
     shrunk = {glyph_px: Tally() for glyph_px in GLYPHS_PX}
-    for photograph in photographs()[::every]:
+    for photograph in photographs(SHARED)[::every]:
         picture = load_picture(photograph.path)
         cards = reader.read(picture)
         whole.add(photograph.cards, cards)

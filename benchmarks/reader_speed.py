@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable
 
 import cv2
 
-from benchmarks.figures import Figure, percentile, show
-from benchmarks.reader import photographs
-from benchmarks.reader_live import JUMBO_MM, PX_PER_MM, cascade
+from benchmarks.figures import SHARED, Figure, percentile, show
+from rigs.drawn_cards import JUMBO_MM, PX_PER_MM, cascade
+from rigs.real_cards import photographs
 from table_controller.vision.pictures import load_picture
 from table_controller.vision.reader import CardReader
 from table_controller.vision.reader.crops import Image
@@ -28,11 +28,16 @@ def _timed(what: str, read: Callable[[Image], object], pictures: Iterable[Image]
 
 def measure(every: int = 1) -> list[Figure]:
     cv2.setNumThreads(1)
-    live = CardReader(threads=1)
-    pictures = (load_picture(photograph.path) for photograph in photographs()[::every])
+    live, whole = CardReader(threads=1), CardReader(threads=2)
+    pictures = (load_picture(photograph.path) for photograph in photographs(SHARED)[::every])
     regions = (cascade(seed)[0] for seed in range(0, 300, every))
     return [
-        _timed("Reading a real photograph, two cores", CardReader(threads=2).read, pictures, 36),
+        _timed(
+            "Reading a real photograph, two cores",
+            lambda picture: whole.read_backs(picture, faces=whole.read(picture)),
+            pictures,
+            36,
+        ),
         _timed(
             "Reading a three-card hand in 256 px square, one core",
             lambda region: live.read_indices(region, JUMBO_MM * PX_PER_MM),

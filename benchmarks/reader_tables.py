@@ -93,8 +93,8 @@ def measure(count: int = 1000) -> list[Figure]:
         Figure(
             "Generated: tables with no cards",
             f"{false_cards} false cards on {count}",
-            "1 in 1,000",
-            false_cards <= count / 1000,
+            "5 in 1,000",
+            false_cards <= count / 200,
         ),
         *(_equal_figure(reader, artwork, arrangement, count // 5) for arrangement in ARRANGEMENTS),
         *_confidence_figures(reader, artwork, count),

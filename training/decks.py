@@ -13,10 +13,10 @@ from training.sources import Artwork, any_alphabet, any_sign, any_suits, any_tex
 
 # Each style's share of decks, and the range of its cards' height.
 STYLES = {
-    "standard": (44, 7.8, 13.0),
-    "jumbo": (40, 4.8, 8.5),
-    "beside": (9, 4.8, 8.5),
-    "studio": (9, 2.9, 4.6),
+    "standard": (36, 7.8, 13.0),
+    "jumbo": (28, 4.8, 8.5),
+    "beside": (6, 4.8, 8.5),
+    "studio": (30, 3.0, 4.7),
 }
 # The pips of a card's upper half, from its middle; those at y = 0 are not repeated in the lower half.
 _TOP = [(-1.0, -1.0), (1.0, -1.0)]
@@ -62,24 +62,31 @@ class Deck:
         self.four_corners = rng.random() < {"standard": 0.55, "jumbo": 0.2}.get(self.style, 0)
         self.alphabet, self.suits = (
             any_alphabet(rng),
-            {suit: paint.waisted(rng, mask) for suit, mask in any_suits(rng).items()},
+            {suit: paint.waisted(rng, mask) for suit, mask in any_suits(rng, self.style == "studio").items()},
         )
-        self.stretch = between(0.65, 1.2 if self.style != "studio" else 1.05)
-        self.ten_width = between(0.52, 1.3 if self.style != "studio" else 1.05)
+        self.stretch = between(0.65, 1.2) if self.style != "studio" else between(0.75, 1.15)
+        self.ten_width = between(0.52, 1.3)
         self.suit_size = between(0.5, 0.95) if self.style in ("standard", "jumbo") else between(0.65, 1.1)
         self.suit_stretch, self.gap = between(0.65, 1.08), between(0.04, 0.42)
         self.left = between(0.08, 0.5 if self.style == "standard" else 0.3)
         self.top = between(0.15, 0.7 if self.style == "standard" else 0.4)
+        if self.style == "studio":
+            self.suit_size, self.suit_stretch = between(0.75, 1.12), between(0.75, 1.05)
+            room = self.width / glyph_px - 2 * self.left - self.suit_size * self.suit_stretch
+            self.ten_width = min(between(0.85, 1.45), max(room, 0.8))
+        self.barcoded = rng.random() < (0.8 if self.style == "studio" else 0.12)
+        self.barcode = between(0.2, 0.45), between(0.14, 0.28), rng.random() < 0.5
         self.paper = near(rng, rng.choice([(245, 245, 245), (245, 245, 245), (215, 235, 242)]), 8)
         black, red = near(rng, (between(10, 55),) * 3, 10), near(rng, (45, 35, between(150, 245)), 28)
         self.inks = {"C": black, "S": black, "D": red, "H": red}
         if rng.random() < 0.03:
             self.inks |= {"C": near(rng, (50, 130, 20), 20), "D": near(rng, (190, 80, 20), 20)}
-        self.framed = rng.random() < (0.08 if self.style == "standard" else 0.5)
+        self.framed = rng.random() < (0.08 if self.style in ("standard", "studio") else 0.5)
         self.panel = near(rng, (190, 235, 245), 20) if rng.random() < 0.3 else self.paper
         self.pip_share, self.pip_spread = between(0.28, 0.42), between(0, 0.25)
         self.pip_gap = between(0, 0.45)
         self.lettered_middle = rng.random() < 0.1
+        self.has_courts = not self.lettered_middle and (self.style != "studio" or not self.barcoded)
         self.art = rng.choice(["as drawn", "recoloured", "doodled"])
         self.edge = near(rng, (between(40, 200),) * 3, 5) if rng.random() < 0.5 else None
         self.outline = paint.rounded_box(self.height, self.width, round(self.width * between(0.03, 0.08)))
@@ -102,7 +109,7 @@ class Deck:
         y = unit * (self.top + 0.5)
         if self.style == "studio":
             beside = x + (rank.shape[1] + suit.shape[1]) / 2
-            suit_at = max(beside, min(self.width - unit * self.left - suit.shape[1] / 2, x + 1.9 * unit)), y
+            suit_at = max(beside, min(self.width - unit * self.left - suit.shape[1] / 2, x + 1.75 * unit)), y
         elif self.style == "beside":
             suit_at = x + (rank.shape[1] + suit.shape[1]) / 2 + unit * self.gap * 0.7, y
         else:
@@ -191,25 +198,40 @@ class Deck:
         picture = paint.coloured(ink, self.paper, self.inks[suit])
         side, end = self._margins()
         middle = picture[end:-end, side:-side]
-        court = rank in "JQK" and not self.lettered_middle
-        if court or (self.style == "studio" and self.art == "doodled"):
+        court = rank in "JQK" and self.has_courts
+        if court or (self.style == "studio" and self.art == "doodled" and not self.barcoded):
             figure = self._figure(face if court else "", *middle.shape[:2])
             np.minimum(middle, figure, out=middle)
-        elif self.style == "studio":
-            middle[:, [n for n in range(middle.shape[1]) if self.rng.random() < 0.5]] = 40
         elif self.framed:
             np.minimum(middle, np.array(self.panel, np.uint8), out=middle)
         if self.framed or (court and self.rng.random() < 0.8):
             colour = self.rng.choice([self.inks["S"], self.inks[suit], (160, 90, 40)])
             cv2.rectangle(picture, (side, end), (self.width - side, self.height - end), colour)
+        if self.barcoded:
+            self._barcodes(picture)
         return Drawn(self._finish(picture), face, corners)
+
+    def _barcodes(self, picture: Image) -> None:
+        """A studio card has one in its middle, and other cards have one at each long edge."""
+        width, height, is_upright = self.barcode
+        is_central = self.style == "studio"
+        bars = np.array(
+            [self.rng.choices([0, self.rng.randint(130, 255)], k=self.rng.randint(16, 60))], np.uint8
+        )
+        bars = resized(
+            bars if is_upright and is_central else bars.T,
+            self.width * (width if is_central else 0.08),
+            self.height * height,
+        )
+        for across in (0.5,) if is_central else (0.06, 0.94):
+            stamp(picture, bars, self.width * across, self.height / 2, self.inks["S"])
 
     def joker(self) -> Drawn:
         rng, ink = self.rng, np.zeros((self.height, self.width), np.uint8)
         size = self.glyph_px * rng.uniform(0.5, 1)
         marks = [any_text(rng, letter, size) for letter in "JOKER"]
-        if rng.random() < 0.3:
-            marks = [*marks[: rng.randrange(2)], at_height(any_sign(rng), size)]
+        if rng.random() < 0.55:
+            marks = [*marks[: rng.choice([0, 1, 1, 1])], at_height(any_sign(rng), size)]
         for number, mark in enumerate(marks):
             stamp(
                 ink,

@@ -11,8 +11,17 @@ from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_
 from torch import nn
 
 from table_controller.vision.reader import outputs
-from table_controller.vision.reader.crops import CARD_WINDOW, INDEX_WINDOW, Floats, Pyramid, normalised
-from training.scenes import draw_scene
+from table_controller.vision.reader.crops import (
+    BACK_WINDOW,
+    CARD_WINDOW,
+    INDEX_WINDOW,
+    Floats,
+    Pyramid,
+    Window,
+    normalised,
+)
+from training.backs import draw_backs
+from training.scenes import Scene, draw_scene
 from training.sources import Artwork
 
 CALIBRATION_SCENES = 48
@@ -27,26 +36,40 @@ class _Samples(CalibrationDataReader):
         return None if batch is None else {"pictures": np.ascontiguousarray(batch, np.float32)}
 
 
-def export(networks: dict[str, nn.Module], artwork: Artwork, folder: Path) -> None:
+def _crops(scenes: list[Scene], window: Window, growth: float = 1) -> list[Floats]:
+    posed = [(each.picture, [label.pose for label in each.labels if label.legible]) for each in scenes]
+    return [
+        normalised(Pyramid(picture).crops(np.array(poses) * (1, 1, 1, growth, 1, 1), window))
+        for picture, poses in posed
+        if len(poses) > 1
+    ]
+
+
+def _pictures(scenes: list[Scene]) -> list[Floats]:
+    return [each.picture[None].transpose(0, 3, 1, 2) - float(outputs.MID_GREY) for each in scenes]
+
+
+def face_samples(artwork: Artwork) -> dict[str, list[Floats]]:
+    """Each network's usual inputs, which set the range of its 8 bits."""
     scenes = [draw_scene(f"calibration {number}", artwork) for number in range(CALIBRATION_SCENES)]
-    posed = [
-        (Pyramid(each.picture), np.array([label.pose for label in each.labels if label.legible]))
-        for each in scenes
-    ]
-    samples = {
-        name: [normalised(pyramid.crops(poses, window)) for pyramid, poses in posed if len(poses) > 1]
-        for name, window in (("namer", INDEX_WINDOW), ("centrer", CARD_WINDOW))
+    return {
+        "finder": _pictures(scenes),
+        "namer": _crops(scenes, INDEX_WINDOW),
+        "centrer": _crops(scenes, CARD_WINDOW, outputs.USUAL_REACH),
     }
-    samples["finder"] = [
-        each.picture[None].transpose(0, 3, 1, 2) - float(outputs.MID_GREY) for each in scenes
-    ]
+
+
+def back_samples(artwork: Artwork) -> dict[str, list[Floats]]:
+    scenes = [draw_backs(f"calibration {number}", artwork) for number in range(CALIBRATION_SCENES)]
+    return {"back_finder": _pictures(scenes), "back_checker": _crops(scenes, BACK_WINDOW)}
+
+
+def export(network: nn.Module, samples: list[Floats], path: Path, is_finder: bool) -> None:
     # The exporter and the quantiser give much advice, none of it about these networks.
     logging.disable(logging.WARNING)
-    for name, network in networks.items():
-        path = folder / f"{name}.onnx"
-        _quantise(_traced(network, samples[name][0], name == "finder"), samples[name], path)
-        if name == "finder":
-            onnx.save(_taking_bytes(onnx.load(path)), path)
+    _quantise(_traced(network, samples[0], is_finder), samples, path)
+    if is_finder:
+        onnx.save(_taking_bytes(onnx.load(path)), path)
 
 
 def _traced(network: nn.Module, sample: Floats, any_size: bool) -> onnx.ModelProto:

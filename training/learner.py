@@ -6,28 +6,33 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-PEAK_RATE = 4e-3
+PEAK_RATE = 3e-3
 WARM_UP_STEPS = 60
 MOMENTUM = 0.93
 DECAY = 0.06
+# The rate holds until this share of the training is left, and then falls to nothing.
+COOLING_SHARE = 0.6
+# Where the processor has 16-bit arithmetic, training takes two thirds of the time. Elsewhere it is emulated.
+IS_HALVED = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
 
 
 def _orthogonalised(matrix: Tensor) -> Tensor:
     """The nearest matrix with singular values near 1, by the Newton-Schulz iteration."""
-    matrix = matrix / (matrix.norm() + 1e-7)
+    matrix = (matrix / (matrix.norm() + 1e-7)).to(torch.bfloat16 if IS_HALVED else torch.float32)
     for _ in range(4):
         square = matrix @ matrix.T
         matrix = 3.4445 * matrix + (-4.775 * square + 2.0315 * square @ square) @ matrix
-    return matrix
+    return matrix.float()
 
 
 class Learner:
     """Muon for the inner layers and Adam for the rest.
 
-    PyTorch's own Muon takes no convolutions and works in bfloat16, which most processors only emulate.
+    PyTorch's own Muon takes no convolutions.
     """
 
-    def __init__(self, network: nn.Module) -> None:
+    def __init__(self, network: nn.Sequential, pace: float = 1) -> None:
+        self._peak_rate = pace * PEAK_RATE
         self.network = network.to(memory_format=torch.channels_last)
         self.average = deepcopy(self.network).eval()
         self._inner = [weights for weights in network.parameters() if weights.ndim > 1][1:-1]
@@ -37,12 +42,22 @@ class Learner:
         self._momenta = [torch.zeros_like(weights) for weights in self._inner]
         self._steps = 0
 
+    def answer(self, batch: Tensor) -> Tensor:
+        with torch.autocast("cpu", enabled=IS_HALVED):
+            features = self.network[:-1](batch)
+        # The last layer gives fine offsets, which need all 32 bits.
+        return self.network[-1](features.float())
+
     def step(self, loss: Tensor, progress: float) -> None:
         """`progress` runs from 0 to 1 over the whole training."""
         self.network.zero_grad()
         loss.backward()
         self._steps += 1
-        rate = PEAK_RATE * min(1, self._steps / WARM_UP_STEPS) * (1.01 - progress)
+        rate = (
+            self._peak_rate
+            * min(1, self._steps / WARM_UP_STEPS)
+            * min(1, 0.01 + (1 - progress) / COOLING_SHARE)
+        )
         self._adam.param_groups[0]["lr"] = rate
         self._adam.step()
         with torch.no_grad():

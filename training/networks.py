@@ -1,4 +1,7 @@
-"""The three networks."""
+"""The networks: three that read faces, and two that find backs."""
+
+from collections.abc import Callable
+from functools import partial
 
 import torch
 from torch import Tensor, nn
@@ -26,11 +29,12 @@ def _head(before: int, hidden: int, after: int) -> list[nn.Module]:
     return [nn.Flatten(), wide, nn.BatchNorm1d(hidden), nn.ReLU(inplace=True), nn.Linear(hidden, after)]
 
 
-def finder() -> nn.Sequential:
-    last = nn.Conv2d(32, outputs.FINDER_OUTPUTS, 1)
+def finder(channels: int = 32, depth: int = 4) -> nn.Sequential:
+    last = nn.Conv2d(channels, outputs.FINDER_OUTPUTS, 1)
     # Nearly every cell is empty; starting from that spares the first steps.
     last.bias.data[outputs.SCORE] = -4
-    return nn.Sequential(_layer(3, 16, 6, 4), _layer(16, 32, 4), *(_Residual(32) for _ in range(4)), last)
+    first = _layer(3, 16, 6, 4), _layer(16, channels, 4)
+    return nn.Sequential(*first, *(_Residual(channels) for _ in range(depth)), last)
 
 
 def namer() -> nn.Sequential:
@@ -43,4 +47,11 @@ def centrer() -> nn.Sequential:
     return nn.Sequential(*body, *_head(64 * 3 * 4, 96, outputs.CENTRER_OUTPUTS))
 
 
-NETWORKS = {"finder": finder, "namer": namer, "centrer": centrer}
+def back_checker() -> nn.Sequential:
+    body = [_layer(3, 16, 4), _layer(16, 32), _Residual(32), _layer(32, 48), _Residual(48)]
+    return nn.Sequential(*body, *_head(48 * 4 * 4, 64, outputs.CHECKER_OUTPUTS))
+
+
+Maker = Callable[[], nn.Sequential]
+FACE_NETWORKS: dict[str, Maker] = {"finder": finder, "namer": namer, "centrer": centrer}
+BACK_NETWORKS: dict[str, Maker] = {"back_finder": partial(finder, depth=2), "back_checker": back_checker}

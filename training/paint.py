@@ -55,7 +55,7 @@ def at_height(mask: Image, height: float, stretch: float = 1.0) -> Image:
 
 def waisted(rng: Random, mask: Image) -> Image:
     """The mask with its middle moved a little up or down, and its sides drawn in or out."""
-    down, across = (np.linspace(0, 1, length) for length in mask.shape)
+    down, across = (np.arange(length) / max(1, length - 1) for length in mask.shape)
     rows = (down + rng.uniform(-0.06, 0.06) * np.sin(down * np.pi)) * (len(down) - 1)
     columns = (across + rng.uniform(-0.04, 0.04) * np.sin(across * math.tau)) * (len(across) - 1)
     return np.ascontiguousarray(mask[rows.round().astype(int)][:, columns.round().astype(int)])
@@ -97,12 +97,14 @@ def coloured(mask: Image, paper: Colour, ink: Colour) -> Image:
     return cv2.LUT(cv2.cvtColor(mask, cv2.COLOR_GRAY2BGR), table)
 
 
-def turned(mask: Image, degrees: float) -> Image:
+def turned(mask: Image, degrees: float, view: Floats | None = None) -> Image:
+    """`view` is a 2x2 matrix that is applied after the turn."""
     height, width = mask.shape
-    side = math.ceil(math.hypot(height, width))
-    matrix = cv2.getRotationMatrix2D((width / 2, height / 2), degrees, 1)
-    matrix[:, 2] += ((side - width) / 2, (side - height) / 2)
-    return trimmed(cv2.warpAffine(mask, matrix, (side, side)))
+    linear = cv2.getRotationMatrix2D((0, 0), degrees, 1)[:, :2]
+    linear = linear if view is None else view @ linear
+    size = np.ceil(np.abs(linear) @ (width, height)).astype(int) + 2
+    matrix = np.column_stack([linear, (size - 1) / 2 - linear @ ((width - 1) / 2, (height - 1) / 2)])
+    return trimmed(cv2.warpAffine(mask, matrix, size.tolist()))
 
 
 def rounded_box(height: int, width: int, radius: int) -> Image:

@@ -6,7 +6,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from table_controller.vision.reader.crops import Image
+from table_controller.vision.reader.crops import Floats, Image
 from training import paint
 from training.paint import Colour, any_colour, at_height, log_uniform, near, stamp
 from training.sources import Artwork, any_sign, any_suits, any_text, any_word
@@ -72,8 +72,8 @@ def _woven(rng: Random, side: int, colour: Colour) -> Image:
     return cv2.remap(tile, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
 
 
-def print_layout(rng: Random, picture: Image, glyph_px: float, dark: bool) -> None:
-    """Print words, numbers, suit symbols and boxes."""
+def print_layout(rng: Random, picture: Image, glyph_px: float, dark: bool, view: Floats) -> None:
+    """Print words, numbers, suit symbols and boxes, foreshortened by the 2x2 matrix `view`."""
     side, suits = picture.shape[0], any_suits(rng)
     colours = PRINTS if dark else PRINTS[3:]
     for _ in range(rng.randint(2, 9)):
@@ -89,13 +89,14 @@ def print_layout(rng: Random, picture: Image, glyph_px: float, dark: bool) -> No
             mask = paint.in_a_row([at_height(each, size) for each in suits.values()], round(size / 3))
         else:
             mask = _printed_box(rng, size, suit)
-        stamp(
-            picture,
-            paint.turned(mask, rng.uniform(0, 360)),
-            rng.uniform(0, side),
-            rng.uniform(0, side),
-            colour,
-        )
+        x, y, degrees = rng.uniform(0, side), rng.uniform(0, side), rng.uniform(0, 360)
+        if kind < 0.1:
+            # Dark lettering on a pale band, like the insurance line.
+            mask = np.pad(mask, round(size * rng.uniform(0.2, 0.6)))
+            band = near(rng, (190, 210, 225), 30)
+            stamp(picture, paint.turned(np.full_like(mask, 255), degrees, view), x, y, band)
+            colour = near(rng, rng.choice(FELTS), 20)
+        stamp(picture, paint.turned(mask, degrees, view), x, y, colour)
     for _ in range(rng.randrange(4)):
         centre, radius = (rng.randrange(side), rng.randrange(side)), round(log_uniform(rng, 15, 400))
         cv2.circle(
@@ -157,6 +158,31 @@ def paper(rng: Random, glyph_px: float) -> Image:
     word = any_text(rng, any_word(rng) + any_word(rng), glyph_px * 0.7)
     stamp(picture, word, *rng.choice([(x, y + glyph_px * 1.1), (width / 2, height / 2)]), ink)
     return paint.sprite(picture, paint.rounded_box(height, width, rng.randint(0, height // 8)))
+
+
+def total(rng: Random, glyph_px: float) -> Image:
+    """A hand's total in narrow white figures, with a soft shadow through which the card still shows."""
+    soft = rng.randint(2, 11)
+    figures = any_text(rng, f"{soft}/{soft + 10}" if rng.random() < 0.15 else str(rng.randint(4, 26)), 32)
+    figures = at_height(np.pad(figures, 10), glyph_px * rng.uniform(1, 1.7), rng.uniform(0.4, 0.8))
+    shadow = cv2.GaussianBlur(figures, (0, 0), glyph_px * rng.uniform(0.05, 0.15)) * rng.uniform(0.2, 0.9)
+    cover = np.maximum(figures, shadow.clip(0, 120).astype(np.uint8))
+    whiteness = cv2.divide(figures, cover, scale=255)
+    return paint.sprite(paint.coloured(whiteness, (0, 0, 0), (255, 255, 255)), cover)
+
+
+def badge(rng: Random, glyph_px: float) -> Image:
+    """What a stream draws over the cards: a total, bare or on a plate, or an emblem."""
+    number = any_text(rng, str(rng.randint(2, 26)), glyph_px * rng.uniform(0.6, 1.2))
+    number, kind = at_height(number, len(number), rng.uniform(0.5, 1)), rng.random()
+    if kind < 0.45:
+        return total(rng, glyph_px)
+    height = round(len(number) * rng.uniform(1.6, 3.5))
+    width = max(number.shape[1] + 4, round(height * rng.uniform(0.55, 1)))
+    plate, ink = ((235, 235, 235), (30, 30, 30)) if kind < 0.65 else ((40, 40, 40), rng.choice(PRINTS))
+    picture = paint.filled(height, width, near(rng, plate, 15))
+    stamp(picture, number if kind < 0.8 else at_height(any_sign(rng), height / 2), width / 2, height / 2, ink)
+    return paint.sprite(picture, paint.rounded_box(height, width, min(width, height) // rng.choice([2, 5])))
 
 
 def hand(rng: Random, card_px: float) -> Image:

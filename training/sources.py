@@ -70,9 +70,9 @@ def any_sign(rng: Random) -> Image:
     return lettered("DejaVuSans", rng.choice("★★☆$$€☀☺♪♔©"))
 
 
-def any_suits(rng: Random) -> dict[str, Image]:
-    if rng.random() < 0.65:
-        return stroke_suits(rng)
+def any_suits(rng: Random, for_cameras: bool = False) -> dict[str, Image]:
+    if rng.random() < (0.9 if for_cameras else 0.65):
+        return stroke_suits(rng, for_cameras)
     font = rng.choice(SUIT_FONTS)
     return {suit: lettered(font, sign) for suit, sign in SUIT_SIGNS.items()}
 

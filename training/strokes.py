@@ -67,6 +67,8 @@ class _Pen:
         ]
         round_three = [arc(0.05, 0, 0.93, waist + 0.02, between(185, 215), 460), belly]
         tails = [
+            # A hook inside the bowl, which crosses it and runs out along the foot.
+            [(0.22, 0.76), (0.38, 0.68), (0.55, 0.76), (0.72, 1.0), (0.86, 1.08), (1.05, 1.0)],
             [(between(0.35, 0.6), between(0.62, 0.8)), (between(1, 1.2), between(0.98, 1.1))],
             arc(0.45, 0.8, 1.4, between(1.08, 1.2), 180, 75),
             [*arc(-0.3, 0.66, 0.7, 1.1, 250, 350), (0.85, 1), (1.15, 1)],
@@ -148,7 +150,8 @@ def _mirrored(*halves: Stroke) -> Image:
     return trimmed(mask)
 
 
-def stroke_suits(rng: Random) -> dict[str, Image]:
+def stroke_suits(rng: Random, for_cameras: bool = False) -> dict[str, Image]:
+    """A deck that is made `for_cameras` parts its club's leaves well, so that no spade can pass for it."""
     between = rng.uniform
 
     def heart() -> Stroke:
@@ -167,12 +170,21 @@ def stroke_suits(rng: Random) -> dict[str, Image]:
     def disc(x: float, y: float, radius: float) -> Stroke:
         return [(x + radius * math.cos(n / 5), y + radius * math.sin(n / 5)) for n in range(32)]
 
-    pinch, body, radius = rng.choice([0.25, between(0.17, 0.27)]), between(0.76, 0.9), between(0.19, 0.255)
+    def pointed() -> Stroke:
+        """A spade's blade with straight or hollow sides, which is widest near its foot."""
+        shoulder = between(0.17, 0.27)
+        lobe = _curve((0, between(0.14, 0.3)), (0.08, -0.07), (0.5, -0.07), (0.5, shoulder))
+        return lobe + _curve(
+            (0.5, shoulder), (0.5, between(0.36, 0.5)), (between(0.1, 0.22), between(0.6, 0.76)), (0, 1)
+        )
+
+    pinch, body = rng.choice([0.25, between(0.17, 0.27)]), between(0.72, 0.9)
+    radius, blade = between(0.19, 0.225 if for_cameras else 0.255), rng.choice([heart, pointed])()
     edge, leaf_y = _curve((0, 0), (pinch, 0.5 - pinch), (0.5, 0.5)), between(0.55, 0.63)
     leaves = disc(0, radius, radius), disc(0.5 - radius, leaf_y, radius)
     return {
         "C": _mirrored(*leaves, [(0, 0.25), (between(0.03, 0.1), 0.4), (0.3, leaf_y), (0, leaf_y)], stem()),
         "D": _mirrored(edge + [(x, 1 - y) for x, y in reversed(edge)]),
         "H": _mirrored(heart()),
-        "S": _mirrored([(x * 0.92, (1 - y) * body) for x, y in heart()], stem()),
+        "S": _mirrored([(x * 0.92, (1 - y) * body) for x, y in blade], stem()),
     }

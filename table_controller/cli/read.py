@@ -35,7 +35,7 @@ def read(
         Path | None, typer.Option(metavar="DIR", help="Write each picture here, with what was read.")
     ] = None,
 ) -> None:
-    """Read the face-up cards in photographs, or the cards dealt in a film."""
+    """Read the cards in photographs, or the cards dealt in a film."""
     films = [path for path in paths if Path(path).suffix.lower() in FILM_SUFFIXES and not Path(path).is_dir()]
     if films and len(paths) > 1:
         fail(f"{films[0]} is a film. Give one film by itself, or only pictures.")
@@ -47,11 +47,16 @@ def read(
         _read_pictures(paths, as_json, draw)
 
 
+def _threads() -> int:
+    return min(MOST_THREADS, os.cpu_count() or 1)
+
+
 def _read_film(path: Path, as_json: bool) -> None:
     from table_controller.vision.film import FilmError, read_film
+    from table_controller.vision.reader import CardReader
 
     try:
-        for dealt in read_film(path):
+        for dealt in read_film(path, CardReader(threads=_threads())):
             x, y, at_s = round(dealt.x), round(dealt.y), round(dealt.at_s, 2)
             row = {"card": dealt.card, "at_s": at_s, "x": x, "y": y, "sideways": dealt.sideways}
             text = f"{at_s:7.2f} s  {dealt.card} at {x}, {y}{', sideways' if dealt.sideways else ''}"
@@ -88,7 +93,7 @@ def _read_pictures(paths: list[str], as_json: bool, draw: Path | None) -> None:
             draw.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             fail(f"The folder {draw} cannot be made ({error.strerror}). Give --draw another.")
-    reader, unread = CardReader(threads=min(MOST_THREADS, os.cpu_count() or 1)), 0
+    reader, unread = CardReader(threads=_threads()), 0
     console = Console(stderr=True)
     quiet = len(pictures) < 2 or not console.is_terminal
     # Rich would send redirected output to the bar's stream, which is right only if both are the terminal.
@@ -111,6 +116,8 @@ def _read_picture(reader: "CardReader", path: str, as_json: bool, draw: Path | N
     picture = load_picture(Path(path))
     started = time.perf_counter()
     cards = sorted(reader.read(picture), key=lambda card: card.centre_x)
+    backs = sorted(reader.read_backs(picture, faces=cards), key=lambda back: back.x)
+    is_mirrored = any(card.is_mirrored for card in cards)
     took_ms = (time.perf_counter() - started) * 1000
     if as_json:
         rows = [
@@ -122,9 +129,15 @@ def _read_picture(reader: "CardReader", path: str, as_json: bool, draw: Path | N
             }
             for card in cards
         ]
-        print(json.dumps({"image": path, "cards": rows, "ms": round(took_ms, 1)}), flush=True)
+        face_down = [
+            {"x": round(back.x), "y": round(back.y), "confidence": round(back.confidence, 3)}
+            for back in backs
+        ]
+        found = {"cards": rows, "face_down": face_down, "mirrored": is_mirrored}
+        print(json.dumps({"image": path, **found, "ms": round(took_ms, 1)}), flush=True)
     else:
-        name = typer.format_filename(path)
-        print(f"{name}: {' '.join(card.card for card in cards) or 'no cards'}", flush=True)
+        notes = [f"{len(backs)} face down"] * bool(backs) + ["mirrored picture"] * is_mirrored
+        faces = " ".join(card.card for card in cards) or ("no faces" if backs else "no cards")
+        print(f"{typer.format_filename(path)}: {faces}{''.join(f' ({note})' for note in notes)}", flush=True)
     if draw:
-        save_beside_others(draw_cards(picture, cards), draw, Path(path).stem)
+        save_beside_others(draw_cards(picture, cards, backs), draw, Path(path).stem)

@@ -12,10 +12,12 @@ from PIL import Image
 
 from table_controller.simulator.artwork import PX_PER_MM, Pixels
 from table_controller.simulator.motion import Pose
+from table_controller.vision.geometry import Point
 from table_controller.vision.layout import Cards, Layout, View, default_layout
 
 # OpenCV takes corners in sixteenths of a pixel.
 SHIFT = 4
+_SIDE_DISTANCE_MM = 2000
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,8 @@ class Optics:
     height_px: int
     index_mm: float
     boxes: int = field(default=7, kw_only=True)
+    # For a camera on the players' side: how far above the felt it is, seen from the middle of the table.
+    elevation_deg: float | None = field(default=None, kw_only=True)
 
     @property
     def px_per_mm(self) -> float:
@@ -59,9 +63,21 @@ class Optics:
     def layout(self) -> Layout:
         # The camera hangs over the players' side, a little askew, so the dealer's side looks narrower.
         plain = default_layout(self.boxes)
-        corners = ((0.046, 0.04), (0.957, 0.028), (0.996, 0.985), (0.008, 0.994))
+        corners: tuple[Point, ...] = ((0.046, 0.04), (0.957, 0.028), (0.996, 0.985), (0.008, 0.994))
+        if self.elevation_deg is not None:
+            corners = self._from_the_side(plain.view.felt_mm, math.radians(self.elevation_deg))
         view = View(felt_mm=plain.view.felt_mm, picture=corners)
         return plain.model_copy(update={"view": view, "cards": Cards(index_mm=self.index_mm)})
+
+    def _from_the_side(self, felt_mm: tuple[Point, ...], elevation: float) -> tuple[Point, ...]:
+        """Where these points fall in the picture, zoomed so that the end boxes just fit."""
+        points = []
+        for x_mm, y_mm in felt_mm:
+            across_mm, nearer_mm = x_mm - 900, y_mm - 500
+            zoom = self.px_per_mm * _SIDE_DISTANCE_MM / (_SIDE_DISTANCE_MM - nearer_mm * math.cos(elevation))
+            x, y = across_mm * zoom, nearer_mm * math.sin(elevation) * zoom
+            points.append((0.5 + x / self.width_px, 0.47 + y / self.height_px))
+        return tuple(points)
 
     def to_px(self, x_mm: float, y_mm: float) -> tuple[float, float]:
         x, y = self.layout.to_picture(x_mm, y_mm)

@@ -88,7 +88,7 @@ class Eye:
         if frame is None:
             return None
         outlines = [card.pose.outline(1.2) for card in watcher.cards.values()]
-        findings = check_picture(frame, watcher.layout, watcher.glyph_mm, outlines)
+        findings = check_picture(frame, watcher.layout, watcher.glyph_mm, outlines, self._reader)
         height, width = frame.shape[:2]
         cards = [
             {

@@ -21,7 +21,7 @@ from typing import Any
 from table_controller.vision import sightings
 from table_controller.vision.buffer import DEFAULT_BUFFER_MB
 from table_controller.vision.layout import Layout
-from table_controller.vision.sightings import CameraHealth, CameraState, CardRested, Sighting
+from table_controller.vision.sightings import BackRested, CameraHealth, CameraState, CardRested, Sighting
 from table_controller.vision.source import Source
 
 _STALL_S = 1.6
@@ -206,7 +206,7 @@ class CameraLink:
     def _take(self, message: dict[str, Any]) -> None:
         if "sighting" in message:
             sighting = sightings.from_json(message)
-            if isinstance(sighting, CardRested):
+            if isinstance(sighting, CardRested | BackRested):
                 self._next_track = max(self._next_track, sighting.track + 1)
             if not self._stalled:
                 self._pass_on(sighting)

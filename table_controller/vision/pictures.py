@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image as Pillow
 from PIL import ImageOps, UnidentifiedImageError
 
-from table_controller.vision.reader import ReadCard
+from table_controller.vision.reader import Back, ReadCard
 from table_controller.vision.reader.crops import Image
 
 SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff"})
@@ -59,9 +59,12 @@ def _as_bgr(picture: Pillow.Image) -> Image:
     return cv2.cvtColor(np.asarray(picture.convert("RGB")), cv2.COLOR_RGB2BGR)
 
 
-def draw_cards(bgr: Image, cards: Iterable[ReadCard]) -> Image:
-    """A copy with each index ringed and joined to its card's name and confidence."""
+def draw_cards(bgr: Image, cards: Iterable[ReadCard], backs: Iterable[Back] = ()) -> Image:
+    """A copy with each index ringed and joined to its card's name and confidence, and each back ringed."""
     drawn = bgr.copy()
+    for back in backs:
+        place, thickness = (round(back.x), round(back.y)), max(1, round(back.side_px / 40))
+        cv2.circle(drawn, place, round(back.side_px / 2), MARK, thickness, cv2.LINE_AA)
     for card in cards:
         thickness = max(1, round(card.size_px / 14))
         x, y = round(card.centre_x), round(card.centre_y)

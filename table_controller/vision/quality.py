@@ -1,4 +1,4 @@
-"""Whether a picture is good enough to read cards from: their size, the focus, glare and light."""
+"""Whether a picture is good enough to read cards from: their size, the focus, glare, light and mirroring."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,8 +8,8 @@ import numpy as np
 
 from table_controller.vision.frames import Array, Frame
 from table_controller.vision.layout import Layout, Zone
-from table_controller.vision.reader import SMALLEST_INDEX_PX
-from table_controller.vision.tracking.health import is_dark
+from table_controller.vision.reader import SMALLEST_INDEX_PX, CardReader
+from table_controller.vision.tracking.health import MIRRORED, is_dark
 from table_controller.vision.tracking.plane import Plane, window_round
 
 LEAST_GLYPH_PX = SMALLEST_INDEX_PX
@@ -26,7 +26,11 @@ class Finding:
 
 
 def check_picture(
-    frame: Frame, layout: Layout, glyph_mm: float | None = None, cards: Iterable[list[complex]] = ()
+    frame: Frame,
+    layout: Layout,
+    glyph_mm: float | None = None,
+    cards: Iterable[list[complex]] = (),
+    reader: CardReader | None = None,
 ) -> list[Finding]:
     """`glyph_mm` is a measured rank height. `cards` are outlines on the felt, whose white is not glare."""
     plane = Plane((frame.shape[1], frame.shape[0]), layout.view.felt_to_picture)
@@ -43,7 +47,15 @@ def check_picture(
         _size(glyphs_px),
         _focus(frame, plane, outlines, glyphs_px),
         _glare(sketch, plane, outlines, plane.fill(cards)),
+        *_mirror((reader or CardReader()).is_mirrored(frame)),
     ]
+
+
+def _mirror(is_mirrored: bool | None) -> list[Finding]:
+    """Only cards can tell."""
+    if is_mirrored is None:
+        return []
+    return [Finding(not is_mirrored, "mirror", MIRRORED if is_mirrored else "The picture is not mirrored.")]
 
 
 def _framing(layout: Layout) -> Finding:

@@ -11,7 +11,10 @@ import numpy as np
 from table_controller.vision.frames import Array, Frame
 from table_controller.vision.geometry import Point, bearing_deg
 from table_controller.vision.layout import Layout
+from table_controller.vision.reader import CardReader
 from table_controller.vision.sightings import (
+    BackGone,
+    BackRested,
     CameraHealth,
     CameraState,
     CardGone,
@@ -26,12 +29,13 @@ from table_controller.vision.tracking.aim import Aim
 from table_controller.vision.tracking.chips import Circle
 from table_controller.vision.tracking.deck import Pose
 from table_controller.vision.tracking.doze import Doze
+from table_controller.vision.tracking.face_down import FaceDownCards
 from table_controller.vision.tracking.health import Health, is_blank, is_dark
-from table_controller.vision.tracking.looking import IndexReader
-from table_controller.vision.tracking.plane import Plane
+from table_controller.vision.tracking.overhead import Overhead
+from table_controller.vision.tracking.plane import Plane, sketch_size_for
 from table_controller.vision.tracking.scene import Scene, alike, share
 from table_controller.vision.tracking.track import Track
-from table_controller.vision.tracking.tracker import LIVE, Tracker
+from table_controller.vision.tracking.tracker import Tracker
 
 MOST_SHIFT_MM = 50.0
 _MOVED_REACHES = 0.2
@@ -39,6 +43,7 @@ _TURNED = math.radians(12)
 # A repeated frame says nothing about stillness, unless it goes on, as in a film with no noise.
 _REPEAT_S = 0.25
 _NEW_LANDMARKS_S = 5.0
+_MIRROR_CHECK_S = 2.0
 # Sensor noise alone makes a few pixels of a card seem to move.
 _NOISY_SHARE = 0.05
 
@@ -58,7 +63,7 @@ class Watcher:
     def __init__(
         self,
         layout: Layout,
-        reader: IndexReader,
+        reader: CardReader,
         first_track: int = 1,
         aim: Aim | None = None,
         can_freeze: bool = True,
@@ -76,6 +81,7 @@ class Watcher:
         self._felt: _Felt | None = None
         self.is_felt_empty = False
         self._aimed_s = -math.inf
+        self._mirrored_s: float | None = None
 
     @property
     def glyph_mm(self) -> float | None:
@@ -112,7 +118,7 @@ class Watcher:
             return sightings
         shrunk = plane.shrink(frame)
         self._health.count(shrunk, at_s)
-        seems = self._seems(plane, shrunk, at_s)
+        seems = "mirrored" if self._is_mirrored(frame, at_s) else self._seems(plane, shrunk, at_s)
         if report := self._health.judge(seems, at_s):
             sightings.append(report)
         if self._health.state != "ok":
@@ -137,10 +143,18 @@ class Watcher:
         was_ok = self._health.state == "ok"
         self._plane, self._felt, self._health = None, None, Health()
         self.cards, self.is_felt_empty = {}, False
-        sketch_size = Plane(size).sketch_size
+        sketch_size = sketch_size_for(size)
         if self.aim and self.aim.reference.shape[::-1] != sketch_size:
             self.aim = None
         return [CameraHealth(at_s, "knocked", 0.0, "The camera's picture changed size.")] if was_ok else []
+
+    def _is_mirrored(self, frame: Frame, at_s: float) -> bool:
+        """Once cards have been seen in a mirror, only cards that are the right way round undo that."""
+        if self._felt and self._felt.tracker.is_mirrored:
+            self._mirrored_s = at_s
+        elif self._mirrored_s is not None and at_s - self._mirrored_s >= _MIRROR_CHECK_S:
+            self._mirrored_s = None if self._reader.is_mirrored(frame) is False else at_s
+        return self._mirrored_s is not None
 
     def _seems(self, plane: Plane, shrunk: Frame, at_s: float) -> CameraState:
         grey = cv2.cvtColor(shrunk, cv2.COLOR_BGR2GRAY)
@@ -172,6 +186,11 @@ class Watcher:
             sightings.append(CardGone(at_s, self.cards.pop(track.number or 0).track))
         for track in felt.tracker.cards:
             sightings += self._tell(track, at_s)
+        backs, backs_gone = felt.backs.step(frame, [*felt.tracker.cards, *felt.tracker.newcomers])
+        sightings += [BackGone(at_s, back.number) for back in backs_gone]
+        for back in backs:
+            place = self._place(back.pose, back.still_since_s)
+            sightings.append(BackRested(at_s, back.number, round(back.confidence, 3), **place))
         if felt.tracker.cards:
             self.is_felt_empty = False
         elif not self.is_felt_empty and felt.tracker.is_felt_empty:
@@ -189,21 +208,22 @@ class Watcher:
         reading = track.face, round(track.confidence, 3), track.is_steady
         if told is None:
             self.cards[number] = CardOnFelt(number, *reading, track.pose)
-            return [CardRested(at_s, number, *reading, **self._place(track))]
+            place = self._place(track.pose, track.still_since_s)
+            return [CardRested(at_s, number, *reading, **place, others=track.others, may_be=track.may_be)]
         sightings: list[Sighting] = []
         pose = told.pose
         if track.pose.reaches_from(pose) > _MOVED_REACHES or track.pose.skew_from(pose) > _TURNED:
             pose = track.pose
-            sightings.append(CardMoved(at_s, number, **self._place(track)))
+            sightings.append(CardMoved(at_s, number, **self._place(pose, track.still_since_s)))
         is_surer = track.is_steady and track.confidence > told.confidence + 0.05
         if (track.face, track.is_steady) != (told.face, told.steady) or is_surer:
-            sightings.append(CardRead(at_s, number, *reading))
+            sightings.append(CardRead(at_s, number, *reading, track.others))
         if sightings:
             self.cards[number] = CardOnFelt(number, *reading, pose)
         return sightings
 
-    def _place(self, track: Track) -> dict[str, Any]:
-        centre, down = track.pose.centre, track.pose.down
+    def _place(self, pose: Pose, still_since_s: float) -> dict[str, Any]:
+        centre, down = pose.centre, pose.down
         zone = self.layout.zone_at(centre.real, centre.imag)
         angle_deg = round(bearing_deg(down.real, down.imag), 1) % 180
         return {
@@ -212,7 +232,7 @@ class Watcher:
             "zone": zone,
             "angle_deg": round(angle_deg, 1),
             "sideways": self.layout.area(zone or "dealer").is_sideways(angle_deg),
-            "still_since_s": track.still_since_s,
+            "still_since_s": still_since_s,
         }
 
     def _renew_landmarks(self, felt: "_Felt", at_s: float) -> None:
@@ -237,7 +257,7 @@ class _Felt:
     """All that is forgotten when the camera fails."""
 
     def __init__(
-        self, watcher: Watcher, reader: IndexReader, plane: Plane, sketch: Frame, at_s: float
+        self, watcher: Watcher, reader: CardReader, plane: Plane, sketch: Frame, at_s: float
     ) -> None:
         layout = watcher.layout
 
@@ -249,13 +269,17 @@ class _Felt:
         self.table = plane.fill([table_outline(layout)]) & ~masked
         self.started_s = at_s
         self.doze = Doze(self.table)
-        self.scene = Scene(sketch, at_s, self.table, LIVE.rest_s)
-        self.tracker = Tracker(reader, plane, self.scene, LIVE, next_number)
+        self.scene = Scene(sketch, at_s, self.table)
+        overhead = Overhead(plane, self.table)
+        self.tracker = Tracker(reader, plane, overhead, self.scene, next_number)
+        self.backs = FaceDownCards(reader, plane, overhead, self.scene, layout.cards, next_number)
+        self._plane = plane
         self.circles = [Circle(box, plane, self.scene) for box in layout.boxes]
         self._in_circles = plane.fill(circle.outline for circle in self.circles)
 
     def occupied(self) -> Array:
-        return np.asarray(self.tracker.occupied() | self._in_circles)
+        backs = self._plane.fill(back.pose.outline(1.25) for back in self.backs.lying)
+        return np.asarray(self.tracker.occupied() | backs | self._in_circles)
 
     def shows_in(self, shrunk: Frame) -> bool:
         sample = shrunk[::8, ::8][self.table[::8, ::8]]

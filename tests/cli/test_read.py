@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
-from benchmarks.reader_live import card, region
+from rigs.drawn_cards import card, region
 from table_controller.cli.main import build_app
 
 
@@ -34,10 +34,19 @@ def hand(picture, tmp_path):
 def test_a_json_line_gives_the_path_as_given_and_each_card_at_an_index(hand):
     given = f"{hand.parent}/./hand.jpg"
     [row] = rows(read(given, "--json"))
-    assert (row["image"], list(row)) == (given, ["image", "cards", "ms"])
+    assert (row["image"], list(row)) == (given, ["image", "cards", "face_down", "mirrored", "ms"])
     ten, ace = row["cards"]
     assert (ten["card"], ace["card"], list(ten)) == ("TD", "AS", ["card", "x", "y", "confidence"])
     assert min(math.dist((ten["x"], ten["y"]), corner) for corner in ((62, 131), (158, 269))) < 5
+
+
+def test_face_down_cards_and_a_mirror_are_reported(tmp_path):
+    picture = region([(card("9D"), -45, 0), (card("back"), 45, 0)], 400, 2)
+    Image.fromarray(picture[:, ::-1, ::-1]).save(tmp_path / "hand.png")
+    assert read(tmp_path / "hand.png").stdout.endswith("hand.png: 9D (1 face down) (mirrored picture)\n")
+    [row] = rows(read(tmp_path / "hand.png", "--json"))
+    [nine], [back] = row["cards"], row["face_down"]
+    assert row["mirrored"] and nine["x"] > 200 and math.dist((back["x"], back["y"]), (110, 200)) < 12
 
 
 def _transparent(picture):
@@ -142,7 +151,7 @@ def test_a_film_gives_a_line_for_each_card(monkeypatch):
     from table_controller.vision import film
 
     dealt = [film.FilmCard("3C", 1.4, 610, 720, False), film.FilmCard("AC", 6.5, 2300, 1000, True)]
-    monkeypatch.setattr(film, "read_film", lambda path: iter(dealt))
+    monkeypatch.setattr(film, "read_film", lambda *_: iter(dealt))
     assert rows(read("deal.MP4", "--json"))[0] == {
         "card": "3C",
         "at_s": 1.4,

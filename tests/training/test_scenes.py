@@ -68,8 +68,20 @@ def test_the_finders_targets_decode_to_the_labels(shrink):
     assert all(examples.Shown(scene).nearest(pose)[0] < 0.01 for pose in poses)
 
 
+def test_a_mosaic_moves_each_labels_centre_and_suit_with_it():
+    scenes = [draw_scene(str(seed), Artwork()) for seed in range(4)]
+
+    def ways(labels):
+        return [point - complex(*each.pose[:2]) for each in labels for point in (each.centre, each.suit_at)]
+
+    before = ways(label for scene in scenes for label in scene.labels)
+    assert before and ways(examples.mosaic(scenes).labels) == pytest.approx(before)
+
+
 def test_a_correction_leads_to_the_truth():
-    poses, truths = np.random.default_rng(1).uniform((0, 0, -1, 6), (99, 99, 1, 30), (2, 20, 4))
+    poses, truths = np.random.default_rng(1).uniform(
+        (0, 0, -1, 6, -0.15, -0.15), (99, 99, 1, 30, 0.15, 0.15), (2, 20, 6)
+    )
     assert corrected(poses, examples.corrections(poses, truths)) == pytest.approx(truths)
 
 

@@ -1,6 +1,7 @@
 import cv2
 import pytest
 
+from rigs.real_cards import read_films
 from table_controller.vision.film import FilmError, read_film
 from tests.vision.felt_stage import LAYOUT, Stage, at, reader
 
@@ -46,6 +47,26 @@ def test_rounds_with_equal_cards_a_split_and_sweeps_list_each_card_once(tmp_path
     if not turned:
         x, y = LAYOUT.to_picture(*at(4)[:2])
         assert (cards[0].x, cards[0].y) == pytest.approx((1920 * x - 640, 1080 * y - 480), abs=6)
+
+
+def test_a_real_blackjack_dealer_is_read_in_order(shared):
+    for film in read_films(reader(), shared, slice(2, None, 2)):
+        assert film.listed == film.labelled
+
+
+@pytest.mark.parametrize("frames_per_s", [2, 60])
+def test_a_nudged_or_slid_card_is_listed_once_at_any_frame_rate(tmp_path, frames_per_s):
+    stage = Stage(frames_per_s)
+    nudged = stage.deal("7C", at(4))
+    stage.wait(0.5)
+    slid = stage.deal("KH", at(4, 90, 60))
+    stage.wait(0.5)
+    stage.slide(nudged, at(4, 14, 9, turn=10))
+    stage.slide(slid, at(4, -80, 60))
+    stage.deal("7C", at(4, 33, 41))
+    stage.wait(0.6)
+    path = write(tmp_path / "deal.mp4", (f[480:960, 640:1280] for f, _ in stage.frames()), frames_per_s)
+    assert [card.card for card in read_film(path, reader())] == ["7C", "KH", "7C"]
 
 
 def test_a_film_of_a_printed_felt_has_no_cards(tmp_path):

@@ -24,6 +24,10 @@ def test_a_good_picture_with_cards_on_it_passes():
     assert faults(picture()) == {}
 
 
+def test_a_mirrored_picture_fails_once_it_holds_cards():
+    assert faults(cv2.flip(picture(), 1)).keys() == {"mirror"}
+
+
 def test_standard_indices_are_too_small_at_1080p():
     found = faults(picture(), LAYOUT.model_copy(update={"cards": Cards(index_mm=7)}))
     assert "too small at boxes 1, 2, 3, 4, 5, 6, 7 and the dealer's area" in found["card size"]

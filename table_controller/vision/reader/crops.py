@@ -1,6 +1,10 @@
 """Upright crops around an index, cut in the same way for training and for reading.
 
-A pose is a row of (x, y, angle, size_px), with the meanings that `Index` gives them.
+A pose is a row of (x, y, angle, size_px, slant, slant): the place of the rank glyph's middle, the direction
+of its "down" and its height as they would be from straight above, and the slant at which it is really seen.
+
+The slant is a complex number s, which takes a step z in the picture to z + s * conjugate(z). A felt that is
+foreshortened to f of its depth has |s| = (1 - f) / (1 + f), whichever way a card is turned on it.
 """
 
 import math
@@ -13,6 +17,10 @@ from numpy.typing import NDArray
 
 Image = NDArray[Any]
 Floats = NDArray[np.floating[Any]]
+Complexes = NDArray[np.complexfloating[Any, Any]]
+POSE_COLUMNS = 6
+# Foreshortening to a quarter. At 1, a pose would be flat.
+MOST_SLANT = 0.6
 
 
 @dataclass(frozen=True)
@@ -28,8 +36,12 @@ class Window:
 
 # Room for a suit below the rank or beside it.
 INDEX_WINDOW = Window(48, 48, 16.0, 12.5, 15.0)
-# Room for the whole card, whichever corner the index is in.
-CARD_WINDOW = Window(64, 48, 31.5, 7.5, 3.0)
+# Turned from left to right, this is the index's window in a mirror image of the picture.
+MIRROR_WINDOW = Window(48, 48, 31.0, 12.5, 15.0)
+# Room for the whole card, whichever corner the index is in. Here a pose's size is the way to the centre.
+CARD_WINDOW = Window(56, 40, 27.5, 6.5, 16.0)
+# A face-down card, with as much again of what lies round it.
+BACK_WINDOW = Window(32, 32, 15.5, 15.5, 9.0)
 
 
 class Pyramid:
@@ -51,27 +63,21 @@ class Pyramid:
 
     def crops(self, poses: Floats, window: Window) -> Image:
         crops = np.empty((len(poses), window.height, window.width, 3), np.uint8)
-        for crop, (x, y, angle, size_px) in zip(crops, poses.tolist(), strict=True):
-            step = size_px / window.glyph_px
-            # Sampling much more sparsely than the pixels would skip thin strokes.
-            number = max(0, math.floor(math.log2(step) + 0.4))
-            shrink = 2**number
-            down_x, down_y = math.cos(angle) * step / shrink, math.sin(angle) * step / shrink
-            x, y = (x + 0.5) / shrink - 0.5, (y + 0.5) / shrink - 0.5
-            to_picture = np.array(
-                [
-                    [down_y, down_x, x - down_y * window.x - down_x * window.y],
-                    [-down_x, down_y, y + down_x * window.x - down_y * window.y],
-                ]
-            )
-            cv2.warpAffine(
-                self.level(number),
-                to_picture,
-                (window.width, window.height),
-                crop,
-                cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-            )
+        steps = zip(places(poses).tolist(), *(axis.tolist() for axis in axes(poses)), strict=True)
+        for crop, (at, right, down) in zip(crops, steps, strict=True):
+            self.cut(at, right, down, window, crop)
         return crops
+
+    def cut(self, at: complex, right: complex, down: complex, window: Window, crop: Image) -> None:
+        """Fills `crop` for one pose, given by its place and its `axes`."""
+        # Sampling much more sparsely than the pixels would skip thin strokes.
+        number = max(0, math.floor(math.log2(math.sqrt(abs(right * down)) / window.glyph_px) + 0.4))
+        shrink = 2**number
+        right, down = right / (shrink * window.glyph_px), down / (shrink * window.glyph_px)
+        first = (at + 0.5 + 0.5j) / shrink - (0.5 + 0.5j) - right * window.x - down * window.y
+        to_level = np.array([[right.real, down.real, first.real], [right.imag, down.imag, first.imag]])
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        cv2.warpAffine(self.level(number), to_level, (window.width, window.height), crop, flags)
 
 
 def normalised(crops: Image) -> Floats:
@@ -85,21 +91,47 @@ def normalised(crops: Image) -> Floats:
     return values.transpose(0, 3, 1, 2)
 
 
-def to_picture(poses: Floats, offsets: Floats) -> Floats:
+def places(poses: Floats) -> Complexes:
+    return np.asarray(poses[:, 0] + 1j * poses[:, 1])
+
+
+def slants(poses: Floats) -> Complexes:
+    return np.asarray(poses[:, 4] + 1j * poses[:, 5])
+
+
+def axes(poses: Floats) -> tuple[Complexes, Complexes]:
+    """The steps in the picture for one glyph height to the right on the card, and for one down it."""
+    down = poses[:, 3] * np.exp(1j * poses[:, 2])
+    leaning = slants(poses) * down.conj()
+    return -1j * (down - leaning), down + leaning
+
+
+def from_axes(at: Complexes, right: Complexes, down: Complexes) -> Floats:
+    """The poses that have these places and `axes`."""
+    upright = (down + 1j * right) / 2
+    slant = (down - upright) / upright.conj()
+    slant = slant / np.maximum(1, np.abs(slant) / MOST_SLANT)
+    return np.array([at.real, at.imag, np.angle(upright), np.abs(upright), slant.real, slant.imag]).T
+
+
+def to_picture(poses: Floats, offsets: Floats) -> Complexes:
     """The points that lie (right, down) of each pose, in glyph heights."""
-    cos, sin, size = np.cos(poses[:, 2]), np.sin(poses[:, 2]), poses[:, 3]
-    right, down = offsets[:, 0] * size, offsets[:, 1] * size
-    return np.stack([poses[:, 0] + right * sin + down * cos, poses[:, 1] - right * cos + down * sin], 1)
+    right, down = axes(poses)
+    return np.asarray(places(poses) + offsets[:, 0] * right + offsets[:, 1] * down)
 
 
-def to_glyph(poses: Floats, points: Floats) -> Floats:
-    """The inverse of `to_picture`."""
-    cos, sin, size = np.cos(poses[:, 2]), np.sin(poses[:, 2]), poses[:, 3]
-    dx, dy = (points[:, 0] - poses[:, 0]) / size, (points[:, 1] - poses[:, 1]) / size
-    return np.stack([dx * sin - dy * cos, dx * cos + dy * sin], 1)
+def to_glyph(poses: Floats, steps: Complexes) -> Complexes:
+    """Steps in the picture as right + down * 1j on each pose's card, in glyph heights."""
+    right, down = axes(poses)
+    area = (right.conj() * down).imag
+    return np.asarray(((steps.conj() * down).imag + 1j * (right.conj() * steps).imag) / area)
 
 
 def corrected(poses: Floats, corrections: Floats) -> Floats:
-    """Poses moved by rows of (right, down, turn, log of growth)."""
-    angles, sizes = poses[:, 2] + corrections[:, 2], poses[:, 3] * np.exp(corrections[:, 3])
-    return np.column_stack([to_picture(poses, corrections), angles, sizes])
+    """Poses changed by rows of (right, down, turn, log of growth, slant, slant), as seen in their crops."""
+    within = np.array(corrections, float)
+    within[:, 2], within[:, 3] = within[:, 2] + math.pi / 2, np.exp(within[:, 3])
+    within[:, 4:] = within[:, 4:].clip(-0.4, 0.4)
+    right, down = axes(poses)
+    at, across, along = (step.real * right + step.imag * down for step in (places(within), *axes(within)))
+    return from_axes(places(poses) + at, across, along)

@@ -21,6 +21,12 @@ class Index:
     centre_y: float
     # How far off the centre is likely to be.
     centre_error_px: float = 0.0
+    # How the card is foreshortened, as `crops` explains.
+    slant: complex = 0j
+    # Where the suit that was read lies, as x + y * 1j.
+    suit_at: complex | None = None
+    # The next likeliest faces, each with its chance.
+    others: tuple[tuple[str, float], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -36,3 +42,16 @@ class ReadCard:
     size_px: float
     confidence: float
     indices: tuple[Index, ...]
+    is_mirrored: bool = False
+
+
+@dataclass(frozen=True)
+class Back:
+    """A face-down card, centred on `x`, `y`. `side_px` is the square root of its area."""
+
+    x: float
+    y: float
+    # The direction of its long side, either way, as atan2(dy, dx).
+    angle: float
+    side_px: float
+    confidence: float

@@ -1,8 +1,8 @@
 """Merges corner indices into physical cards, keeping equal cards apart.
 
 Two indices can belong to one card only if they sit in different corners and point to the same centre.
-Indices of one face join first, the best fits leading. Then two slips are put right: a right-hand corner
-taken for a left-hand one, and one corner of a card misread.
+Indices of one face join first, the best fits leading. Then three slips are put right: a suit borrowed from
+the card on top, a right-hand corner taken for a left-hand one, and one corner of a card misread.
 """
 
 import cmath
@@ -18,15 +18,15 @@ MOST_TURN = math.radians(45)
 MOST_SIZE_RATIO = 2.3
 # Putting a slip right takes a closer fit than joining indices as they were read.
 CLOSE_FIT = 0.7
-# An index this confident is another card, not a misreading.
-BEYOND_DOUBT = 0.98
+# An index this confident is another card, not a misreading, unless the fit is closer still.
+BEYOND_DOUBT, SAME_CARD_FIT = 0.98, 0.45
 
 Group = list[Index]
 
 
 def merge_indices(indices: Iterable[Index]) -> list[ReadCard]:
     """Each physical card once, the most confident first."""
-    groups = sorted(_joined(list(indices)), key=_doubt)
+    groups = sorted(_with_own_suits(_joined(list(indices))), key=_doubt)
     four_cornered = any(len({_is_left(index) for index in group}) == 2 for group in groups)
     cards: list[Group] = []
     for group in groups:
@@ -51,12 +51,31 @@ def _joined(found: list[Index]) -> list[Group]:
     return [[found[number] for number in sorted(group)] for group in dict.fromkeys(groups.values())]
 
 
+def _with_own_suits(groups: list[Group]) -> list[Group]:
+    """A suit belongs to one card. Of two that claim it, the one that shows less has its own covered."""
+    kept: list[Group] = []
+    for group in sorted(groups, key=lambda group: (len(group) == 1, _doubt(group))):
+        own = [index for index in group if not any(_share_suit(index, i) for card in kept for i in card)]
+        kept += [own] if own else []
+    return kept
+
+
+def _share_suit(first: Index, second: Index) -> bool:
+    if first.suit_at is None or second.suit_at is None:
+        return False
+    return abs(first.suit_at - second.suit_at) < 0.45 * min(first.size_px, second.size_px)
+
+
 def _took(card: Group, weaker: Group, four_cornered: bool) -> bool:
     """Whether `weaker` is really part of `card`. If it shows the same face, it is added."""
     face, other = card[0].card, weaker[0].card
     if face != other:
         is_alike = face[0] == other[0] or face[1] == other[1]
-        return is_alike and 1 - _doubt(weaker) < BEYOND_DOUBT and _fits(card, weaker)
+        closest = SAME_CARD_FIT if 1 - _doubt(weaker) >= BEYOND_DOUBT else CLOSE_FIT
+        if not (is_alike and _fits(card, weaker, closest)):
+            return False
+        card[:] = [_disputed(index, weaker) for index in card]
+        return True
     if not four_cornered:
         return False
     mirrored = list(map(_mirrored, weaker))
@@ -71,9 +90,16 @@ def _took(card: Group, weaker: Group, four_cornered: bool) -> bool:
     return True
 
 
-def _fits(card: Group, others: Group) -> bool:
+def _disputed(index: Index, rivals: Group) -> Index:
+    """An index of a card whose other corners read otherwise is right only if those are wrong."""
+    own, against = index.confidence * _doubt(rivals), (1 - index.confidence) * (1 - _doubt(rivals))
+    chance = min(index.confidence, own / max(own + against, 1e-12))
+    return replace(index, confidence=chance, others=((rivals[0].card, 1 - chance),))
+
+
+def _fits(card: Group, others: Group, closest: float = CLOSE_FIT) -> bool:
     misfits = [_misfit(first, second) for first, second in product(card, others)]
-    return min(misfits) < CLOSE_FIT and max(misfits) < math.inf
+    return min(misfits) < closest and max(misfits) < math.inf
 
 
 def _centre(group: Group) -> complex:
@@ -86,9 +112,19 @@ def _is_same_place(card: Group, other: Group) -> bool:
     return skew < MOST_TURN / 2 and abs(_centre(card) - _centre(other)) < 0.17 * abs(_to_centre(card[0]))
 
 
+def _from_above(index: Index, step: complex) -> complex:
+    """A step in the picture near an index, with the slant taken out."""
+    return (step - index.slant * step.conjugate()) / (1 - abs(index.slant) ** 2)
+
+
+def _down(index: Index) -> complex:
+    down = _from_above(index, cmath.rect(1, index.angle))
+    return down / abs(down)
+
+
 def _to_centre(index: Index) -> complex:
-    """The way to the centre, with the glyph's down as the real axis."""
-    return complex(index.centre_x - index.x, index.centre_y - index.y) * cmath.rect(1, -index.angle)
+    """The way to the centre as seen from above, with the glyph's down as the real axis."""
+    return _from_above(index, complex(index.centre_x - index.x, index.centre_y - index.y)) / _down(index)
 
 
 def _is_left(index: Index) -> bool:
@@ -96,7 +132,8 @@ def _is_left(index: Index) -> bool:
 
 
 def _mirrored(index: Index) -> Index:
-    way = _to_centre(index).conjugate() * cmath.rect(1, index.angle)
+    way = _to_centre(index).conjugate() * _down(index)
+    way += index.slant * way.conjugate()
     return replace(index, centre_x=index.x + way.real, centre_y=index.y + way.imag)
 
 

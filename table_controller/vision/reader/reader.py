@@ -1,26 +1,33 @@
 """The reader: the finder proposes indices, the namer reads them, the centrer points to each one's card."""
 
+import cmath
 import math
-from importlib.resources import files
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
 import numpy as np
-import onnxruntime
 
 from table_controller.vision.reader import outputs
+from table_controller.vision.reader.backs import BackReader
 from table_controller.vision.reader.crops import (
     CARD_WINDOW,
-    INDEX_WINDOW,
+    Complexes,
     Floats,
     Image,
     Pyramid,
-    corrected,
+    axes,
+    from_axes,
     normalised,
+    places,
+    slants,
     to_picture,
 )
-from table_controller.vision.reader.findings import RANKS, SUITS, Index, ReadCard
+from table_controller.vision.reader.findings import RANKS, SUITS, Back, Index, ReadCard
 from table_controller.vision.reader.merge import merge_indices
+from table_controller.vision.reader.naming import FAINT, SURE, Named, Namer, chances
+from table_controller.vision.reader.network import Finder, Network
 
 # The least height of a rank glyph that a table should be built for.
 SMALLEST_INDEX_PX = 10
@@ -31,135 +38,208 @@ MOST_SEARCHED_PIXELS = 9_000_000
 AMPLE_GLYPH_PX = 14
 # Where the glyphs' size is known, the picture is shrunk until they are this tall.
 KNOWN_GLYPH_PX = 11
-FAINT, SURE = 0.15, 0.9
-MOST_LOOKS = 3
+# Cards foreshortened to 0.75, or more, are sought again in a picture that is stretched to undo it.
+STEEP_SLANT = 0.14
 # A card's corner may hold a covered index, so being one adds only this much to the log odds.
 MOST_SUPPORT = 1.0
-LEAST_FINDER_SCORE, LIKELY_SCORE = 0.15, 0.35
-OTHER_TURNS = (-1.5, -0.75, 0.75, 1.5)
+LEAST_FINDER_SCORE, LIKELY_SCORE = 0.2, 0.5
 LEAST_INDEX_CONFIDENCE = 0.5
 LEAST_CARD_CONFIDENCE = 0.7
+LEAST_OTHER_CHANCE = 0.01
 MOST_PROPOSALS = 600
-
-
-class _Network:
-    def __init__(self, model: bytes, threads: int) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        options.inter_op_num_threads = 1
-        # Spinning between pictures would take a core from the rest of the table.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
-
-    def __call__(self, batch: Image) -> Floats:
-        return np.asarray(self._session.run(None, {"pictures": np.ascontiguousarray(batch)})[0])
+MOST_MIRROR_TRIES = 8
+_FACES = [rank + suit for rank in RANKS for suit in SUITS]
 
 
 class CardReader:
     """Reads 8-bit BGR pictures. `weights` is a folder that training wrote, in place of the shipped one."""
 
     def __init__(self, threads: int = 1, weights: Path | None = None) -> None:
-        folder = weights or files(__package__) / "weights"
-        self._finder, self._namer, self._centrer = (
-            _Network((folder / f"{name}.onnx").read_bytes(), threads)
-            for name in ("finder", "namer", "centrer")
-        )
+        self._finder, self._namer = Finder("finder", threads, weights), Namer("namer", threads, weights)
+        self._centrer, self._backs = Network("centrer", threads, weights), BackReader(threads, weights)
 
     def read(self, bgr: Image) -> list[ReadCard]:
-        """The face-up cards in a whole photograph, each physical card once."""
-        cards = merge_indices(self._candidates(bgr, None))
-        return [card for card in cards if card.confidence >= LEAST_CARD_CONFIDENCE]
+        """The face-up cards in a whole photograph, each physical card once, even if it is mirrored."""
+        pyramid = _pyramid(bgr)
+        named = self._search(pyramid, None)
+        cards = self._cards(pyramid, named)
+        if self._may_be_mirrored(pyramid, named, cards):
+            pyramid = Pyramid(cv2.flip(bgr, 1))
+            turned_back = self._cards(pyramid, self._search(pyramid, None))
+            if _handedness(turned_back) > _handedness(cards):
+                return [_in_mirror(card, bgr.shape[1]) for card in turned_back]
+        return cards
 
     def read_indices(self, bgr: Image, glyph_px: float | None = None) -> list[Index]:
         """The corner indices. Given `glyph_px`, the rank's height, it searches at that scale alone."""
-        return [
-            index for index in self._candidates(bgr, glyph_px) if index.confidence >= LEAST_INDEX_CONFIDENCE
-        ]
+        pyramid = _pyramid(bgr)
+        indices = self._indices(pyramid, self._search(pyramid, glyph_px))
+        return [index for index in indices if index.confidence >= LEAST_INDEX_CONFIDENCE]
 
-    def _candidates(self, bgr: Image, glyph_px: float | None) -> list[Index]:
-        """The indices, with those too faint to report unless another corner bears them out."""
-        if bgr.dtype != np.uint8 or bgr.ndim != 3 or bgr.shape[2] != 3:
-            raise ValueError(f"The reader takes 8-bit BGR pictures, not {bgr.dtype} of shape {bgr.shape}.")
-        pyramid = Pyramid(bgr)
-        poses, answers = np.empty((0, 4)), np.empty((0, outputs.NAMER_OUTPUTS))
-        for scales in [[min(1.0, KNOWN_GLYPH_PX / glyph_px)]] if glyph_px else _searches(*bgr.shape[:2]):
-            sure = poses[_confidence(answers) > SURE]
+    def is_mirrored(self, bgr: Image) -> bool | None:
+        """Whether the picture is a mirror image; None if it holds no cards that tell."""
+        as_given, turned_back = (count_handed(self.read_indices(each)) for each in (bgr, cv2.flip(bgr, 1)))
+        return None if abs(as_given - turned_back) < 2 else turned_back > as_given
+
+    def read_backs(
+        self, bgr: Image, side_px: float | None = None, faces: Sequence[ReadCard] = ()
+    ) -> list[Back]:
+        """The face-down cards. Their size is `side_px`, the root of their area, or that of the `faces`."""
+        return self._backs.read(_pyramid(bgr), side_px, faces)
+
+    def _cards(self, pyramid: Pyramid, named: Named) -> list[ReadCard]:
+        indices = self._indices(pyramid, named)
+        cards = merge_indices(indices)
+        known = [index for card in cards for index in card.indices if index.confidence > SURE]
+        if halves := self._halves(pyramid, named, known):
+            cards = merge_indices([*(index for card in cards for index in card.indices), *halves])
+        return [card for card in cards if card.confidence >= LEAST_CARD_CONFIDENCE]
+
+    def _halves(self, pyramid: Pyramid, named: Named, known: list[Index]) -> list[Index]:
+        """Cards with no whole index, whose rank shows in one corner and whose suit in the opposite one."""
+        lone = named[(named.rank_confidences > SURE) & (named.confidences < SURE)]
+        lone = lone[outputs.distinct(lone.poses, lone.rank_confidences, 0.5)]
+        if not len(lone):
+            return []
+        centres = self._centres(pyramid, lone)[0]
+        is_new = np.ones(len(lone), bool)
+        for index in known:
+            centre, at = complex(index.centre_x, index.centre_y), complex(index.x, index.y)
+            is_new &= np.abs(centres - centre) > 0.3 * abs(centre - at)
+            is_new &= np.abs(places(lone.poses) - at) > 0.5 * index.size_px
+        if not is_new.any():
+            return []
+        halves = self._indices(pyramid, self._namer.complete(pyramid, lone[is_new], centres[is_new]))
+        # Pieced together, it must not outweigh a whole index that claims the same suit.
+        return [replace(half, confidence=SURE * half.confidence) for half in halves]
+
+    def _may_be_mirrored(self, pyramid: Pyramid, named: Named, cards: list[ReadCard]) -> bool:
+        """Whether as much reads in a mirror as without one. Two sure numbers settle that it will not."""
+        if sum(card.confidence > SURE and card.card[0] in "2345679T" for card in cards) > 1 or not len(named):
+            return False
+        poses = named.poses[np.argsort(-named.answers[:, outputs.RANK_SHOWS])[:MOST_MIRROR_TRIES]]
+        tries = np.concatenate([poses, np.add(poses, (0, 0, np.pi, 0, 0, 0))])
+        in_mirror = self._namer.name_in_mirror(pyramid, tries)
+        is_handed = ~np.isin(in_mirror.answers[:, outputs.RANK].argmax(1), [RANKS.index(r) for r in "A8"])
+        return int(np.sum(is_handed & (in_mirror.rank_confidences > 0.7))) >= max(1, count_handed(cards))
+
+    def _search(self, pyramid: Pyramid, glyph_px: float | None) -> Named:
+        named = Named.none()
+        shape = pyramid.level(0).shape
+        for scales in [[min(1.0, KNOWN_GLYPH_PX / glyph_px)]] if glyph_px else _searches(*shape[:2]):
+            sure = named.poses[named.confidences > SURE]
             if len(sure) and sure[:, 3].min() * scales[0] > 2 * AMPLE_GLYPH_PX:
                 break
-            proposed, scores = self._propose(pyramid, scales, sure)
-            named, first = self._name(pyramid, proposed)
-            turned, second = self._name_turned(
-                pyramid, proposed[(scores > LIKELY_SCORE) & (_confidence(first) < SURE)]
-            )
-            poses, answers = np.concatenate([poses, named, turned]), np.concatenate([answers, first, second])
-        confidences = _confidence(answers)
-        kept = outputs.distinct(poses, confidences, 0.5)
-        kept = [number for number in kept if confidences[number] >= FAINT]
-        return self._indices(pyramid, poses[kept], answers[kept]) if kept else []
+            found = [self._finder.find(pyramid, scale, LEAST_FINDER_SCORE) for scale in scales]
+            named += self._name_new(pyramid, found, sure)
+        sure = named.poses[named.confidences > SURE]
+        if not glyph_px and len(sure) > 1 and (upright := self._find_upright(pyramid, sure)):
+            named += self._name_new(pyramid, [upright], sure)
+        return named
 
-    def _propose(self, pyramid: Pyramid, scales: list[float], known: Floats) -> tuple[Floats, Floats]:
-        """The likely poses of indices other than those `known`, and their scores."""
-        found = [(known, np.full(len(known), np.inf)), *(self._find(pyramid, scale) for scale in scales)]
+    def _name_new(self, pyramid: Pyramid, found: list[tuple[Floats, Floats]], known: Floats) -> Named:
+        """Names what was found, apart from the indices that are `known`."""
+        found = [(known, np.full(len(known), np.inf)), *found]
         poses, scores = (np.concatenate(part) for part in zip(*found, strict=True))
         new = [n for n in outputs.distinct(poses, scores, 0.45) if n >= len(known)][:MOST_PROPOSALS]
-        return poses[new], scores[new]
+        named = self._namer.name(pyramid, poses[new])
+        failed = (scores[new] > LIKELY_SCORE) & (np.maximum(named.confidences, named.rank_confidences) < SURE)
+        return named + self._namer.name_turned(pyramid, poses[new][failed]) if failed.any() else named
 
-    def _find(self, pyramid: Pyramid, scale: float) -> tuple[Floats, Floats]:
-        number = max(0, math.floor(-math.log2(scale) + 1e-6))
-        picture, rest = pyramid.level(number), scale * 2**number
-        if min(picture.shape[:2]) * rest < 2 * outputs.STRIDE:
-            return np.empty((0, 4)), np.empty(0)
-        if abs(rest - 1) > 1e-6:
-            picture = cv2.resize(picture, None, fx=rest, fy=rest, interpolation=cv2.INTER_LINEAR)
-        return outputs.proposals(self._finder(picture[None])[0], LEAST_FINDER_SCORE, scale)
+    def _find_upright(self, pyramid: Pyramid, sure: Floats) -> tuple[Floats, Floats] | None:
+        """Searches the picture as it would look from above, if the sure indices agree on a steep slant."""
+        slant = complex(*np.median(sure[:, 4:], axis=0))
+        if abs(slant) < STEEP_SLANT:
+            return None
+        step = float(np.median(sure[:, 3])) / AMPLE_GLYPH_PX
+        number = max(0, math.floor(math.log2(step)))
+        picture, step = pyramid.level(number), step / 2**number
+        # The steps in the picture for one pixel of the stretched one.
+        across, down = step * (1 + slant), step * 1j * (1 - slant)
+        linear = np.array([[across.real, down.real], [across.imag, down.imag]])
+        height, width = picture.shape[:2]
+        corners = np.linalg.solve(linear, [[0, width, 0, width], [0, 0, height, height]])
+        size, origin = np.ptp(corners, axis=1).astype(int) + 1, linear @ corners.min(1)
+        if size.prod() > MOST_SEARCHED_PIXELS:
+            return None
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        stretched = cv2.warpAffine(picture, np.column_stack([linear, origin]), size.tolist(), None, flags)
+        poses, scores = self._finder.find(Pyramid(stretched), 1, LEAST_FINDER_SCORE)
+        at, *steps = ((z.real * across + z.imag * down) * 2**number for z in (places(poses), *axes(poses)))
+        at += (complex(*origin) + 0.5 + 0.5j) * 2**number - (0.5 + 0.5j)
+        return from_axes(at, *steps), scores
 
-    def _name(self, pyramid: Pyramid, poses: Floats) -> tuple[Floats, Floats]:
-        """Corrected poses and the namer's answers. It looks again where the first pose was poor."""
-        if not len(poses):
-            return poses, np.empty((0, outputs.NAMER_OUTPUTS))
-        answers = self._look(pyramid, poses)
-        again = np.ones(len(poses), bool)
-        for looks in range(1, MOST_LOOKS + 1):
-            moves = answers[:, outputs.CORRECTION] * outputs.CORRECTION_UNIT * again[:, None]
-            poses, move = corrected(poses, moves), np.abs(moves).max(1)
-            unsettled = (move > 0.22) | ((move > 0.06) & (_confidence(answers) < 0.97))
-            again = unsettled & (answers[:, outputs.IS_INDEX] > -3)
-            if looks == MOST_LOOKS or not again.any():
-                break
-            answers[again] = self._look(pyramid, poses[again])
-        # A false index seldom survives being seen at other sizes, and a faint true one often gains.
-        confidences = _confidence(answers)
-        doubtful = (confidences > FAINT) & (confidences < 0.95)
-        if doubtful.any():
-            others = [self._look(pyramid, poses[doubtful] * (1, 1, 1, growth)) for growth in (0.88, 1.14)]
-            answers[doubtful] = np.mean([answers[doubtful], *others], axis=0)
-        return poses, answers
+    def _centres(self, pyramid: Pyramid, named: Named) -> tuple[Complexes, Floats, Floats]:
+        """Each index's card: its centre, how far off that may be, and the log odds that there is one."""
+        whole = outputs.card_poses(named.poses, named.answers)
+        placed = self._centrer(normalised(pyramid.crops(whole, CARD_WINDOW)))
+        offsets = placed[:, outputs.CENTRE] * outputs.CENTRE_UNIT
+        offsets[placed[:, outputs.CENTRER_RIGHT] + named.answers[:, outputs.NAMER_RIGHT] > 0, 0] *= -1
+        errors = np.exp(placed[:, outputs.LOG_ERROR]) * outputs.CENTRE_UNIT * whole[:, 3]
+        return to_picture(whole, offsets), errors, placed[:, outputs.IS_CORNER]
 
-    def _name_turned(self, pyramid: Pyramid, poses: Floats) -> tuple[Floats, Floats]:
-        """Try other directions: seen at a slant, a pip beside the rank can pass for the suit below it."""
-        tries = (poses[:, None] + [(0, 0, turn, 0) for turn in OTHER_TURNS]).reshape(-1, 4)
-        turned, answers = self._name(pyramid, tries)
-        # So many tries give a false index more chances, so only a sure answer counts.
-        sure = _confidence(answers) > SURE
-        return turned[sure], answers[sure]
-
-    def _look(self, pyramid: Pyramid, poses: Floats) -> Floats:
-        return self._namer(normalised(pyramid.crops(poses, INDEX_WINDOW)))
-
-    def _indices(self, pyramid: Pyramid, poses: Floats, answers: Floats) -> list[Index]:
-        places = self._centrer(normalised(pyramid.crops(poses, CARD_WINDOW)))
+    def _indices(self, pyramid: Pyramid, named: Named) -> list[Index]:
+        """With those too faint to report unless another corner bears them out."""
+        confidences = named.confidences
+        named, confidences = named[confidences >= FAINT], confidences[confidences >= FAINT]
+        if not len(named := named[outputs.distinct(named.poses, confidences, 0.5)]):
+            return []
+        poses, answers = named.poses, named.answers
+        centres, errors, is_corner = self._centres(pyramid, named)
         # The centrer sees the whole card, and so gives a second opinion on whether there is one. Its
         # weight and bias are set on photographs and empty tables, where a false card is the worse fault.
-        answers[:, outputs.IS_INDEX] += np.minimum(2 * places[:, outputs.IS_CORNER] - 2, MOST_SUPPORT)
-        offsets = places[:, outputs.CENTRE].copy()
-        offsets[places[:, outputs.CENTRER_RIGHT] + answers[:, outputs.NAMER_RIGHT] > 0, 0] *= -1
-        errors = np.exp(places[:, outputs.LOG_ERROR]) * poses[:, 3]
-        rows = np.column_stack([poses, _confidence(answers), to_picture(poses, offsets), errors])
-        ranks, suits = answers[:, outputs.RANK].argmax(1), answers[:, outputs.SUIT].argmax(1)
+        answers[:, outputs.IS_INDEX] += np.minimum(2 * is_corner - 2, MOST_SUPPORT)
+        faces = chances(answers, outputs.RANK)[:, :, None] * chances(answers, outputs.SUIT)[:, None]
+        faces = faces.reshape(len(poses), -1) * outputs.sigmoid(answers[:, [outputs.IS_INDEX]])
+        columns = (
+            *(faces, np.argsort(-faces)[:, :4], places(poses), axes(poses)[1], centres),
+            *(errors, slants(poses), to_picture(poses, answers[:, outputs.SUIT_AT])),
+        )
         return [
-            Index(RANKS[rank] + SUITS[suit], *row)
-            for rank, suit, row in zip(ranks, suits, rows.tolist(), strict=True)
+            Index(
+                *(_FACES[best], at.real, at.imag, cmath.phase(down), abs(down), chance[best]),
+                *(centre.real, centre.imag, error, slant, suit_at),
+                tuple((_FACES[n], chance[n]) for n in others if chance[n] >= LEAST_OTHER_CHANCE),
+            )
+            for chance, (best, *others), at, down, centre, error, slant, suit_at in zip(
+                *(column.tolist() for column in columns), strict=True
+            )
         ]
+
+
+def count_handed(found: Iterable[Index | ReadCard]) -> int:
+    """How many are sure, and could not be so in a mirror, as an A or an 8 can."""
+    return sum(each.confidence > SURE and each.card[0] not in "A8" for each in found)
+
+
+def _handedness(cards: list[ReadCard]) -> float:
+    """The weight of evidence that cards are the right way round."""
+    indices = (index for card in cards for index in card.indices if card.card[0] not in "A8")
+    return -sum(math.log(1.001 - index.confidence) for index in indices)
+
+
+def _pyramid(bgr: Image) -> Pyramid:
+    if bgr.dtype != np.uint8 or bgr.ndim != 3 or bgr.shape[2] != 3:
+        raise ValueError(f"The reader takes 8-bit BGR pictures, not {bgr.dtype} of shape {bgr.shape}.")
+    return Pyramid(bgr)
+
+
+def _in_mirror(card: ReadCard, width: int) -> ReadCard:
+    """A card that was read in the picture turned back, at its place in the picture as it was given."""
+    last = width - 1
+    indices = tuple(
+        replace(
+            index,
+            x=last - index.x,
+            centre_x=last - index.centre_x,
+            angle=math.pi - index.angle,
+            slant=index.slant.conjugate(),
+            suit_at=index.suit_at and last - index.suit_at.conjugate(),
+        )
+        for index in card.indices
+    )
+    x, centre_x, angle = last - card.x, last - card.centre_x, math.pi - card.angle
+    return replace(card, x=x, centre_x=centre_x, angle=angle, indices=indices, is_mirrored=True)
 
 
 def _searches(height: int, width: int) -> list[list[float]]:
@@ -174,11 +254,3 @@ def _searches(height: int, width: int) -> list[list[float]]:
     # A small picture is enlarged last of all, for glyphs under the finder's range.
     enlarged = [2.0] if height * width * 2 <= ALWAYS_SEARCHED_PIXELS else []
     return [group for group in (always, *([scale] for scale in finer[::-1] + enlarged)) if group]
-
-
-def _confidence(answers: Floats) -> Floats:
-    """The chance that it is an index, and that both its rank and its suit are right."""
-    chance = outputs.sigmoid(answers[:, outputs.IS_INDEX])
-    for logits in (answers[:, outputs.RANK], answers[:, outputs.SUIT]):
-        chance = chance / np.exp(logits - logits.max(1, keepdims=True)).sum(1)
-    return chance

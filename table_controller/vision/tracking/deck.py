@@ -16,10 +16,10 @@ _REMEMBERED_CARDS = 9
 _MOST_SKEW = math.radians(30)
 _SURE = 0.8
 _GUESS_DOUBT = 1.3
+_MOST_SIZE_RATIO = 1.45
 # How far apart two corners may put their card's centre: along its diagonal, and across it, where an error in
 # an index's direction tells. Cascaded cards lie 0.8 reaches apart.
-_SLACK_TO_SCALE = (0.28, 0.5)
-_SLACK_UNKNOWN_SCALE = (0.4, 0.65)
+_SLACK_KNOWN_DECK = (0.28, 0.5)
 _SLACK_UNKNOWN_DECK = (0.55, 0.65)
 # Unequal faces are one card, with a corner misread, only if they fit closely.
 _SLACK_UNEQUAL = (0.12, 0.2)
@@ -41,6 +41,7 @@ class Corner:
     centre: complex
     slack: tuple[float, float] = _SLACK_UNKNOWN_DECK
     is_odd_size: bool = False
+    others: tuple[tuple[str, float], ...] = ()
 
     @property
     def reach(self) -> float:
@@ -115,8 +116,7 @@ class Glimpse:
 
 
 class Deck:
-    def __init__(self, is_true_to_scale: bool) -> None:
-        self._is_true_to_scale = is_true_to_scale
+    def __init__(self) -> None:
         self._cards: deque[tuple[Corner, bool]] = deque(maxlen=_REMEMBERED_CARDS)
         self._offset = 0j
         self._is_left_only = False
@@ -156,19 +156,11 @@ class Deck:
         """The deck's own measurements beat the reader's guess, which must suit every deck."""
         if self.glyph is None:
             return corner
-        most_ratio = 1.45 if self._is_true_to_scale else 2.0
-        if not 1 / most_ratio < corner.glyph / self.glyph < most_ratio:
+        if not 1 / _MOST_SIZE_RATIO < corner.glyph / self.glyph < _MOST_SIZE_RATIO:
             return replace(corner, is_odd_size=True)
         is_left = self._is_left_only or corner.offset.imag < 0
         offset = self._offset if is_left else self._offset.conjugate()
-        centre = corner.at + offset * corner.down
-        if self._is_true_to_scale:
-            return replace(corner, centre=centre, slack=_SLACK_TO_SCALE)
-        # Seen from the side, cards differ across the picture, and then the reader knows better.
-        is_same_side = is_left == (corner.offset.imag < 0)
-        if is_same_side and abs(centre - corner.guess) > 0.2 * self.reach:
-            return corner
-        return replace(corner, centre=centre, slack=_SLACK_UNKNOWN_SCALE)
+        return replace(corner, centre=corner.at + offset * corner.down, slack=_SLACK_KNOWN_DECK)
 
 
 def _skew(first: complex, second: complex) -> float:

@@ -16,12 +16,16 @@ _RECOVERY_S = 0.5
 _DARK_LEVEL = 32
 _RATE_FRAMES = 60
 _RATE_REPORT_S = 10.0
+MIRRORED = (
+    "The camera's picture is a mirror image. Switch off mirror or flip on the camera, and calibrate it."
+)
 _MESSAGES: dict[CameraState, str] = {
     "ok": "",
     "frozen": "The camera is sending the same picture again and again. Unplug it and plug it in again.",
     "dark": "The camera's picture is too dark. Check the lights, the lens and the exposure.",
     "covered": "The camera cannot see the felt. Take away whatever is in front of it.",
     "knocked": "The camera has moved. Turn it back, or calibrate it again at /calibrate.",
+    "mirrored": MIRRORED,
 }
 
 
@@ -74,7 +78,7 @@ class Health:
         if self.state is None:
             wait_s = 0.0 if seems == "ok" else _FAULT_S
         else:
-            wait_s = {"ok": _RECOVERY_S, "frozen": 0.0}.get(seems, _FAULT_S)
+            wait_s = {"ok": _RECOVERY_S, "frozen": 0.0, "mirrored": 0.0}.get(seems, _FAULT_S)
         is_change = seems != self.state and at_s - self._seems_since_s >= wait_s
         if is_change and self.state not in (None, "ok") and seems != "ok" and at_s - self._told_s < _FAULT_S:
             return None

@@ -3,12 +3,12 @@
 import cmath
 from dataclasses import dataclass
 from itertools import product
-from typing import Protocol
 
 from table_controller.vision.frames import Frame
-from table_controller.vision.reader import Index
+from table_controller.vision.reader import CardReader, Index, count_handed
 from table_controller.vision.tracking.deck import Corner, Deck, Pose
 from table_controller.vision.tracking.ink import Ink
+from table_controller.vision.tracking.overhead import Overhead
 from table_controller.vision.tracking.plane import Plane, Window, window_round
 from table_controller.vision.tracking.scene import Scene, share
 from table_controller.vision.tracking.track import index_window
@@ -26,10 +26,6 @@ _LEAST_PAPER_SQUARE_REACHES = 0.4
 _MOST_SECOND_LOOKS = 32
 
 
-class IndexReader(Protocol):
-    def read_indices(self, bgr: Frame, glyph_px: float | None = None) -> list[Index]: ...
-
-
 @dataclass(frozen=True)
 class _SecondLook:
     window: Window
@@ -38,10 +34,15 @@ class _SecondLook:
 
 
 class Looker:
-    def __init__(self, reader: IndexReader, plane: Plane, scene: Scene, deck: Deck) -> None:
+    def __init__(
+        self, reader: CardReader, plane: Plane, overhead: Overhead, scene: Scene, deck: Deck
+    ) -> None:
         self.ink = Ink(scene)
         self.has_seen_everything = False
         self._reader, self._plane, self._scene, self._deck = reader, plane, scene, deck
+        self._overhead = overhead
+        # How many indices have been read in a mirror since one was read as the camera shows it.
+        self.mirrored_indices = 0
         self._second_looks: list[_SecondLook] = []
         self._first_s = self._news_s = scene.now_s
         self._settling: list[Window] = []
@@ -104,46 +105,51 @@ class Looker:
         return self.ink.paper_pixels(around) > _LEAST_PAPER_SQUARE_REACHES * reach_px**2
 
     def _crop(self, window: Window, is_ample: bool) -> Window:
-        plane, deck = self._plane, self._deck
-        corners = product((window.left, window.right), (window.top, window.bottom))
-        outline = [plane.from_sketch(x, y) for x, y in corners]
+        overhead, deck = self._overhead, self._deck
+        outline = overhead.outline(window)
         if deck.glyph is None:
             # The layout's scale is not trusted yet: it may be the default one, on any picture.
-            share_of_frame = (1 / 8 if is_ample else 1 / 25) if plane.is_true_to_scale else 1 / 3
-            margin_px = share_of_frame * max(plane.frame_size)
+            margin_px = (1 / 8 if is_ample else 1 / 25) * max(overhead.size)
         else:
             # To guess a card's centre, the reader must see the card.
-            needs_card = is_ample or not plane.is_true_to_scale
-            margin = (_EDGE_GLYPHS + 0.5) * deck.glyph + needs_card * deck.reach
-            margin_px = plane.frame_px(margin, sum(outline) / 4)
-        return window_round(map(plane.to_frame, outline), margin_px, plane.frame_size)
+            margin = (_EDGE_GLYPHS + 0.5) * deck.glyph + is_ample * deck.reach
+            margin_px = overhead.px(margin, overhead.middle(window_round(outline, 0, overhead.size)))
+        return window_round(outline, margin_px, overhead.size)
 
     def _read(self, frame: Frame, crop: Window, at_every_scale: bool) -> list[Corner]:
-        plane, glyph_px = self._plane, None
+        overhead, glyph_px = self._overhead, None
         if self._deck.glyph is not None and not at_every_scale:
-            middle = plane.from_frame((crop.left + crop.right) / 2, (crop.top + crop.bottom) / 2)
-            glyph_px = plane.frame_px(self._deck.glyph, middle)
+            glyph_px = overhead.px(self._deck.glyph, overhead.middle(crop))
         corners = []
-        for tile in _tiles(crop) if plane.is_true_to_scale else [crop]:
-            for index in self._reader.read_indices(frame[tile.slices], glyph_px):
+        for tile in _tiles(crop):
+            picture = overhead.cut(frame, tile)
+            indices = self._reader.read_indices(picture, glyph_px)
+            if count_handed(indices) > 1:
+                self.mirrored_indices = 0
+            elif at_every_scale:
+                self.mirrored_indices += count_handed(
+                    self._reader.read_indices(picture[:, ::-1].copy(), None)
+                )
+            for index in indices:
                 if self._is_whole(index, tile) and self._is_at_rest(corner := self._corner(index, tile)):
                     corners.append(corner)
         return corners
 
     def _is_whole(self, index: Index, tile: Window) -> bool:
-        width, height = self._plane.frame_size
+        width, height = self._overhead.size
         x, y, edge_px = tile.left + index.x, tile.top + index.y, _EDGE_GLYPHS * index.size_px
         needed = window_round([(x, y)], edge_px, (width, height))
         return 0 <= x < width and 0 <= y < height and tile.union(needed) == tile
 
     def _corner(self, index: Index, tile: Window) -> Corner:
         def on_plane(point: complex) -> complex:
-            return self._plane.from_frame(tile.left + point.real, tile.top + point.imag)
+            return self._overhead.from_pixels(tile.left + point.real, tile.top + point.imag)
 
         at = complex(index.x, index.y)
         foot = on_plane(at + cmath.rect(index.size_px, index.angle)) - on_plane(at)
         centre = on_plane(complex(index.centre_x, index.centre_y))
-        return Corner(index.card, index.confidence, on_plane(at), foot / abs(foot), abs(foot), centre, centre)
+        place = on_plane(at), foot / abs(foot), abs(foot), centre, centre
+        return Corner(index.card, index.confidence, *place, others=index.others)
 
     def _is_at_rest(self, corner: Corner) -> bool:
         window = index_window(corner, self._plane)

@@ -1,8 +1,8 @@
 """The three sets of coordinates that tracking uses, and the ways between them.
 
 The *frame* is what the camera sent. The *sketch* is a small copy, held steady when the camera shifts, on
-which all per-pixel work is done. The *plane* is the felt in millimetres, or a film's own pixels. A point in
-the plane is a complex number, so that turning is multiplying.
+which all per-pixel work is done. The *plane* is the felt in millimetres. A point in the plane
+is a complex number, so that turning is multiplying.
 """
 
 import math
@@ -51,15 +51,17 @@ def window_round(points: Iterable[Point], margin: float, size: tuple[int, int]) 
     return Window(left, top, right, bottom)
 
 
+def sketch_size_for(frame_size: tuple[int, int]) -> tuple[int, int]:
+    width, height = frame_size
+    scale = min(1.0, math.sqrt(_SKETCH_PIXELS / (width * height)))
+    return max(1, round(width * scale)), max(1, round(height * scale))
+
+
 class Plane:
-    def __init__(self, frame_size: tuple[int, int], to_fractions: Matrix | None = None) -> None:
-        """`to_fractions` takes the plane to fractions of the frame. Without it, the plane is the frame."""
-        width, height = self.frame_size = frame_size
-        scale = min(1.0, math.sqrt(_SKETCH_PIXELS / (width * height)))
-        self.sketch_size = max(1, round(width * scale)), max(1, round(height * scale))
-        self.is_true_to_scale = to_fractions is not None
-        fractions = np.diag([1 / width, 1 / height, 1]) if to_fractions is None else np.array(to_fractions)
-        self._plane_to_sketch = _to_pixels(self.sketch_size) @ fractions
+    def __init__(self, frame_size: tuple[int, int], to_fractions: Matrix) -> None:
+        """`to_fractions` takes the plane to fractions of the frame."""
+        self.frame_size, self.sketch_size = frame_size, sketch_size_for(frame_size)
+        self._plane_to_sketch = _to_pixels(self.sketch_size) @ np.array(to_fractions)
         self._enlarge = _to_pixels(frame_size) @ np.linalg.inv(_to_pixels(self.sketch_size))
         self._to_sketch = _rows(self._plane_to_sketch)
         self._from_sketch = _rows(np.linalg.inv(self._plane_to_sketch))
@@ -93,11 +95,16 @@ class Plane:
     def from_sketch(self, x: float, y: float) -> complex:
         return complex(*project(self._from_sketch, x, y))
 
+    def scales(self, at: complex) -> tuple[float, float]:
+        """Pixels of the frame for a millimetre: where that is most, and where it is most foreshortened."""
+        here = complex(*self.to_frame(at))
+        across, down = (complex(*self.to_frame(at + step)) - here for step in (1, 1j))
+        mean, slant = abs(across - 1j * down) / 2, abs(across + 1j * down) / 2
+        return mean + slant, abs(mean - slant)
+
     def frame_px(self, length: float, at: complex) -> float:
         """How long a length on the plane looks, on average over its directions."""
-        here = self.to_frame(at)
-        across, down = (math.dist(here, self.to_frame(at + step)) for step in (1, 1j))
-        return length * math.sqrt(across * down)
+        return length * math.sqrt(math.prod(self.scales(at)))
 
     def sketch_px(self, length: float, at: complex) -> float:
         return self.frame_px(length, at) * self.sketch_size[0] / self.frame_size[0]

@@ -1,5 +1,6 @@
 """What each pixel of the sketch is doing: when it last changed, and whether it shows bare felt."""
 
+from collections import deque
 from typing import Any
 
 import cv2
@@ -11,6 +12,9 @@ _LEAST_CHANGE = 14
 _SHADOWED = (0.45, 1.4)
 _PLAINLY_LIT = (0.75, 1.3)
 _REFRESH_S = 1.0
+# A pixel that is still for this long is at rest.
+REST_S = 0.06
+_PAST_S, _PAST_STEP_S = 3.0, 0.09
 # Something that lies this long on a felt with no cards is part of the table.
 _FURNITURE_S = 20.0
 
@@ -50,13 +54,15 @@ class Changes:
 
 
 class Scene:
-    def __init__(self, sketch: Frame, at_s: float, watched: Array, rest_s: float) -> None:
-        """`watched` marks the pixels where a card could count. One that is still for `rest_s` is at rest."""
+    def __init__(self, sketch: Frame, at_s: float, watched: Array) -> None:
+        """`watched` marks the pixels where a card could count."""
         self.sketch = sketch
         self.grey = cv2.cvtColor(sketch, cv2.COLOR_BGR2GRAY)
         self.now_s = at_s
         self.watched = watched
-        self.rest_s = rest_s
+        self.rest_s = REST_S
+        # The last few seconds' sketches, each with its time.
+        self.past: deque[tuple[float, Frame]] = deque()
         self.least_change = float(_LEAST_CHANGE)
         self.felt_colour: Array = np.median(sketch[watched] if watched.any() else sketch[0], axis=0)
         self.paper_colour: Array | None = None
@@ -65,6 +71,10 @@ class Scene:
         self._refreshed_s = at_s
 
     def advance(self, sketch: Frame, at_s: float) -> None:
+        if not self.past or self.now_s - self.past[-1][0] >= _PAST_STEP_S:
+            self.past.append((self.now_s, self.sketch))
+        while self.past and self.past[0][0] < at_s - _PAST_S:
+            self.past.popleft()
         self.sketch, self.now_s = sketch, at_s
         self.grey = cv2.cvtColor(sketch, cv2.COLOR_BGR2GRAY)
         differences = np.sort(cv2.absdiff(self.grey[::16, ::16], self._changes.held[::16, ::16]), axis=None)

@@ -4,9 +4,11 @@ import math
 from collections import Counter, deque
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from table_controller.vision.frames import Array
+from table_controller.vision.sightings import Others
 from table_controller.vision.tracking.deck import Corner, Glimpse, Pose
 from table_controller.vision.tracking.ink import Ink
 from table_controller.vision.tracking.plane import Plane, Window
@@ -19,6 +21,7 @@ _STEADY_SHARE = 0.8
 _ONE_CORNER_STEADY_S = 0.5
 _PROBED_SCALE = 0.84
 _LEAST_LIKENESS = 0.75
+_SAME_LOOK = 0.93
 # Felt over this share of a card's place shows that it has left, if none of its indices is still there.
 _LEFT_SHARE = 0.1
 _ALL_FELT_SHARE = 0.9
@@ -33,10 +36,13 @@ class Mark:
     look: Array
 
     def shows_in(self, scene: Scene) -> bool:
-        now = _levelled(scene.grey[self.window.slices])
+        return self.is_like(scene.grey[self.window.slices], _LEAST_LIKENESS)
+
+    def is_like(self, patch: Array, least: float) -> bool:
+        now = _levelled(patch)
         power, known_power = float(now @ now), float(self.look @ self.look)
         has_contrast = power > 0.12 * known_power
-        return has_contrast and float(now @ self.look) > _LEAST_LIKENESS * math.sqrt(power * known_power)
+        return has_contrast and float(now @ self.look) > least * math.sqrt(power * known_power)
 
 
 def _levelled(patch: Array) -> Array:
@@ -55,6 +61,7 @@ class Track:
         self.confidence = 0.0
         self.is_steady = False
         self.was_sure = False
+        self.may_be: int | None = None
         self.readings: deque[tuple[Corner, ...]] = deque(maxlen=_REMEMBERED_READINGS)
         self.first_read_s = scene.now_s
         self.tries = 0
@@ -81,7 +88,7 @@ class Track:
             self.marks = [*marks, *fresh.values()]
         else:
             self.marks = list(fresh.values())
-            self.still_since_s = min(self._ink.still_since_s(mark.window) for mark in self.marks)
+            self.still_since_s = min(map(self._since_s, self.marks))
         if fresh or self.has_left:
             self._lay(Glimpse(self.corners).pose)
         self.is_showing, self.bare_share = True, 0.0
@@ -91,6 +98,17 @@ class Track:
     @property
     def corners(self) -> tuple[Corner, ...]:
         return tuple(mark.corner for mark in self.marks)
+
+    @property
+    def others(self) -> Others:
+        """What else its corners were read as, or nearly so, with the mean chance of each."""
+        corners = [corner for reading in self.readings for corner in reading]
+        chances: dict[str, float] = {}
+        for corner in corners:
+            for face, chance in ((corner.face, corner.confidence), *corner.others):
+                chances[face] = chances.get(face, 0) + chance / len(corners)
+        likeliest = sorted(chances.items(), key=lambda item: -item[1])
+        return tuple((face, round(p, 3)) for face, p in likeliest if face != self.face and p >= 0.01)[:3]
 
     def lies_as(self, glimpse: Glimpse) -> bool:
         """Whether the glimpse is of this card's place, or of a slight nudge from it."""
@@ -111,11 +129,11 @@ class Track:
     def move_to(self, newcomer: "Track") -> None:
         """The newcomer is this card in its new place."""
         readings = self.readings
-        told = {
-            name: getattr(self, name) for name in ("number", "face", "confidence", "is_steady", "was_sure")
-        }
-        vars(self).update(vars(newcomer), **told)
-        self.readings = deque([*readings, *newcomer.readings], _REMEMBERED_READINGS)
+        # Two corners that agree put right a suit that only one had shown.
+        is_corrected = newcomer.was_sure and newcomer.face != self.face
+        kept = ("number",) if is_corrected else ("number", "face", "confidence", "is_steady", "was_sure")
+        vars(self).update(vars(newcomer), **{name: getattr(self, name) for name in kept})
+        self.readings = deque([*(() if is_corrected else readings), *newcomer.readings], _REMEMBERED_READINGS)
 
     def has_mark_of(self, glimpse: Glimpse) -> bool:
         return any(mark.corner.is_at(corner) for mark in self.marks for corner in glimpse.corners)
@@ -144,6 +162,22 @@ class Track:
             self.is_showing = False
         elif not bare.size or share(bare & scene.is_still(self.probes)) > _LEFT_SHARE:
             self.left_s = scene.now_s
+
+    def _since_s(self, mark: Mark) -> float:
+        """When an index came to lie there, though an arm may have crossed it since."""
+        scene, part = self._scene, mark.window.slices
+        since_s = self._ink.still_since_s(mark.window)
+        was_hidden = False
+        for at_s, sketch in reversed(scene.past if mark.window.area else ()):
+            if at_s >= since_s:
+                continue
+            if share(alike(sketch[part], scene.felt_colour)) > 0.8:
+                break
+            if not mark.is_like(cv2.cvtColor(sketch[part], cv2.COLOR_BGR2GRAY), _SAME_LOOK):
+                was_hidden = True
+            elif was_hidden:
+                since_s = at_s
+        return since_s
 
     def _is_all_felt(self) -> bool:
         """An index is a few pixels of the sketch, so the print on the felt under it can pass for it."""

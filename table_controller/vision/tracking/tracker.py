@@ -9,7 +9,6 @@ A track ends only when its place is seen bare, so arms, chips and later cards ca
 time.
 """
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
@@ -17,8 +16,10 @@ from typing import Literal
 import numpy as np
 
 from table_controller.vision.frames import Array, Frame
+from table_controller.vision.reader import CardReader
 from table_controller.vision.tracking.deck import Deck, Glimpse
-from table_controller.vision.tracking.looking import IndexReader, Looker
+from table_controller.vision.tracking.looking import Looker
+from table_controller.vision.tracking.overhead import Overhead
 from table_controller.vision.tracking.plane import Plane
 from table_controller.vision.tracking.scene import Scene, alike, share
 from table_controller.vision.tracking.track import Track
@@ -33,20 +34,13 @@ _GONE_S = 0.25
 # A card that has left may be sliding to its new place under a hand.
 _GONE_UNDER_A_HAND_S = 1.2
 _GONE_IN_SHADOW_S = 2.5
-
-
-@dataclass(frozen=True)
-class Patience:
-    """A table must answer at once, where a film can wait to be sure."""
-
-    rest_s: float
-    # How long a newcomer waits to see an equal card's place, and how many reaches away that may be.
-    hidden_s: float
-    hidden_reaches: float
-
-
-LIVE = Patience(rest_s=0.06, hidden_s=2.0, hidden_reaches=4.5)
-FILM = Patience(rest_s=0.09, hidden_s=6.0, hidden_reaches=math.inf)
+# How long a newcomer waits to see an equal card's place, and how many reaches away that may be.
+_HIDDEN_S = 2.0
+_HIDDEN_REACHES = 4.5
+# A card that is nudged further than this keeps its suit: it is not taken for one of another.
+_NUDGE_REACHES = 0.6
+_SQUARELY_REACHES = 0.2
+_MIRRORED_INDICES = 2
 
 
 @dataclass
@@ -58,17 +52,21 @@ class Step:
 class Tracker:
     def __init__(
         self,
-        reader: IndexReader,
+        reader: CardReader,
         plane: Plane,
+        overhead: Overhead,
         scene: Scene,
-        patience: Patience,
         next_number: Callable[[], int],
     ) -> None:
         self.cards: list[Track] = []  # in the order in which they came to lie, so later ones are on top
         self.newcomers: list[Track] = []
-        self.deck = Deck(plane.is_true_to_scale)
-        self._plane, self._scene, self._patience, self._next_number = plane, scene, patience, next_number
-        self._looker = Looker(reader, plane, scene, self.deck)
+        self.deck = Deck()
+        self._plane, self._scene, self._next_number = plane, scene, next_number
+        self._looker = Looker(reader, plane, overhead, scene, self.deck)
+
+    @property
+    def is_mirrored(self) -> bool:
+        return self._looker.mirrored_indices >= _MIRRORED_INDICES
 
     @property
     def is_felt_empty(self) -> bool:
@@ -136,6 +134,9 @@ class Tracker:
             return True
         known = [*self.cards, *(other for other in self.newcomers if other.confidence > newcomer.confidence)]
         known = [card for card in known if not card.has_left and card.pose.reaches_from(newcomer.pose) < 4]
+        # What is left of a half-covered index can pass for another, of a card that lies just where it does.
+        if any(card.number and _lies_squarely_on(card, newcomer) for card in known):
+            return True
         hosts = [card for card in known if all(card.pose.covers(c.at) for c in newcomer.corners)]
         if not any(card.is_showing for card in hosts):
             return False
@@ -179,7 +180,7 @@ class Tracker:
     def _admit_newcomers(self) -> list[Track]:
         arrived = []
         for newcomer in sorted(self.newcomers, key=lambda track: track.still_since_s):
-            if newcomer.has_left or self._scene.now_s - newcomer.read_s > self._patience.hidden_s + 1:
+            if newcomer.has_left or self._scene.now_s - newcomer.read_s > _HIDDEN_S + 1:
                 self.newcomers.remove(newcomer)
                 continue
             origin = self._origin(newcomer) if _is_believable(newcomer) else "unknown"
@@ -204,9 +205,9 @@ class Tracker:
         return arrived
 
     def _origin(self, newcomer: Track) -> Track | Literal["new", "unknown"]:
-        equals = [card for card in self.cards if card.face == newcomer.face and not card.is_showing]
+        equals = [card for card in self.cards if not card.is_showing and _could_match(card, newcomer)]
         equals.sort(key=lambda card: newcomer.pose.reaches_from(card.pose))
-        is_patient = self._scene.now_s - newcomer.first_read_s < self._patience.hidden_s
+        is_patient = self._scene.now_s - newcomer.first_read_s < _HIDDEN_S
         # Equal cards may move together, so one that has left waits for a nearer one that is hidden.
         for card in equals:
             verdict = self._has_moved(card, newcomer)
@@ -214,6 +215,8 @@ class Tracker:
                 return card
             if verdict is None and is_patient:
                 return "unknown"
+            if verdict is None:
+                newcomer.may_be = newcomer.may_be or card.number
         return "new"
 
     def _has_moved(self, card: Track, newcomer: Track) -> bool | None:
@@ -231,7 +234,7 @@ class Tracker:
         ]
         margin = 0.5 * card.marks[0].corner.glyph
         uncovered = [m for m in card.marks if not any(c.pose.covers(m.corner.at, margin) for c in above)]
-        if reaches > self._patience.hidden_reaches or (not uncovered and any(c.is_showing for c in above)):
+        if reaches > _HIDDEN_REACHES or (not uncovered and any(c.is_showing for c in above)):
             return False
         exposed = [mark for mark in uncovered if not newcomer.pose.covers(mark.corner.at, margin)]
         if card.bare_share > 0.1 or not uncovered or not all(map(card.is_in_plain_view, exposed)):
@@ -275,6 +278,21 @@ class Tracker:
 
 def _mismatch(track: Track, glimpse: Glimpse) -> tuple[bool, bool, float]:
     return track.face != glimpse.face, not track.has_mark_of(glimpse), glimpse.pose.reaches_from(track.pose)
+
+
+def _lies_squarely_on(card: Track, newcomer: Track) -> bool:
+    is_there = (
+        card.pose.reaches_from(newcomer.pose) < _SQUARELY_REACHES and card.pose.skew_from(newcomer.pose) < 0.3
+    )
+    return is_there and card.face != newcomer.face
+
+
+def _could_match(card: Track, newcomer: Track) -> bool:
+    """A suit that only one corner showed may have been misread, or borrowed from the card on top."""
+    is_in_doubt = not (card.was_sure and newcomer.was_sure) and card.face[0] == newcomer.face[0]
+    return card.face == newcomer.face or (
+        is_in_doubt and newcomer.pose.reaches_from(card.pose) < _NUDGE_REACHES
+    )
 
 
 def _is_believable(newcomer: Track) -> bool:

@@ -79,6 +79,20 @@ def test_a_doubtful_misreading_of_one_corner_is_not_a_second_card():
     assert card.card == "3S"
 
 
+def test_sure_corners_that_disagree_are_one_card_in_doubt():
+    [card] = merge_indices(
+        corners("6S", 0j, ["top left"], confidence=0.992) + corners("6C", 0j, ["foot right"])
+    )
+    assert card.card == "6S" and card.confidence < 0.6 and card.indices[0].others[0][0] == "6C"
+
+
+def test_a_covered_rank_cannot_borrow_the_suit_of_the_card_on_top():
+    top_left, foot_right = corners("5D", 35 - 70j)
+    [covered] = corners("8D", 0j, ["top left"], confidence=0.9999)
+    cards = merge_indices([top_left, replace(foot_right, suit_at=8 - 30j), replace(covered, suit_at=6 - 31j)])
+    assert [card.card for card in cards] == ["5D"]
+
+
 def test_corners_that_agree_raise_the_confidence():
     [one], [two] = (merge_indices(corners("3S", 0j, names, confidence=0.8)) for names in (TWO[:1], TWO))
     assert one.confidence == pytest.approx(0.8)

@@ -4,11 +4,12 @@ import os
 import subprocess
 import sys
 
+import cv2
 import numpy as np
 import pytest
 
-from benchmarks.reader import HELD_OUT, Tally, photographs
-from benchmarks.reader_live import JUMBO_MM, PX_PER_MM, card, cascade, region
+from rigs.drawn_cards import JUMBO_MM, PX_PER_MM, card, cascade, region
+from rigs.real_cards import HELD_OUT, Tally, mirrored, photographs, score_stills, squashed
 from table_controller.game.cards import DECK
 from table_controller.simulator import artwork
 from table_controller.vision.pictures import load_picture
@@ -57,6 +58,31 @@ def test_equal_cards_are_counted(reader, count, step_mm, turn):
     assert faces(reader.read(region(laid, 360))) == ["8S"] * count
 
 
+@pytest.mark.parametrize("share", [0.6, 0.4])
+def test_foreshortened_cascades_are_read(reader, share):
+    for seed in range(8):
+        picture, hand = cascade(seed, 1.6)
+        assert faces(reader.read(squashed(share)(picture))) == sorted(face for face, _ in hand)
+
+
+@pytest.mark.parametrize("rank", "2679TJQK")
+def test_a_mirrored_card_is_turned_back_and_never_read_as_another(reader, rank):
+    picture = cv2.flip(region([(card(rank + "H"), -30, 0.3)], 256, 1.4), 1)
+    [found] = reader.read(picture)
+    assert (found.card, found.is_mirrored) == (rank + "H", True)
+    assert math.dist((found.centre_x, found.centre_y), (128 + 42, 128)) < 8
+    assert [index for index in reader.read_indices(picture) if index.confidence > 0.9] == []
+
+
+def test_a_back_is_found_with_its_direction_and_nothing_else_is_one(reader):
+    for turn in (0, 0.7, 1.6, 2.5):
+        [back] = reader.read_backs(region([(card("KS"), -50, turn), (card("back"), 50, turn)]))
+        assert math.dist((back.x, back.y), (128 + 50 * PX_PER_MM, 128)) < 8
+        assert abs(math.remainder(back.angle - turn - math.pi / 2, math.pi)) < 0.3
+    for thing in (card("QD"), card("TC"), artwork.banknote("10"), artwork.chips("25")):
+        assert reader.read_backs(region([(thing, 0, 0.4)])) == []
+
+
 def test_nothing_else_is_a_card(reader):
     things = [card("back"), card("cut"), artwork.banknote("10"), artwork.chips("5"), artwork.chips("100")]
     for number, thing in enumerate(things):
@@ -87,7 +113,7 @@ def test_a_small_card_is_found_in_a_large_picture(reader):
 @pytest.mark.parametrize("shape", [(0, 0), (1, 1), (3, 900), (900, 17), (33, 47)])
 def test_slivers_hold_no_cards(reader, shape):
     picture = np.zeros((*shape, 3), np.uint8)
-    assert reader.read(picture) == reader.read_indices(picture, 40) == []
+    assert reader.read(picture) == reader.read_indices(picture, 40) == reader.read_backs(picture) == []
 
 
 def test_a_picture_of_the_wrong_kind_is_refused(reader):
@@ -101,6 +127,13 @@ def test_the_runtime_keeps_no_telemetry(tmp_path):
     program = "from table_controller.vision.reader import CardReader; CardReader()"
     subprocess.run([sys.executable, "-c", program], env=environment, check=True)
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("change", [squashed(1), squashed(0.6), mirrored], ids=["as is", "low", "mirrored"])
+def test_real_blackjack_tables_keep_their_accuracy(reader, shared, change):
+    tally = score_stills(reader, change, shared)
+    assert tally.labelled > 100
+    assert tally.precision >= 0.98 and tally.recall >= 0.95, tally
 
 
 def test_a_fixed_sample_of_real_photographs_keeps_its_accuracy(reader, shared):
