@@ -189,7 +189,7 @@ def _deal(rng: Random, table: Table, deck: Deck, x: float, y: float) -> int:
         if is_studio and number < 2 and rng.random() < 0.35:
             # A stream writes a hand's total over the foot of one of its first cards.
             foot = deck.width * rng.uniform(-0.15, 0.55), deck.height * rng.uniform(0.2, 0.42), 1
-            totals.append((_turn(angle + turn) @ foot)[:2] + (x + dx, y + dy))
+            totals.append(np.add((_turn(angle + turn) @ foot)[:2], (x + dx, y + dy)))
     for at_x, at_y in totals:
         table.lay(Drawn(props.total(rng, deck.glyph_px)), at_x, at_y, angle + rng.gauss(0, 0.4))
     return count

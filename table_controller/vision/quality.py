@@ -33,7 +33,7 @@ def check_picture(
     reader: CardReader | None = None,
 ) -> list[Finding]:
     """`glyph_mm` is a measured rank height. `cards` are outlines on the felt, whose white is not glare."""
-    plane = Plane((frame.shape[1], frame.shape[0]), layout.view.felt_to_picture)
+    plane = Plane((frame.shape[1], frame.shape[0]), layout.view)
     sketch = plane.shrink(frame)
     if is_dark(cv2.cvtColor(sketch, cv2.COLOR_BGR2GRAY)):
         return [Finding(False, "light", "The picture is too dark. Check the lights, lens and exposure.")]

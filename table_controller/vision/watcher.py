@@ -21,12 +21,13 @@ from table_controller.vision.sightings import (
     CardMoved,
     CardRead,
     CardRested,
+    ChipsAdded,
     ChipsChanged,
     FeltEmpty,
     Sighting,
 )
 from table_controller.vision.tracking.aim import Aim
-from table_controller.vision.tracking.chips import Circle
+from table_controller.vision.tracking.chips import Circle, Stacks
 from table_controller.vision.tracking.deck import Pose
 from table_controller.vision.tracking.doze import Doze
 from table_controller.vision.tracking.face_down import FaceDownCards
@@ -111,7 +112,7 @@ class Watcher:
         size = frame.shape[1], frame.shape[0]
         if self._plane is None or self._plane.frame_size != size:
             sightings += self._start(size, at_s)
-        plane = self._plane = self._plane or Plane(size, self.layout.view.felt_to_picture)
+        plane = self._plane = self._plane or Plane(size, self.layout.view)
         # A picture that repeats may be frozen, and that is judged by counting frames.
         if self._felt and self._felt.doze.can_skip(frame, at_s) and not self._health.repeated_s:
             self._health.count_unseen(at_s)
@@ -196,7 +197,7 @@ class Watcher:
         elif not self.is_felt_empty and felt.tracker.is_felt_empty:
             self.is_felt_empty = True
             sightings.append(FeltEmpty(at_s))
-        sightings += [ChipsChanged(at_s, c.box, c.has_chips) for c in felt.circles if c.has_changed()]
+        sightings += felt.chips_seen()
         if felt.scene.is_due_a_refresh():
             felt.scene.refresh(felt.occupied(), bool(felt.tracker.cards))
         self._renew_landmarks(felt, at_s)
@@ -275,7 +276,19 @@ class _Felt:
         self.backs = FaceDownCards(reader, plane, overhead, self.scene, layout.cards, next_number)
         self._plane = plane
         self.circles = [Circle(box, plane, self.scene) for box in layout.boxes]
+        self._stacks = [Stacks(box, plane, self.scene) for box in layout.boxes]
         self._in_circles = plane.fill(circle.outline for circle in self.circles)
+
+    def chips_seen(self) -> list[Sighting]:
+        seen: list[Sighting] = []
+        faces = [track.pose for track in (*self.tracker.cards, *self.tracker.newcomers) if not track.has_left]
+        cards = [*faces, *(back.pose for back in self.backs.lying)]
+        for circle, stacks in zip(self.circles, self._stacks, strict=True):
+            if circle.has_changed():
+                seen.append(ChipsChanged(self.scene.now_s, circle.box, circle.has_chips))
+            if stacks.has_grown(circle.has_chips, cards):
+                seen.append(ChipsAdded(self.scene.now_s, circle.box))
+        return seen
 
     def occupied(self) -> Array:
         backs = self._plane.fill(back.pose.outline(1.25) for back in self.backs.lying)

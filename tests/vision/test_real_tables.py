@@ -7,7 +7,14 @@ import cv2
 import pytest
 
 from table_controller.simulator.optics import FULL_HD
-from table_controller.vision.sightings import BackGone, BackRested, CameraHealth, CardRead, CardRested
+from table_controller.vision.sightings import (
+    BackGone,
+    BackRested,
+    CameraHealth,
+    CardRead,
+    CardRested,
+    ChipsAdded,
+)
 from tests.vision.felt_stage import Stage, at, only, reader
 
 
@@ -118,3 +125,20 @@ def test_a_mirrored_camera_is_refused_and_names_no_card():
     assert (
         only(CameraHealth, seen)[-1].state == "mirrored" and "mirror" in only(CameraHealth, seen)[-1].message
     )
+
+
+@pytest.mark.parametrize("value", ["5", "25"])
+def test_a_second_stack_is_told_and_a_card_a_hand_or_a_moved_stack_is_not(value):
+    stage = Stage()
+    stake = stage.deal(value, at(4, 0, -120), "chips")
+    stage.wait(0.5)
+    stage.deal("9D", at(4, 0, -20))
+    stage.slide(stake, at(4, 18, -126))
+    stage.reach(at(4, -50, -130))
+    stage.wait(0.5)
+    stage.reach()
+    stage.wait(0.4)
+    assert not only(ChipsAdded, stage.watch())
+    stage.deal(value, at(4, -55, -120), "chips")
+    stage.wait(0.6)
+    assert [each.box for each in only(ChipsAdded, stage.watch())] == [4]

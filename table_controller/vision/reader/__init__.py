@@ -7,6 +7,6 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 from table_controller.vision.reader.findings import Back, Index, ReadCard
 from table_controller.vision.reader.merge import merge_indices
-from table_controller.vision.reader.reader import SMALLEST_INDEX_PX, CardReader, count_handed
+from table_controller.vision.reader.reader import SMALLEST_INDEX_PX, CardReader, handedness
 
-__all__ = ["SMALLEST_INDEX_PX", "Back", "CardReader", "Index", "ReadCard", "count_handed", "merge_indices"]
+__all__ = ["SMALLEST_INDEX_PX", "Back", "CardReader", "Index", "ReadCard", "handedness", "merge_indices"]

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 RANKS = "A23456789TJQK"
 SUITS = "CDHS"
+# No reading rules a face out more surely than this.
+LEAST_OTHER_CHANCE = 0.001
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import combinations, product
 
-from table_controller.vision.reader.findings import Index, ReadCard
+from table_controller.vision.reader.findings import LEAST_OTHER_CHANCE, Index, ReadCard
 
 # Perspective turns and scales one corner against another.
 MOST_TURN = math.radians(45)
-MOST_SIZE_RATIO = 2.3
+MOST_SIZE_RATIO = 2.6
 # Putting a slip right takes a closer fit than joining indices as they were read.
 CLOSE_FIT = 0.7
 # An index this confident is another card, not a misreading, unless the fit is closer still.
@@ -33,6 +33,18 @@ def merge_indices(indices: Iterable[Index]) -> list[ReadCard]:
         if not any(_took(card, group, four_cornered) for card in cards):
             cards.append(group)
     return sorted(map(_card, cards), key=lambda card: -card.confidence)
+
+
+def borrowers(indices: list[Index]) -> dict[Index, complex]:
+    """The indices that were read with the suit of another card, and where that suit lies."""
+    if not any(_share_suit(*pair) for pair in combinations(indices, 2)):
+        return {}
+    owners = [index for group in _with_own_suits(_joined(indices)) for index in group]
+    return {
+        index: owner.suit_at
+        for index, owner in product(indices, owners)
+        if index not in owners and owner.suit_at is not None and _share_suit(index, owner)
+    }
 
 
 def _joined(found: list[Index]) -> list[Group]:
@@ -92,9 +104,16 @@ def _took(card: Group, weaker: Group, four_cornered: bool) -> bool:
 
 def _disputed(index: Index, rivals: Group) -> Index:
     """An index of a card whose other corners read otherwise is right only if those are wrong."""
-    own, against = index.confidence * _doubt(rivals), (1 - index.confidence) * (1 - _doubt(rivals))
-    chance = min(index.confidence, own / max(own + against, 1e-12))
+    own, against = (
+        math.prod(_chance_of(face, each) for each in (index, *rivals))
+        for face in (index.card, rivals[0].card)
+    )
+    chance = min(index.confidence, own / (own + against))
     return replace(index, confidence=chance, others=((rivals[0].card, 1 - chance),))
+
+
+def _chance_of(face: str, index: Index) -> float:
+    return index.confidence if face == index.card else dict(index.others).get(face, LEAST_OTHER_CHANCE)
 
 
 def _fits(card: Group, others: Group, closest: float = CLOSE_FIT) -> bool:
@@ -147,6 +166,8 @@ def _misfit(first: Index, second: Index) -> float:
         return math.inf
     apart_px = math.hypot(first.centre_x - second.centre_x, first.centre_y - second.centre_y)
     allowed_px = 0.15 * (abs(_to_centre(first)) + abs(_to_centre(second)))
+    # A steep slant is measured less well, and each centre is put further off by it.
+    allowed_px *= 1 + abs(first.slant + second.slant) / 2
     return apart_px / (allowed_px + 2 * (first.centre_error_px + second.centre_error_px) + 1e-6)
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
+import cv2
 import numpy as np
 
 from table_controller.vision.reader import outputs
@@ -136,6 +137,15 @@ class Namer(Network):
         suits = to_glyph(ranks.poses, to_picture(poses, opposite[:, outputs.SUIT_AT]) - places(ranks.poses))
         answers[:, outputs.SUIT_AT] = np.column_stack([suits.real, suits.imag])
         return Named(ranks.poses, answers)[is_own]
+
+    def name_without(self, pyramid: Pyramid, poses: Floats, suits: Complexes) -> Named:
+        """One look at each pose, with paper in place of the suit that lies at each of `suits`."""
+        crops, window = pyramid.crops(poses, INDEX_WINDOW), INDEX_WINDOW
+        spots = to_glyph(poses, suits - places(poses)) * window.glyph_px + complex(window.x, window.y)
+        for crop, spot in zip(crops, spots.tolist(), strict=True):
+            paper = np.percentile(crop[4:24, 8:40], 75, axis=(0, 1)).tolist()
+            cv2.circle(crop, (round(spot.real), round(spot.imag)), round(0.7 * window.glyph_px), paper, -1)
+        return Named(poses, self(normalised(crops)))
 
     def name_in_mirror(self, pyramid: Pyramid, poses: Floats) -> Named:
         """One look at each pose, were the picture a mirror image."""

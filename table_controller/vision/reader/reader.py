@@ -24,8 +24,8 @@ from table_controller.vision.reader.crops import (
     slants,
     to_picture,
 )
-from table_controller.vision.reader.findings import RANKS, SUITS, Back, Index, ReadCard
-from table_controller.vision.reader.merge import merge_indices
+from table_controller.vision.reader.findings import LEAST_OTHER_CHANCE, RANKS, SUITS, Back, Index, ReadCard
+from table_controller.vision.reader.merge import borrowers, merge_indices
 from table_controller.vision.reader.naming import FAINT, SURE, Named, Namer, chances
 from table_controller.vision.reader.network import Finder, Network
 
@@ -45,7 +45,6 @@ MOST_SUPPORT = 1.0
 LEAST_FINDER_SCORE, LIKELY_SCORE = 0.2, 0.5
 LEAST_INDEX_CONFIDENCE = 0.5
 LEAST_CARD_CONFIDENCE = 0.7
-LEAST_OTHER_CHANCE = 0.01
 MOST_PROPOSALS = 600
 MOST_MIRROR_TRIES = 8
 _FACES = [rank + suit for rank in RANKS for suit in SUITS]
@@ -66,19 +65,19 @@ class CardReader:
         if self._may_be_mirrored(pyramid, named, cards):
             pyramid = Pyramid(cv2.flip(bgr, 1))
             turned_back = self._cards(pyramid, self._search(pyramid, None))
-            if _handedness(turned_back) > _handedness(cards):
+            if handedness(_all_indices(turned_back)) > handedness(_all_indices(cards)):
                 return [_in_mirror(card, bgr.shape[1]) for card in turned_back]
         return cards
 
     def read_indices(self, bgr: Image, glyph_px: float | None = None) -> list[Index]:
         """The corner indices. Given `glyph_px`, the rank's height, it searches at that scale alone."""
         pyramid = _pyramid(bgr)
-        indices = self._indices(pyramid, self._search(pyramid, glyph_px))
+        indices = self._with_own_suits(pyramid, self._search(pyramid, glyph_px))
         return [index for index in indices if index.confidence >= LEAST_INDEX_CONFIDENCE]
 
     def is_mirrored(self, bgr: Image) -> bool | None:
         """Whether the picture is a mirror image; None if it holds no cards that tell."""
-        as_given, turned_back = (count_handed(self.read_indices(each)) for each in (bgr, cv2.flip(bgr, 1)))
+        as_given, turned_back = (_count_handed(self.read_indices(each)) for each in (bgr, cv2.flip(bgr, 1)))
         return None if abs(as_given - turned_back) < 2 else turned_back > as_given
 
     def read_backs(
@@ -88,12 +87,25 @@ class CardReader:
         return self._backs.read(_pyramid(bgr), side_px, faces)
 
     def _cards(self, pyramid: Pyramid, named: Named) -> list[ReadCard]:
-        indices = self._indices(pyramid, named)
+        indices = self._with_own_suits(pyramid, named)
         cards = merge_indices(indices)
         known = [index for card in cards for index in card.indices if index.confidence > SURE]
         if halves := self._halves(pyramid, named, known):
             cards = merge_indices([*(index for card in cards for index in card.indices), *halves])
         return [card for card in cards if card.confidence >= LEAST_CARD_CONFIDENCE]
+
+    def _with_own_suits(self, pyramid: Pyramid, named: Named) -> list[Index]:
+        """An index that took another card's suit is read again with that one painted out."""
+        indices = self._indices(pyramid, named)
+        # In a cascade, a card that finds its own suit may take it from the next card down.
+        for _ in range(2):
+            if not (borrowed := borrowers(indices)):
+                break
+            rows = [np.abs(places(named.poses) - complex(each.x, each.y)).argmin() for each in borrowed]
+            again = self._namer.name_without(pyramid, named.poses[rows], np.array(list(borrowed.values())))
+            indices = [index for index in indices if index not in borrowed] + self._indices(pyramid, again)
+        borrowed = borrowers(indices)
+        return [index for index in indices if index not in borrowed]
 
     def _halves(self, pyramid: Pyramid, named: Named, known: list[Index]) -> list[Index]:
         """Cards with no whole index, whose rank shows in one corner and whose suit in the opposite one."""
@@ -121,7 +133,7 @@ class CardReader:
         tries = np.concatenate([poses, np.add(poses, (0, 0, np.pi, 0, 0, 0))])
         in_mirror = self._namer.name_in_mirror(pyramid, tries)
         is_handed = ~np.isin(in_mirror.answers[:, outputs.RANK].argmax(1), [RANKS.index(r) for r in "A8"])
-        return int(np.sum(is_handed & (in_mirror.rank_confidences > 0.7))) >= max(1, count_handed(cards))
+        return int(np.sum(is_handed & (in_mirror.rank_confidences > 0.7))) >= max(1, _count_handed(cards))
 
     def _search(self, pyramid: Pyramid, glyph_px: float | None) -> Named:
         named = Named.none()
@@ -204,18 +216,22 @@ class CardReader:
             for chance, (best, *others), at, down, centre, error, slant, suit_at in zip(
                 *(column.tolist() for column in columns), strict=True
             )
+            if chance[best] >= FAINT
         ]
 
 
-def count_handed(found: Iterable[Index | ReadCard]) -> int:
+def _count_handed(found: Iterable[Index | ReadCard]) -> int:
     """How many are sure, and could not be so in a mirror, as an A or an 8 can."""
     return sum(each.confidence > SURE and each.card[0] not in "A8" for each in found)
 
 
-def _handedness(cards: list[ReadCard]) -> float:
-    """The weight of evidence that cards are the right way round."""
-    indices = (index for card in cards for index in card.indices if card.card[0] not in "A8")
-    return -sum(math.log(1.001 - index.confidence) for index in indices)
+def handedness(indices: Iterable[Index]) -> float:
+    """The weight of evidence that a picture is the right way round: about 6 for each sure index."""
+    return -sum(math.log(1.001 - index.confidence) for index in indices if index.card[0] not in "A8")
+
+
+def _all_indices(cards: list[ReadCard]) -> list[Index]:
+    return [index for card in cards for index in card.indices]
 
 
 def _pyramid(bgr: Image) -> Pyramid:

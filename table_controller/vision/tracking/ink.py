@@ -11,14 +11,13 @@ import numpy as np
 
 from table_controller.vision.frames import Array
 from table_controller.vision.tracking.plane import Window
-from table_controller.vision.tracking.scene import Changes, Pixels, Scene, alike, share
+from table_controller.vision.tracking.scene import WHITE, Changes, Pixels, Scene, alike, share
 
 _GROUND = np.ones((7, 7), np.uint8)
 _DARKEST_PAPER = 50
 _LEAST_INK = 36
 _LEAST_NEWS_PIXELS = 3
 _CELL_PX = 6
-_WHITE = np.full(3, 200)
 
 
 class Ink:
@@ -98,7 +97,7 @@ class Ink:
     def _is_paper(self, colours: Array) -> Array:
         """Until a card has shown what paper looks like in this light, anything but the felt will do."""
         scene = self._scene
-        is_white = alike(colours, _WHITE, (0.55, 2))
+        is_white = alike(colours, WHITE, (0.55, 2))
         if scene.paper_colour is None:
             return np.asarray(is_white | ~alike(colours, scene.felt_colour, (0, 1.2)))
         return np.asarray(is_white | alike(colours, scene.paper_colour, (0.5, 2)))

@@ -4,8 +4,10 @@ import cmath
 from dataclasses import dataclass
 from itertools import product
 
+import cv2
+
 from table_controller.vision.frames import Frame
-from table_controller.vision.reader import CardReader, Index, count_handed
+from table_controller.vision.reader import CardReader, Index, handedness
 from table_controller.vision.tracking.deck import Corner, Deck, Pose
 from table_controller.vision.tracking.ink import Ink
 from table_controller.vision.tracking.overhead import Overhead
@@ -24,6 +26,8 @@ _SECOND_LOOK_S = 0.25
 _LOOKS = 3
 _LEAST_PAPER_SQUARE_REACHES = 0.4
 _MOST_SECOND_LOOKS = 32
+# Weights of evidence. The most is capped, so that a camera that is set to mirror later is still noticed.
+_MIRRORED, _RIGHT_WAY_ROUND, _MOST_HANDEDNESS = -16.0, 20.0, 50.0
 
 
 @dataclass(frozen=True)
@@ -41,11 +45,15 @@ class Looker:
         self.has_seen_everything = False
         self._reader, self._plane, self._scene, self._deck = reader, plane, scene, deck
         self._overhead = overhead
-        # How many indices have been read in a mirror since one was read as the camera shows it.
-        self.mirrored_indices = 0
+        # The weight of evidence that the picture is the right way round, and not a mirror image.
+        self._handedness = 0.0
         self._second_looks: list[_SecondLook] = []
         self._first_s = self._news_s = scene.now_s
         self._settling: list[Window] = []
+
+    @property
+    def is_mirrored(self) -> bool:
+        return self._handedness < _MIRRORED
 
     def look(self, frame: Frame, wanted: list[Window], known: list[Pose]) -> list[Corner]:
         """Reads what has just come to rest, the `wanted` windows, and print on no `known` card."""
@@ -122,18 +130,19 @@ class Looker:
             glyph_px = overhead.px(self._deck.glyph, overhead.middle(crop))
         corners = []
         for tile in _tiles(crop):
-            picture = overhead.cut(frame, tile)
-            indices = self._reader.read_indices(picture, glyph_px)
-            if count_handed(indices) > 1:
-                self.mirrored_indices = 0
-            elif at_every_scale:
-                self.mirrored_indices += count_handed(
-                    self._reader.read_indices(picture[:, ::-1].copy(), None)
-                )
-            for index in indices:
+            for index in self._unmirrored(overhead.cut(frame, tile), glyph_px, at_every_scale):
                 if self._is_whole(index, tile) and self._is_at_rest(corner := self._corner(index, tile)):
                     corners.append(corner)
         return corners
+
+    def _unmirrored(self, picture: Frame, glyph_px: float | None, is_thorough: bool) -> list[Index]:
+        """The indices, unless the picture reads better in a mirror, where a 9 can pass for a queen."""
+        indices = self._reader.read_indices(picture, glyph_px)
+        weight = handedness(indices)
+        if self._handedness < _RIGHT_WAY_ROUND or (is_thorough and not weight):
+            weight -= handedness(self._reader.read_indices(cv2.flip(picture, 1), glyph_px))
+        self._handedness = min(self._handedness + weight, _MOST_HANDEDNESS)
+        return indices if weight >= 0 else []
 
     def _is_whole(self, index: Index, tile: Window) -> bool:
         width, height = self._overhead.size

@@ -12,6 +12,7 @@ from table_controller.vision.tracking.plane import Plane, Window
 # Foreshortening milder than this troubles the reader less than resampling would.
 _RECTIFIED_BELOW = 0.8
 _MOST_SIDE_PX = 8000
+_GRID_STEP_PX = 16
 
 
 class Overhead:
@@ -56,10 +57,10 @@ class Overhead:
     def cut(self, frame: Frame, window: Window) -> Frame:
         if self._px_per_mm is None:
             return frame[window.slices]
-        size = window.right - window.left, window.bottom - window.top
-        corners = list(product((0, size[0]), (0, size[1])))
-        in_frame = [
-            self._plane.to_frame(self.from_pixels(window.left + x, window.top + y)) for x, y in corners
-        ]
-        to_frame = cv2.getPerspectiveTransform(np.array(corners, np.float32), np.array(in_frame, np.float32))
-        return cv2.warpPerspective(frame, to_frame, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+        # The lens bends the map, but gently, so it is worked out on a coarse grid and filled in.
+        width, height, step = window.right - window.left, window.bottom - window.top, _GRID_STEP_PX
+        xs, ys = (np.arange(-step, length + 2 * step, step) + (step - 1) / 2 for length in (width, height))
+        nodes = self._origin + (window.left + xs + 1j * (window.top + ys[:, None])) / self._px_per_mm
+        coarse = np.dstack(self._plane.grid_to_frame(nodes)).astype(np.float32)
+        fine = cv2.resize(coarse, None, fx=step, fy=step)[step : step + height, step : step + width]
+        return cv2.remap(frame, fine[..., 0], fine[..., 1], cv2.INTER_LINEAR)

@@ -14,6 +14,7 @@ import numpy as np
 
 from table_controller.vision.frames import Array, Frame, shrink
 from table_controller.vision.geometry import Matrix, Point, project
+from table_controller.vision.layout import View
 
 _SKETCH_PIXELS = 480 * 270
 
@@ -58,21 +59,19 @@ def sketch_size_for(frame_size: tuple[int, int]) -> tuple[int, int]:
 
 
 class Plane:
-    def __init__(self, frame_size: tuple[int, int], to_fractions: Matrix) -> None:
-        """`to_fractions` takes the plane to fractions of the frame."""
+    def __init__(self, frame_size: tuple[int, int], view: View) -> None:
         self.frame_size, self.sketch_size = frame_size, sketch_size_for(frame_size)
-        self._plane_to_sketch = _to_pixels(self.sketch_size) @ np.array(to_fractions)
-        self._enlarge = _to_pixels(frame_size) @ np.linalg.inv(_to_pixels(self.sketch_size))
-        self._to_sketch = _rows(self._plane_to_sketch)
-        self._from_sketch = _rows(np.linalg.inv(self._plane_to_sketch))
+        self._view = view
         self.set_shift(None)
 
     def set_shift(self, shift: Array | None) -> None:
         """The 2x3 motion, in sketch pixels, from where the camera pointed to where it points now."""
         self.shift = shift
         moved = np.eye(3) if shift is None else np.vstack([shift, [0, 0, 1]])
-        plane_to_frame = self._enlarge @ moved @ self._plane_to_sketch
-        self._to_frame, self._from_frame = _rows(plane_to_frame), _rows(np.linalg.inv(plane_to_frame))
+        in_sketch = _to_pixels(self.sketch_size)
+        to_frame = _to_pixels(self.frame_size) @ np.linalg.inv(in_sketch) @ moved @ in_sketch
+        # These go between the frame and fractions of the picture as it was calibrated.
+        self._to_frame, self._from_frame = _rows(to_frame), _rows(np.linalg.inv(to_frame))
 
     def shrink(self, frame: Frame) -> Frame:
         return shrink(frame, self.sketch_size)
@@ -84,16 +83,20 @@ class Plane:
         return cv2.warpAffine(shrunk, self.shift, self.sketch_size, None, flags, cv2.BORDER_REPLICATE)
 
     def to_frame(self, point: complex) -> Point:
-        return project(self._to_frame, point.real, point.imag)
+        return project(self._to_frame, *self._view.to_picture(point.real, point.imag))
+
+    def grid_to_frame(self, points: Array) -> tuple[Array, Array]:
+        return project(self._to_frame, *self._view.to_picture(points.real, points.imag))
 
     def from_frame(self, x: float, y: float) -> complex:
-        return complex(*project(self._from_frame, x, y))
+        return complex(*self._view.to_felt(*project(self._from_frame, x, y)))
 
     def to_sketch(self, point: complex) -> Point:
-        return project(self._to_sketch, point.real, point.imag)
+        x, y = self._view.to_picture(point.real, point.imag)
+        return x * self.sketch_size[0] - 0.5, y * self.sketch_size[1] - 0.5
 
     def from_sketch(self, x: float, y: float) -> complex:
-        return complex(*project(self._from_sketch, x, y))
+        return complex(*self._view.to_felt((x + 0.5) / self.sketch_size[0], (y + 0.5) / self.sketch_size[1]))
 
     def scales(self, at: complex) -> tuple[float, float]:
         """Pixels of the frame for a millimetre: where that is most, and where it is most foreshortened."""

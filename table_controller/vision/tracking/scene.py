@@ -18,6 +18,8 @@ _PAST_S, _PAST_STEP_S = 3.0, 0.09
 # Something that lies this long on a felt with no cards is part of the table.
 _FURNITURE_S = 20.0
 
+WHITE = np.full(3, 200)
+
 Pixels = Any  # whatever indexes an array: a window's slices, or rows and columns
 
 

@@ -40,7 +40,6 @@ _HIDDEN_REACHES = 4.5
 # A card that is nudged further than this keeps its suit: it is not taken for one of another.
 _NUDGE_REACHES = 0.6
 _SQUARELY_REACHES = 0.2
-_MIRRORED_INDICES = 2
 
 
 @dataclass
@@ -66,7 +65,7 @@ class Tracker:
 
     @property
     def is_mirrored(self) -> bool:
-        return self._looker.mirrored_indices >= _MIRRORED_INDICES
+        return self._looker.is_mirrored
 
     @property
     def is_felt_empty(self) -> bool:
