@@ -110,7 +110,7 @@ class Stacks:
         # What is broad and not paper lies over a card, and joins a hand to its arm.
         over: Array = things & ~alike(scene.sketch[part], WHITE, (0.55, 2))
         over = cv2.morphologyEx(over.view(np.uint8), cv2.MORPH_OPEN, _disc(0.45 * self._chip_px))
-        things = (things & ~on_cards).view(np.uint8) | over
+        things = (things & ~on_cards | (over > 0)).view(np.uint8)
         # A chip of the felt's colour shows only by its spots and inlay, so gaps are closed first.
         things = cv2.morphologyEx(things, cv2.MORPH_CLOSE, _disc(0.3 * self._chip_px))
         things = cv2.morphologyEx(things, cv2.MORPH_OPEN, _disc(0.45 * self._chip_px))
