@@ -28,7 +28,7 @@ from table_controller.game.sheet.rules import preset
 from table_controller.journal.entry import FIRST_HASH, Entry, Json, Kind, link
 from table_controller.simulator.cameras import SightingsCamera
 from table_controller.simulator.dealer import Dealer
-from table_controller.simulator.glimpses import Noise
+from table_controller.simulator.noise import Noise
 from table_controller.simulator.optics import FULL_HD
 from table_controller.simulator.shift import Shift
 from table_controller.simulator.tables import BenchTable

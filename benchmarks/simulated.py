@@ -16,8 +16,8 @@ from typing import Any
 
 from benchmarks.figures import Figure, percentile, show
 from table_controller.game.sheet.rules import PRESETS
-from table_controller.simulator.glimpses import Noise
-from table_controller.simulator.noise import Readings, read_trial
+from table_controller.simulator.noise import Noise
+from table_controller.simulator.readings import Readings, read_trial
 from table_controller.simulator.score import Score
 from table_controller.simulator.simulation import CameraKind, run_shift
 

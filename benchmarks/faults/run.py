@@ -17,8 +17,9 @@ from table_controller.floor.database import Database
 from table_controller.floor.ingest import Ingest
 from table_controller.game.sheet.rules import PRESETS
 from table_controller.simulator.choreography import perform
-from table_controller.simulator.glimpses import Glimpses, Noise
+from table_controller.simulator.glimpses import Glimpses
 from table_controller.simulator.motion import Performance
+from table_controller.simulator.noise import Noise
 from table_controller.simulator.score import Trial
 from table_controller.simulator.shift import Shift
 from table_controller.simulator.tables import table_config

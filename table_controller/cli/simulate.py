@@ -2,6 +2,9 @@
 
 import json
 import sys
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import islice
 from typing import Annotated
 
 import typer
@@ -11,11 +14,15 @@ from rich.progress import track
 from table_controller.cli.messages import fail
 from table_controller.game.errors import SettingsError
 from table_controller.journal.database import JournalError
-from table_controller.simulator.report import print_score, print_trial
-from table_controller.simulator.score import Score
+from table_controller.simulator.habits import draw_manner
+from table_controller.simulator.noise import draw_noise
+from table_controller.simulator.report import print_conditions, print_score, print_trial
+from table_controller.simulator.score import Score, Trial
 from table_controller.simulator.simulation import CameraKind, run_shift
+from table_controller.simulator.traits import UnknownTrait
 
 MAX_ROUNDS = 100_000
+MAX_SHIFTS = 10_000
 
 
 def simulate(
@@ -26,33 +33,64 @@ def simulate(
         CameraKind,
         typer.Option(help="Drawn pixels, noisy sightings with no pixels, or shoe and console alone."),
     ] = "1080p",
+    habits: Annotated[
+        str, typer.Option(help="The dealer: mild, fitted or held-out, or habits with commas between.")
+    ] = "mild",
+    noise: Annotated[
+        str, typer.Option(help="The sensors: mild, harsh or harshest, or kinds of noise with commas between.")
+    ] = "mild",
+    shifts: Annotated[
+        int, typer.Option(min=1, max=MAX_SHIFTS, help="Deal the rounds again with this many seeds in a row.")
+    ] = 1,
     show_failures: Annotated[
         bool, typer.Option("--show-failures", help="Print each failed round beside what was concluded.")
     ] = False,
+    show_round: Annotated[
+        int | None, typer.Option(min=1, help="Print this round likewise, failed or not, and stop there.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="A JSON line a round, then the totals.")] = False,
 ) -> None:
     """Deal simulated rounds into the real controller, and score it against the script."""
-    total = Score()
-    trials = run_shift(rounds, seed, rules, camera)
-    quiet = as_json or show_failures or not sys.stderr.isatty()
+    if show_round and show_round > rounds:
+        raise typer.BadParameter(
+            f"only {rounds} rounds are dealt. Raise --rounds.", param_hint="--show-round"
+        )
+    total, failed, printer = Score(), [], Console(stderr=as_json)
+
+    def trials() -> Iterator[tuple[int, Trial]]:
+        for each in range(seed, seed + shifts):
+            manner, noisy = draw_manner(habits, each), draw_noise(noise, each)
+            if (manner.traits or noisy.traits) and (shifts == 1 or show_failures or show_round):
+                print_conditions(each, manner, noisy, printer)
+            with closing(run_shift(rounds, each, rules, camera, noisy, manner=manner)) as shift:
+                yield from ((each, trial) for trial in islice(shift, show_round))
+
+    quiet = as_json or show_failures or bool(show_round) or not sys.stderr.isatty()
     try:
-        for trial in track(
-            trials, "Dealing", rounds, console=Console(stderr=True), transient=True, disable=quiet
+        for its_seed, trial in track(
+            trials(), "Dealing", rounds * shifts, console=Console(stderr=True), transient=True, disable=quiet
         ):
             score, script = trial.score(), trial.show.script
             total.add(score)
-            if show_failures and (score.questions or not score.is_clean):
-                print_trial(trial, Console(stderr=as_json))
+            failed += [] if score.is_clean else [(its_seed, script.number)]
+            if script.number == show_round or (show_failures and (score.questions or not score.is_clean)):
+                print_trial(trial, printer)
             if as_json:
+                line = {"seed": its_seed, "round": script.number, "mistake": script.mistake}
                 typer.echo(
-                    json.dumps({"round": script.number, "mistake": script.mistake, "right": score.is_clean})
+                    json.dumps(line | {"second_mistake": script.second_mistake, "right": score.is_clean})
                 )
-    except (SettingsError, JournalError) as error:
+    except (SettingsError, JournalError, UnknownTrait) as error:
         fail(error)
+    asked = {"seed": seed, "rules": rules, "camera": camera, "habits": habits, "noise": noise}
     if as_json:
-        typer.echo(json.dumps(vars(total) | {"seed": seed, "rules": rules, "camera": camera}))
+        typer.echo(json.dumps(vars(total) | asked))
     else:
-        print_score(total, f"Simulated: seed {seed}, rules {rules}, camera {camera}")
+        print_score(total, "Simulated: " + ", ".join(f"{name} {value}" for name, value in asked.items()))
+        if failed and not (show_failures or show_round):
+            typer.echo(
+                "To see the first that failed, use --seed {} --shifts 1 --show-round {}".format(*failed[0])
+            )
 
 
 def register(app: typer.Typer) -> None:

@@ -1,7 +1,6 @@
 """What a truthful dealer answers when the table asks."""
 
 from table_controller.fusion.questions import Question
-from table_controller.journal.entry import Kind
 from table_controller.simulator.score import Trial
 from table_controller.simulator.script import Step
 
@@ -17,14 +16,16 @@ def true_answer(question: Question, trial: Trial) -> str:
             truths = [_yes_if(any(step.verb == "surrender" for step in on_box))]
         case "extra_card":
             truths = [_yes_if(any(step.shoe_says == "nothing" for step in on_box))]
-        case "double" if not card.sideways:
+        case "double" if not _has_doubled(question, card, on_box):
             truths = ["no"]
         case "double" | "followers":
-            decisions = [step for step in steps[:index] if step.verb in ("split", "double")]
+            earlier = (step for step in steps[:index] if step.box == question.box)
+            decisions = [step for step in earlier if step.verb in ("split", "double")]
             without = decisions[-1].without if decisions else ()
             truths = [" ".join(map(str, ("without", *without))), "yes"]
         case "place" if card.down:
-            truths = ["down" if card.planted else "nowhere"]
+            # One back on the felt and a card astray: the dealer cannot know which draw was which.
+            truths = ["nowhere" if any(step.verb == "lose" for step in steps) else "down", "0.1"]
         case "place" if card.verb == "deal":
             truths = [f"{card.box}.{hand}" for hand in (card.hand, 1, 2, 3, 4)]
         case "place":
@@ -42,11 +43,14 @@ def _yes_if(condition: bool) -> str:
     return "yes" if condition else "no"
 
 
+def _has_doubled(question: Question, card: Step, on_box: list[Step]) -> bool:
+    if card.verb == "deal" and card.box == question.box:
+        return card.sideways
+    return any(step.verb == "double" and step.hand == (question.hand or step.hand) for step in on_box)
+
+
 def _card_index(question: Question, trial: Trial) -> int | None:
-    """Which step the question's card number means. A card written off as never placed has no number."""
-    lines = [entry.data["line"] for entry in trial.entries if entry.kind == Kind.EVENT]
-    written_off = any("card_not_placed" in line and "card=" not in line for line in lines)
-    numbered = ("deal",) if written_off else ("deal", "lose")
-    cards = [index for index, step in enumerate(trial.show.script.steps) if step.verb in numbered]
+    """Which step the question's card number means: it counts all that left the shoe or landed, but burns."""
+    cards = [index for index, step in enumerate(trial.show.script.steps) if step.verb in ("deal", "lose")]
     number = question.card_number
     return cards[number - 1] if number and number <= len(cards) else None

@@ -10,7 +10,7 @@ from PIL import Image
 from table_controller.game.sheet.rules import HouseRules
 from table_controller.simulator import artwork
 from table_controller.simulator.artwork import Canvas, Colour, Pixels
-from table_controller.simulator.choreography import DISCARD_TRAY
+from table_controller.simulator.choreography.stage import DISCARD_TRAY
 from table_controller.simulator.motion import Pose
 from table_controller.simulator.optics import SHIFT, Optics
 

@@ -373,6 +373,14 @@ MISTAKES = {
 }
 
 
+# A mistake of the first group may be joined by one of the second, which comes earlier in the round.
+MADE_LATE = ("dealer_stood_short", "dealer_overdraw", "split_ace_extra_card", "card_to_closed_hand")
+MADE_EARLY = (
+    *("card_not_from_shoe", "card_not_placed", "card_to_empty_box", "card_to_closed_hand"),
+    *("late_bet", "bet_outside_limits", "insurance_not_allowed"),
+)
+
+
 def possible_mistakes(rules: HouseRules, *, camera: bool = True) -> dict[str, Mistake]:
     """Those that can be made under these rules, and that the table has the means to see."""
     return {

@@ -10,6 +10,10 @@ FRAME_S = 0.1
 PieceKind = Literal["card", "chips", "note"]
 
 
+def next_frame(at_s: float) -> float:
+    return math.ceil(at_s / FRAME_S) * FRAME_S
+
+
 class Pose(NamedTuple):
     """`angle_deg` is the bearing of the thing's top edge, clockwise from above."""
 
@@ -71,6 +75,12 @@ class Piece:
     face_up_s: float = -math.inf
     # When it is picked up for good; later moves only carry it away.
     taken_s: float = math.inf
+    # When a dealt card reaches its hand; earlier rests are pauses on its way.
+    laid_s: float = -math.inf
+    # Until when it is held in the air.
+    raised_until_s: float = -math.inf
+    # From when until when a hand lies on it.
+    covered: list[tuple[float, float]] = field(default_factory=list)
     box: int = 0
     # A hole card stays beneath the upcard, however they are moved.
     is_tucked: bool = False
@@ -122,3 +132,9 @@ class Performance:
     cues: list[Cue] = field(default_factory=list)
     # Each dealt card's step and piece, in the order in which their faces are shown.
     dealt: list[tuple[Step, Piece]] = field(default_factory=list)
+    # When the first stake or card leaves a box in the final settling.
+    reached_s: float = math.inf
+    has_false_start: bool = False
+    # For whoever reads a failure: what the dealer's hands did, and what each noisy track really is.
+    notes: list[tuple[float, str]] = field(default_factory=list)
+    tracks: dict[int, str] = field(default_factory=dict)

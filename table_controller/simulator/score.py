@@ -6,8 +6,12 @@ from dataclasses import dataclass, field, fields
 from decimal import Decimal
 
 from table_controller.journal.entry import Entry, Json, Kind
+from table_controller.simulator.account import account
 from table_controller.simulator.motion import Performance
 from table_controller.simulator.script import DEALER, Due, ScriptedRound
+
+# From the first stake or card moving. A camera needs most of this to be sure that chips have gone.
+AT_ONCE_S = 2.0
 
 
 @dataclass
@@ -29,6 +33,15 @@ class Score:
     rounds_unpaid: int = 0
     planted: Counter[str] = field(default_factory=Counter)
     missed: Counter[str] = field(default_factory=Counter)
+    # False errors by code, and questions by kind.
+    false: Counter[str] = field(default_factory=Counter)
+    asked: Counter[str] = field(default_factory=Counter)
+    # Of the false errors, those in rounds with no mistake at all.
+    false_in_clean_rounds: int = 0
+    # Of the planted `dealer_stood_short`, those at which the console raised its alarm at once.
+    short_stops_alarmed: int = 0
+    # Rounds with that alarm, though the dealer reached for nothing while a card was due.
+    false_alarms: int = 0
 
     def add(self, other: "Score") -> None:
         for each in fields(self):
@@ -46,14 +59,20 @@ class Trial:
 
     show: Performance
     entries: list[Entry] = field(default_factory=list)
+    # When the console told the dealer to stop, less the picture's delay.
+    alarms_s: list[float] = field(default_factory=list)
 
     def score(self) -> Score:
         script = self.show.script
         errors, results = self._errors(), self._results()
-        caught = script.mistake in errors
-        asked = [entry.data for entry in self._of(Kind.QUESTION)]
+        planted = Counter(script.mistakes)
+        missed, false = planted - errors, errors - planted
+        questions = [entry.data for entry in self._of(Kind.QUESTION)]
         surrendered = {step.box for step in script.steps if step.verb == "surrender"}
-        confirmed = sum(each.get("kind") == "surrender" and each.get("box") in surrendered for each in asked)
+        asked = Counter(
+            q["kind"] for q in questions if q["kind"] != "surrender" or q["box"] not in surrendered
+        )
+        stood_short = "dealer_stood_short" in planted
         released = [result for result in results if result["payouts"]]
         unpaid = not (script.mistake or errors or (results and results[-1]["status"] == "settled"))
         return Score(
@@ -61,27 +80,31 @@ class Trial:
             cards=len(self.show.dealt),
             cards_misplaced=self._misplaced(results[-1] if results else None),
             wrong_payouts=int(any(rows_of(result) != script.due for result in released)),
-            mistakes_planted=int(bool(script.mistake)),
-            mistakes_caught=int(caught),
-            false_errors=len(errors) - caught,
-            questions=len(asked) - confirmed,
-            surrenders_confirmed=confirmed,
+            mistakes_planted=planted.total(),
+            mistakes_caught=planted.total() - missed.total(),
+            false_errors=false.total(),
+            questions=asked.total(),
+            surrenders_confirmed=len(questions) - asked.total(),
             rounds_to_confirm=int(any(result["gaps"] for result in results)),
             rounds_unpaid=int(unpaid),
-            planted=Counter([script.mistake] if script.mistake else []),
-            missed=Counter([script.mistake] if script.mistake and not caught else []),
+            planted=planted,
+            missed=missed,
+            false=false,
+            asked=asked,
+            false_in_clean_rounds=0 if planted else false.total(),
+            short_stops_alarmed=int(
+                stood_short and any(-1.5 < at_s - self.show.reached_s < AT_ONCE_S for at_s in self.alarms_s)
+            ),
+            false_alarms=int(bool(self.alarms_s) and not (planted or self.show.has_false_start)),
         )
 
     def account(self) -> list[tuple[float, str, str]]:
-        """In order of time: what happened, or else what the controller was told or concluded."""
-        lines = [(cue.at_s, str(cue.step), "") for cue in self.show.cues]
-        lines += [(entry.monotonic_s, "", text) for entry in self.entries if (text := _describe(entry))]
-        return sorted(lines, key=lambda line: line[0])
+        return account(self.show, self.entries)
 
     def _of(self, kind: Kind) -> Iterable[Entry]:
         return (entry for entry in self.entries if entry.kind == kind)
 
-    def _errors(self) -> list[str]:
+    def _errors(self) -> Counter[str]:
         """The codes of the errors raised before any ruling. One withdrawn later still held the round."""
         codes, ruled = [], set()
         for entry in self.entries:
@@ -94,7 +117,7 @@ class Trial:
                 and entry.round not in ruled
             ):
                 codes.append(entry.data["code"])
-        return codes
+        return Counter(codes)
 
     def _results(self) -> list[Json]:
         """What a supervisor rules is not the controller's conclusion."""
@@ -154,43 +177,3 @@ def rows_of(result: Json) -> frozenset[Due]:
         )
         for row in result["payouts"]
     )
-
-
-def _describe(entry: Entry) -> str:
-    data = entry.data
-    match entry.kind:
-        case Kind.EVENT:
-            return str(data["line"])
-        case Kind.FLAG if data["type"] != "ruling":
-            return f"{data['type'].upper()} {data['code']}: {data['message']}"
-        case Kind.QUESTION:
-            return f"QUESTION {data['text']}"
-        case Kind.COMMAND if not data["reply"]["ok"]:
-            return f"REFUSED {data['command']['do']}: {data['reply']['error']}"
-        case Kind.RESULT:
-            rows = (
-                f"{row['box']}/{row['bettor']} {row['net'] or row['odds']}"
-                for row in data["result"]["payouts"]
-            )
-            return f"ROUND {entry.round} {data['result']['status']} {', '.join(rows)}"
-        case Kind.SIGHTING if data["sighting"] != "chips_changed":
-            shown = (
-                "sighting",
-                "track",
-                "face",
-                "confidence",
-                "steady",
-                "zone",
-                "x_mm",
-                "y_mm",
-                "sideways",
-                "state",
-            )
-            return "  (" + " ".join(_brief(key, data[key]) for key in shown if data.get(key)) + ")"
-    return ""
-
-
-def _brief(key: str, value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:.2f}" if key == "confidence" else f"{key[0]}={value:.0f}"
-    return key if value is True else f"{key}={value}" if key in ("track", "zone") else str(value)

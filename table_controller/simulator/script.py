@@ -50,6 +50,7 @@ class Step:
     bet: str = ""
     without: tuple[int, ...] = ()
     to_box: int | None = None
+    # A double's card, which the book has crosswise however this dealer lays it; or a peek under an ace.
     sideways: bool = False
     down: bool = False
     # A decision that leaves the cards as they lie, so that no camera can tell of it.
@@ -107,6 +108,11 @@ class ScriptedRound:
     due: frozenset[Due] | None
     stakes_keyed: bool
     mistake: str | None = None
+    second_mistake: str | None = None
+
+    @property
+    def mistakes(self) -> list[str]:
+        return [code for code in (self.mistake, self.second_mistake) if code]
 
     @property
     def is_hole_turned(self) -> bool:

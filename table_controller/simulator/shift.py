@@ -1,15 +1,17 @@
 """A seeded dealer's shift: shoe after shoe of rounds, with mistakes on cue."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from random import Random
 
 from table_controller.game.sheet.rules import HouseRules
 from table_controller.simulator.hands import DECK
-from table_controller.simulator.mistakes import MISTAKES, possible_mistakes
+from table_controller.simulator.mistakes import MADE_EARLY, MADE_LATE, MISTAKES, possible_mistakes
 from table_controller.simulator.play import OutOfCards, Play
 from table_controller.simulator.script import ScriptedRound, Step
+from table_controller.simulator.traits import happens
 
 MISTAKE_EVERY = 5
 _UNREAD_SHARE = 0.003
@@ -28,8 +30,16 @@ class Shift:
     With `spread`, the shift opens with the new cards fanned out for inspection.
     """
 
-    def __init__(self, rules: HouseRules, seed: int, *, camera: bool = True, spread: bool = True) -> None:
-        self.rules, self._spread = rules, spread
+    def __init__(
+        self,
+        rules: HouseRules,
+        seed: int,
+        *,
+        camera: bool = True,
+        spread: bool = True,
+        second_mistake_share: float = 0,
+    ) -> None:
+        self.rules, self._spread, self._second_mistake_share = rules, spread, second_mistake_share
         self._possible = list(possible_mistakes(rules, camera=camera))
         # Cards that the table wants burnt before the next round, as after a change of dealer.
         self.burns_due = 0
@@ -72,7 +82,9 @@ class Shift:
                     lead = self._shuffle(len(pack)) if shuffles else []
                     self._pack, self._unshown, self.burns_due = pack[len(burnt) :], unshown, 0
                     lead += [Step("burn", card=card) for card in burnt]
-                    return self._keep(*found, lead, mistake)
+                    play, steps = found
+                    second, steps = self._add_second(play, steps, mistake)
+                    return self._keep(play, steps, lead, mistake, second)
         raise NoOpening(f"the rules {self.rules.name!r} give no opening for the mistake {mistake}")
 
     def _try(self, pack: list[str], unshown: set[str], mistake: str | None) -> tuple[Play, list[Step]] | None:
@@ -96,6 +108,21 @@ class Shift:
             steps[copies[-1]] = replace(steps[copies[-1]], planted=True)
         return (play, steps) if steps else None
 
+    def _add_second(self, play: Play, steps: list[Step], first: str | None) -> tuple[str | None, list[Step]]:
+        """The second mistake's code, if one is made, and the steps with it."""
+        if first not in MADE_LATE or not happens(self._rng, self._second_mistake_share):
+            return None, steps
+        codes = [code for code in MADE_EARLY if code in self._possible and code != first]
+        play.steps = steps
+        for code in self._rng.sample(codes, len(codes)):
+            with suppress(OutOfCards):
+                has_stakes = play.stakes_keyed or not MISTAKES[code].needs_stakes
+                both = MISTAKES[code].plant(play, self._rng) if has_stakes else None
+                # It must not be about the very card that the first is about.
+                if both and sum(step.planted for step in both) == 2:
+                    return code, both
+        return None, steps
+
     def _shuffle(self, cards: int) -> list[Step]:
         lead = []
         if not self._number:
@@ -105,7 +132,9 @@ class Shift:
         self._cut_at = max(30, cards // 4 + self._rng.randint(-10, 10))
         return [*lead, Step("shuffle")]
 
-    def _keep(self, play: Play, steps: list[Step], lead: list[Step], mistake: str | None) -> ScriptedRound:
+    def _keep(
+        self, play: Play, steps: list[Step], lead: list[Step], mistake: str | None, second: str | None
+    ) -> ScriptedRound:
         rng = self._rng
         if rng.random() < 0.02:
             lead += [Step("fill"), Step("resume")]
@@ -121,8 +150,10 @@ class Shift:
         if mistake == "impossible_card":
             self._cut_at = len(self._pack)
         self._number += 1
-        due = play.due() if not mistake or MISTAKES[mistake].payable else None
-        return ScriptedRound(self._number, (*lead, *steps), play.hands(), due, play.stakes_keyed, mistake)
+        due = play.due() if all(MISTAKES[code].payable for code in (mistake, second) if code) else None
+        return ScriptedRound(
+            self._number, (*lead, *steps), play.hands(), due, play.stakes_keyed, mistake, second
+        )
 
 
 def _drawn(pack: list[str], rng: Random) -> Iterator[str]:

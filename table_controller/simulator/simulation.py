@@ -1,7 +1,7 @@
 """A simulated shift from end to end, with nothing left behind."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Generator
 from pathlib import Path
 from typing import Literal
 
@@ -12,7 +12,8 @@ from table_controller.game.sheet.rules import load_rules
 from table_controller.simulator.cameras import Camera, PixelCamera, SightingsCamera
 from table_controller.simulator.dealer import Dealer
 from table_controller.simulator.film import Film
-from table_controller.simulator.glimpses import Noise
+from table_controller.simulator.habits import Manner
+from table_controller.simulator.noise import Noise
 from table_controller.simulator.optics import FULL_HD, ULTRA_HD
 from table_controller.simulator.score import Trial
 from table_controller.simulator.shift import MISTAKE_EVERY, Shift
@@ -31,20 +32,26 @@ def run_shift(
     kind: CameraKind = "1080p",
     noise: Noise = Noise(),  # noqa: B008
     mistake_every: int | None = MISTAKE_EVERY,
-) -> Iterator[Trial]:
+    manner: Manner = Manner(),  # noqa: B008
+) -> Generator[Trial, None, None]:
     """Raises SettingsError."""
     house = load_rules(rules)
     optics = (ULTRA_HD if kind == "4k" else FULL_HD).seating(house.boxes)
-    shift = Shift(house, seed, camera=kind != "none")
+    shift = Shift(house, seed, camera=kind != "none", second_mistake_share=manner.second_mistake_share)
     camera: Camera | None = None
     if kind == "sightings":
         camera = SightingsCamera(optics.layout, noise, seed)
     elif kind != "none":
         cv2.setNumThreads(1)
-        camera = PixelCamera(Film(optics, house, seed), Watcher(optics.layout, CardReader()).see, seed)
+        camera = PixelCamera(
+            Film(optics, house, seed),
+            Watcher(optics.layout, CardReader()).see,
+            seed,
+            delay=noise.picture_delay,
+        )
     with (
         tempfile.TemporaryDirectory(prefix="table-controller-") as folder,
         BenchTable(rules, Path(folder), optics.layout if camera else None) as table,
     ):
-        dealer = Dealer(table, camera, optics.layout, seed, person=DEALER_ON_DUTY)
+        dealer = Dealer(table, camera, optics.layout, seed, person=DEALER_ON_DUTY, manner=manner, noise=noise)
         yield from dealer.deal(shift.rounds(rounds, mistake_every))

@@ -18,7 +18,7 @@ from table_controller.game.notation import parse_line
 from table_controller.game.sheet.rules import preset
 from table_controller.simulator.cameras import SightingsCamera
 from table_controller.simulator.dealer import Dealer
-from table_controller.simulator.glimpses import Noise
+from table_controller.simulator.noise import Noise
 from table_controller.simulator.optics import FULL_HD
 from table_controller.simulator.shift import Shift
 from table_controller.simulator.tables import BenchTable

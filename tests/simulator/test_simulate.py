@@ -7,10 +7,10 @@ from table_controller.bus.command import new_command
 from table_controller.cli.main import build_app
 from table_controller.game.sheet.rules import preset
 from table_controller.simulator.dealer import SUPERVISOR, Dealer
-from table_controller.simulator.glimpses import Noise
 from table_controller.simulator.mistakes import possible_mistakes
-from table_controller.simulator.noise import Readings, read_trial
+from table_controller.simulator.noise import Noise
 from table_controller.simulator.optics import FULL_HD
+from table_controller.simulator.readings import Readings, read_trial
 from table_controller.simulator.score import Score
 from table_controller.simulator.shift import Shift
 from table_controller.simulator.simulation import DEALER_ON_DUTY, run_shift
@@ -81,10 +81,10 @@ def test_the_last_json_line_has_the_totals():
 
 
 def test_a_failed_round_is_printed_beside_its_script(monkeypatch):
-    def with_a_blind_camera(rounds, seed, rules, camera):
-        return run_shift(rounds, seed, rules, camera, Noise(missed_share=0.5))
+    def with_a_blind_camera(*_):
+        return Noise(missed_share=0.5)
 
-    monkeypatch.setattr("table_controller.cli.simulate.run_shift", with_a_blind_camera)
+    monkeypatch.setattr("table_controller.cli.simulate.draw_noise", with_a_blind_camera)
     printed = simulate("--rounds", "3", "--camera", "sightings", "--show-failures").stdout
     assert all(text in printed for text in ("Round 1, no mistake: ", "(card_rested", "QUESTION", "Due: "))
 
