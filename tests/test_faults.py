@@ -6,8 +6,6 @@ from benchmarks import crashes
 from benchmarks.faults.run import Archive, run
 from table_controller.table.uplink import Uplink
 
-HOUSES = ("mkd", "european")
-
 
 @pytest.fixture
 def archive():
@@ -17,7 +15,7 @@ def archive():
 
 @pytest.mark.parametrize("first_seed", range(0, 200, 25))
 def test_seeded_faults_break_no_guarantee(archive, first_seed):
-    broken = {seed: run(seed, archive, HOUSES).violations for seed in range(first_seed, first_seed + 25)}
+    broken = {seed: run(seed, archive).violations for seed in range(first_seed, first_seed + 25)}
     assert {seed: found for seed, found in broken.items() if found} == {}
 
 
@@ -29,7 +27,7 @@ def test_the_checks_notice_a_table_that_does_not_republish(archive, monkeypatch)
 
 @pytest.mark.parametrize("seed", [3289, 3556, 6851, 7276, 9088, 9558])
 def test_lost_cards_that_are_noticed_late_or_never_break_no_guarantee(archive, seed):
-    assert run(seed, archive, HOUSES).violations == []
+    assert run(seed, archive, ("mkd", "european")).violations == []
 
 
 def test_a_seed_replays_its_run():

@@ -18,6 +18,7 @@ from table_controller.journal.entry import Entry, Json, Kind
 from table_controller.journal.reader import JournalReader
 from table_controller.journal.writer import Journal, Now
 from table_controller.table.due import Due
+from table_controller.table.hiding import Faces, Hiding, is_unread_in_play
 from table_controller.table.seal import Seal
 
 PAST_ROUNDS = 8
@@ -37,7 +38,7 @@ class Standing:
         self.configured: dict[str, str] = {}
         self.fusion_memory: Json = {}
         self.due = Due()
-        self.sealed_hole: Json | None = None  # its round, its card number, and its face under `Seal`
+        self.sealed_hole: Json | None = None  # a round, and its hidden cards' faces under `Seal`
         self._briefs: dict[int, Json] = {}
 
     def kept_rounds(self) -> list[Json]:
@@ -136,6 +137,7 @@ class Books:
         self.stamp: Json = {}  # What every result says of the table as it was then.
         self._results: dict[int, RoundResult] = {}
         self._seal = Seal(journal.path.parent)
+        self._hiding = Hiding()
 
     def note(self, kind: Kind, data: Json, round_number: int | None = None) -> None:
         about = self.standing.referee.round if round_number is None else round_number
@@ -151,56 +153,67 @@ class Books:
     def record(self, event: Event, **extra: Any) -> Change:
         """Referee an event, and stage it with all that follows from it. Raises Refused, staging nothing.
 
-        The referee is told a hole card's face only when the card is turned, or its round is over.
+        The referee is told a hidden card's face only when `hiding` gives it up.
         """
         referee = self.standing.referee
-        number = referee.round
-        if isinstance(event, events.Deal) and event.down and event.card != UNREAD:
-            change = self._record(replace(event, card=UNREAD), extra)
-            self._keep_sealed(number, referee.kept(number).cards_dealt, event.card)
-            return change
-        if isinstance(event, events.Face) and event.round in (None, number):
-            hole = referee.kept(number).play.felt.hole
-            if hole and not hole.turned and hole.card_number == event.card_number:
-                self._keep_sealed(number, event.card_number, event.card)
+        round_ = referee.kept(referee.round)
+        if isinstance(event, events.Face) and event.round in (None, round_.number):
+            hole = round_.play.felt.hole
+            hidden = {*self._sealed_faces(round_.number), hole and hole.card_number}
+            if event.card_number in hidden and not (hole and hole.turned):
+                self._keep_sealed(round_.number, event.card_number, event.card)
                 return Change()
-        if isinstance(event, events.Reveal) and self.standing.sealed_hole:
+        if isinstance(event, events.Reveal) and (faces := self._sealed_faces(round_.number)):
             referee.preview(event)
-            self._unseal(is_being_turned=True)
-        change = self._record(event, extra)
+            self._unseal(round_.number, faces, list(faces))
+        if isinstance(event, events.Deal) and self._hiding.hides(event, round_, self.now.monotonic_s):
+            change = self._record(replace(event, card=UNREAD), extra)
+            self._keep_sealed(round_.number, referee.kept(round_.number).cards_dealt, event.card)
+        else:
+            change = self._record(event, extra)
         if self.standing.sealed_hole:
-            self._unseal(is_being_turned=False)
+            self._give_up_faces(self.standing.sealed_hole["round"], event)
         return change
 
-    def _keep_sealed(self, round_number: int, card_number: int, face: Card) -> None:
-        hole = self.standing.referee.kept(round_number).play.felt.hole
-        # A face-down card that was one too many is burnt unseen, and must not displace the real one.
-        if hole and hole.card_number == card_number:
-            sealed = self._seal.close({"card": face})
-            said = {"event": _HOLE_CARD, "card": None, "card_number": card_number, "sealed": sealed}
-            self.note(Kind.SHOE, said, round_number)
-            self.standing.sealed_hole = said | {"round": round_number}
+    def _sealed_faces(self, round_number: int) -> Faces:
+        secret = self.standing.sealed_hole
+        if secret is None or secret["round"] != round_number:
+            return {}
+        return {int(number): face for number, face in self._seal.open(secret["sealed"]).items()}
 
-    def _unseal(self, is_being_turned: bool) -> None:
-        standing, referee = self.standing, self.standing.referee
-        secret = standing.sealed_hole
-        if secret is None or secret["round"] not in (referee.round, *referee.recent):
-            standing.sealed_hole = None
+    def _keep_sealed(self, round_number: int, card_number: int, face: Card) -> None:
+        earlier = self.standing.sealed_hole
+        if earlier and earlier["round"] != round_number:
+            self._give_up_faces(earlier["round"], events.Clear())
+        faces = self._sealed_faces(round_number) | {card_number: face}
+        sealed = self._seal.close({str(number): each for number, each in faces.items()})
+        said = {"event": _HOLE_CARD, "card": None, "sealed": sealed}
+        self.note(Kind.SHOE, said, round_number)
+        self.standing.sealed_hole = said | {"round": round_number}
+
+    def _give_up_faces(self, number: int, event: Event) -> None:
+        referee = self.standing.referee
+        if number not in (referee.round, *referee.recent):
+            self.standing.sealed_hole = None
             return
-        round_ = referee.kept(secret["round"])
-        hole, is_in_play = round_.play.felt.hole, round_.number == referee.round
-        is_over = not is_in_play and referee.reopenable is not round_
-        is_ours = hole is not None and hole.card_number == secret["card_number"]
-        if not (is_over or (is_ours and hole and (hole.turned or (is_being_turned and is_in_play)))):
-            return
-        standing.sealed_hole, face = None, self._seal.open(secret["sealed"]).get("card")
-        if not (is_ours and hole and hole.card == UNREAD and face):
-            return
-        with contextlib.suppress(Refused):
-            self._record(events.Face(hole.card_number, face, round_.number), {})
-            if hole.turned and is_in_play:
-                # A further card of the dealer's turned it. Correcting that card must not hide it again.
+        round_, faces = referee.kept(number), self._sealed_faces(number)
+        hole = round_.play.felt.hole
+        is_over = number != referee.round and referee.reopenable is not round_
+        self._unseal(number, faces, self._hiding.given_up(faces, event, round_, is_over))
+        if is_over:
+            self.standing.sealed_hole = None
+        elif hole and hole.turned and number == referee.round and round_.play.felt.hole != hole:
+            # A further card of the dealer's turned it. Correcting that card must not hide it again.
+            with contextlib.suppress(Refused):
                 self._record(events.Reveal(), {})
+
+    def _unseal(self, round_number: int, faces: Faces, card_numbers: list[int]) -> None:
+        """A card that has been named or dropped since, or that lies aside unseen, stays as it is."""
+        round_ = self.standing.referee.kept(round_number)
+        for number in card_numbers:
+            if faces[number] != UNREAD and is_unread_in_play(round_.play.felt, number):
+                with contextlib.suppress(Refused):
+                    self._record(events.Face(number, faces[number], round_number), {})
 
     def _record(self, event: Event, extra: Json) -> Change:
         standing, referee = self.standing, self.standing.referee
