@@ -21,7 +21,7 @@ class Comparison:
     difference: str | None
 
 
-def _essentials(result: Json) -> Json:
+def essentials(result: Json) -> Json:
     """What the game decided, without wording and fields that a later version may add."""
 
     def rows(name: str, *keys: str) -> list[list[object]]:
@@ -46,9 +46,9 @@ def replay(journal: JournalReader) -> Iterator[Comparison]:
         standing.restore(start.data)
     for entry in journal.entries(start.seq if start else 0):
         if entry.kind == Kind.RESULT:
-            then = _essentials(entry.data["result"])
+            then = essentials(entry.data["result"])
             _, result = fresh.pop(entry.round, (0, None))
-            now = _essentials(result.to_json()) if result else dict.fromkeys(then)
+            now = essentials(result.to_json()) if result else dict.fromkeys(then)
             changes = [
                 f"{key}: recorded {then[key]}, now {now[key]}" for key in then if then[key] != now[key]
             ]

@@ -1,13 +1,18 @@
 """Files written by the first version, which every later one must open. Never write them again."""
 
+import gzip
+import json
 import shutil
 from pathlib import Path
 
 from table_controller.access.staff import Staff
+from table_controller.game.notation import parse_line
+from table_controller.game.record.referee import Referee
+from table_controller.game.sheet.rules import HouseRules
 from table_controller.journal.reader import JournalReader
 from table_controller.journal.verify import verify
 from table_controller.table.config import load_config
-from table_controller.table.replay import replay
+from table_controller.table.replay import essentials, replay
 from table_controller.vision.layout_file import load_layout
 from tests.table.bench import SUPERVISOR, Bench
 
@@ -32,6 +37,18 @@ def test_the_journal_verifies_replays_and_resumes_its_split_hand(tmp_path):
     assert bench.key("ruling", SUPERVISOR, action="burn", round=2, revision=revision, why="Overdraw").ok
     assert bench.state.held == []
     bench.journal.close()
+
+
+def test_shifts_of_random_play_slips_and_rulings_give_the_results_that_they_gave():
+    shifts = gzip.decompress((FILES / "shifts.jsonl.gz").read_bytes()).splitlines()
+    assert len(shifts) == 100
+    for shift in map(json.loads, shifts):
+        referee = Referee(HouseRules.from_dict(shift["rules"]))
+        results = (result for line in shift["lines"] for result in referee.apply(parse_line(line)).results)
+        now = [
+            essentials(each.to_json()) | {"round": each.round, "revision": each.revision} for each in results
+        ]
+        assert now == shift["results"]
 
 
 def test_the_configuration_layout_and_staff_open():

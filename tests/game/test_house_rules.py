@@ -47,6 +47,11 @@ def test_rules_survive_json(house, changes):
             '[side_bets.over_13]\npays = [{line = "A", when = "suted", odds = 1}]',
             "when = 'suted' is not allowed",
         ),
+        (
+            '[side_bets.13]\ntitle = "13"\ncards = "box_first_two"\ndecided = "opening_deal"\n'
+            'pays = [{line = "13", when = "total=13", odds = 9}]',
+            "'13' reads as an amount",
+        ),
         ("decks = 0", "decks = 0 is not allowed. Use a whole number from 1 to 12"),
         ("decks = 13", "from 1 to 12"),
         ("decks = true", "decks = true is not allowed"),

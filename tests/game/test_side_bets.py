@@ -203,6 +203,16 @@ def test_the_dealer_plays_on_for_buster_when_every_hand_has_bust():
     assert codes(referee.result()) == []
 
 
+def test_a_bet_on_a_hand_that_the_dealer_need_not_play_out_goes_back():
+    played = "bet 1 100; side 1 buster 10; TS 1; 6D dealer; 6H 1; KD 1"
+    assert nets(play(played, side_bets={"buster": {"dealer_plays_on": False}}))["1/1 buster"] == "0.00"
+
+
+def test_a_shipped_bet_may_be_named_as_its_felt_spells_it():
+    rules = HouseRules.from_dict({"extends": "uk", "side_bets": ["Perfect Pairs", "lucky-ladies"]})
+    assert list(rules.offered) == ["perfect_pairs", "lucky_ladies"]
+
+
 @pytest.mark.parametrize(("second", "won"), [("KD", "10000.00"), ("5D", "1250.00")])
 def test_two_queens_of_hearts_wait_for_the_dealers_second_card_even_if_they_bust(second, won):
     referee = with_side("lucky_ladies", one("QH", "AS", "QH") + "5C 1", "uk")

@@ -1,6 +1,7 @@
 """House rules as data: every setting, the values it may take, and how a house's file is loaded."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from functools import cache, cached_property
@@ -240,9 +241,10 @@ def _defined(side_bets: object, source: object) -> object:
         return side_bets
     shipped, whole = _shipped_definitions(), []
     for bet in side_bets:
-        if isinstance(bet, str) and bet.lower() not in shipped:
-            raise bad_setting(source, "side_bets", bet, f"{', '.join(shipped)}, or define the bet")
-        bet = {"name": bet.lower()} if isinstance(bet, str) else bet
+        if isinstance(bet, str):
+            if (name := re.sub(r"[\s-]+", "_", bet.strip().lower())) not in shipped:
+                raise bad_setting(source, "side_bets", bet, f"{', '.join(shipped)}, or define the bet")
+            bet = {"name": name}
         whole.append(shipped.get(str(bet.get("name")), {}) | dict(bet) if isinstance(bet, Mapping) else bet)
     return whole
 
@@ -311,3 +313,7 @@ def _refuse_contradictions(rules: HouseRules, given: Mapping[str, Any], source: 
         name for name in names if names.count(name) > 1 or name in ("main", "insurance", "pairs", "none")
     ]:
         raise SettingsError(f"{source}: the side bet's name {taken[0]!r} is taken. Give each its own.")
+    if number := next(filter(str.isdigit, names), None):
+        raise SettingsError(
+            f"{source}: the side bet's name {number!r} reads as an amount. Put a letter in it."
+        )

@@ -131,8 +131,11 @@ def _side_bet_odds(felt: Felt, seat: Seat, rules: HouseRules) -> tuple[Decimal, 
         )
         return rules.insurance_pays if wins else LOST, None
     bet = side_bets.find(name, rules)
-    # A supervisor may let a bet stand that has no pay table here. It can only go back.
-    return bet.settle(cards, felt.dealer.cards) if bet else (PUSH, None)
+    if bet is None:
+        return PUSH, None  # A supervisor let a bet stand that has no pay table here.
+    if bet.cards == "dealer_hand" and allowed.dealer_must_draw(felt.dealer, rules):
+        return PUSH, None  # The hand that it is on was never played out.
+    return bet.settle(cards, felt.dealer.cards)
 
 
 def _payout(
