@@ -9,7 +9,7 @@ BENCHMARKS = (
     *("latency", "audit", "display"),
     *("edge", "players"),
     *("reader_studio", "reader", "reader_tables", "reader_live", "reader_speed"),
-    *("camera", "camera_tracking", "simulated"),
+    *("camera", "camera_tracking", "simulated", "recording"),
     *("floor", "floor_archive", "floor_cluster"),
     *("crashes", "faults", "soak", "video_soak"),
 )

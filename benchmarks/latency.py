@@ -76,11 +76,11 @@ def _figure(what: str, times_ms: list[float], limit_ms: float | None = None) -> 
     )
 
 
-def _without_camera(folder: Path, broker: Mosquitto, rounds: int) -> list[Figure]:
+def without_camera(folder: Path, broker: Mosquitto, rounds: int, *flags: str) -> list[Figure]:
     cards_ms: list[float] = []
     keys_ms: list[float] = []
     bare_ms: list[float] = []
-    with LiveTable(folder, broker.url) as table, EmulatedPort() as port:
+    with LiveTable(folder, broker.url, *flags) as table, EmulatedPort() as port:
         command = [sys.executable, "-m", "benchmarks.latency", port.url, broker.url, str(folder), "2500"]
         with subprocess.Popen(command, stdout=subprocess.PIPE) as relay:
             try:
@@ -106,7 +106,7 @@ def _without_camera(folder: Path, broker: Mosquitto, rounds: int) -> list[Figure
 
 def measure(rounds: int = 45) -> list[Figure]:
     with tempfile.TemporaryDirectory() as scratch, Mosquitto(Path(scratch) / "broker") as broker:
-        return _without_camera(Path(scratch), broker, rounds)
+        return without_camera(Path(scratch), broker, rounds)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,8 @@ from table_controller.recording.lines import LiveLine, RecordingError
 from table_controller.recording.rounds import RoundMatch
 
 _COLUMNS = ("Cards", "Total", "Outcome", "Due")
+# A film that is cut off loses its last seconds, and with them perhaps a sweep that the live table saw.
+_LOST_TAIL_S = 5.0
 _Cells = tuple[str, str, str, str]
 _Hands = dict[tuple[int, int], _Cells]  # By box and hand. Box 0 is the dealer.
 
@@ -117,6 +119,10 @@ class Report:
         self._unfinished = replayed.unfinished
         self._has_live = live is not None
         self._pairs = match.pairs(set(self._now), set(self._then))
+        if self._unfinished and self._pairs and (pair := self._pairs[-1])[0] is None:
+            last_s = self._then[pair[1] or 0].at_s
+            if self._unfinished[1].at_s - last_s < _LOST_TAIL_S:
+                del self._then[self._pairs.pop()[1] or 0]
 
     @property
     def differing(self) -> list[int]:

@@ -28,6 +28,7 @@ def peek(tmp_path):
 def test_staff_commands_replay_with_no_pin_or_address_in_the_recording(tmp_path):
     with Table(tmp_path) as table:
         assert table.key("dealer", DEALER, by="D1", pin="55443322").ok
+        assert table.key("player", box=1, name="Ada").ok
         table.play_to_a_win()
         table.draw("2C")
         ruling = {"action": "burn", "round": 1, "revision": 2, "flag": 1, "why": "Overdraw"}
@@ -37,7 +38,9 @@ def test_staff_commands_replay_with_no_pin_or_address_in_the_recording(tmp_path)
     assert [result["status"] for result in table.results] == ["settled", "held", "settled"]
     assert replayed_results(table.folder) == table.results
     assert not [
-        secret for secret in ("55443322", "73914628", "shoe.example") if secret in written(table.folder)
+        secret
+        for secret in ("55443322", "73914628", "shoe.example", "Ada")
+        if secret in written(table.folder)
     ]
     for path in (table.folder, *table.folder.iterdir()):
         assert stat.S_IMODE(path.stat().st_mode) & 0o077 == 0, path

@@ -156,3 +156,18 @@ def test_an_unconfirmed_round_pays_nothing_and_the_report_says_what_it_would(tmp
         "open (needs confirmation). Hand Cards Total Outcome Due, if confirmed Box 1 K♠ Q♥ 20 win +25.00"
         in report
     )
+
+
+@pytest.mark.parametrize(("idle_s", "exit_code"), [(1, 0), (20, 1)])
+def test_a_sweep_that_only_the_live_table_saw_differs_unless_it_was_at_the_very_end(
+    tmp_path, idle_s, exit_code
+):
+    with Table(tmp_path) as table:
+        table.key("bet", box=1, amount="100")
+        table.draw("KS 9D QH")
+        table.key("stand", box=1)
+        table.draw("TC")
+        table.key("clear")
+        table.wait(idle_s)
+    edit_lines(table.folder / "inputs.jsonl", lambda lines: [x for x in lines if "clear" not in str(x)])
+    assert replay(table.folder).exit_code == exit_code
