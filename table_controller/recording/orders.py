@@ -29,10 +29,10 @@ def _person(line: InputLine, command: Command) -> Person | None:
     return Person(id=command.by, name=command.by, role=Role.SUPERVISOR) if command.by else None
 
 
-def answer_to(
-    question: Question, answer: commands.Answer, line: InputLine, rounds: RoundMatch
-) -> Command | None:
+def answer_to(question: Question, answer: Command, line: InputLine, rounds: RoundMatch) -> Command | None:
     """The same answer to this question, if it is the one that the dealer was asked."""
+    if not isinstance(answer, commands.Answer):
+        return None
     if (asked := line.asked) is None:
         return answer if question.id == str(answer.question) else None
     about = (asked.kind, rounds.in_replay(asked.round), asked.box, asked.hand, asked.card_number)

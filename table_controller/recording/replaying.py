@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 from typing import Self
 
@@ -186,12 +187,12 @@ class Replay:
             )
 
     def _answer_if_asked(self) -> None:
-        question = self.controller.fusion.question if self._answers else None
-        for index, (line, order) in enumerate(self._answers if question else ()):
-            if not (question and isinstance(order.command, commands.Answer)):
-                continue
+        if not self._answers:
+            return
+        questions = filter(None, [self.controller.fusion.question])
+        for question, (line, order) in product(questions, self._answers):
             if answer := orders.answer_to(question, order.command, line, self.rounds):
-                del self._answers[index]
+                self._answers.remove((line, order))
                 self._step(replace(order, command=answer))
                 return
 
