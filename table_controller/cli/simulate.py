@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import islice
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -48,13 +49,13 @@ def simulate(
     show_round: Annotated[
         int | None, typer.Option(min=1, help="Print this round likewise, failed or not, and stop there.")
     ] = None,
+    record: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write a recording for `replay` there, with its truth.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="A JSON line a round, then the totals.")] = False,
 ) -> None:
     """Deal simulated rounds into the real controller, and score it against the script."""
-    if show_round and show_round > rounds:
-        raise typer.BadParameter(
-            f"only {rounds} rounds are dealt. Raise --rounds.", param_hint="--show-round"
-        )
+    _refuse_clashes(rounds, camera, shifts, show_round, record)
     total, failed, printer = Score(), [], Console(stderr=as_json)
 
     def trials() -> Iterator[tuple[int, Trial]]:
@@ -62,7 +63,9 @@ def simulate(
             manner, noisy = draw_manner(habits, each), draw_noise(noise, each)
             if (manner.traits or noisy.traits) and (shifts == 1 or show_failures or show_round):
                 print_conditions(each, manner, noisy, printer)
-            with closing(run_shift(rounds, each, rules, camera, noisy, manner=manner)) as shift:
+            with closing(
+                run_shift(rounds, each, rules, camera, noisy, manner=manner, record=record)
+            ) as shift:
                 yield from ((each, trial) for trial in islice(shift, show_round))
 
     quiet = as_json or show_failures or bool(show_round) or not sys.stderr.isatty()
@@ -82,6 +85,10 @@ def simulate(
                 )
     except (SettingsError, JournalError, UnknownTrait) as error:
         fail(error)
+    except OSError as error:
+        if not record or isinstance(error, BrokenPipeError):
+            raise
+        fail(f"Cannot write the recording {record}: {error.strerror or error}.")
     asked = {"seed": seed, "rules": rules, "camera": camera, "habits": habits, "noise": noise}
     if as_json:
         typer.echo(json.dumps(vars(total) | asked))
@@ -91,6 +98,21 @@ def simulate(
             typer.echo(
                 "To see the first that failed, use --seed {} --shifts 1 --show-round {}".format(*failed[0])
             )
+
+
+def _refuse_clashes(
+    rounds: int, camera: CameraKind, shifts: int, show_round: int | None, record: Path | None
+) -> None:
+    if show_round and show_round > rounds:
+        raise typer.BadParameter(
+            f"only {rounds} rounds are dealt. Raise --rounds.", param_hint="--show-round"
+        )
+    if record and camera == "sightings":
+        raise typer.BadParameter("sightings make no film. Choose another --camera.", param_hint="--record")
+    if record and (shifts > 1 or show_round):
+        raise typer.BadParameter(
+            "a recording is one whole shift. Leave out --shifts and --show-round.", param_hint="--record"
+        )
 
 
 def register(app: typer.Typer) -> None:

@@ -15,11 +15,11 @@ from table_controller.simulator.motion import Pose
 from table_controller.simulator.optics import SHIFT, Optics
 
 _CENTRE = (900, 60)
-_CLOTH, _GOLD, _CREAM, _PALE = (16, 104, 72), (226, 190, 104), (232, 228, 204), (66, 146, 112)
+_GOLD, _CREAM = (226, 190, 104), (232, 228, 204)
 
 
-def draw_table(optics: Optics, rules: HouseRules, rng: np.random.Generator) -> Pixels:
-    table = _Table(optics)
+def draw_table(optics: Optics, rules: HouseRules, felt: Colour, rng: np.random.Generator) -> Pixels:
+    table = _Table(optics, felt)
     table.furniture()
     table.printing(rules)
     table.weave(rng)
@@ -40,8 +40,8 @@ def _arc(radius_mm: float, half_deg: float) -> list[tuple[float, float]]:
 
 
 class _Table:
-    def __init__(self, optics: Optics) -> None:
-        self.optics = optics
+    def __init__(self, optics: Optics, felt: Colour) -> None:
+        self.optics, self._felt = optics, felt
         self.picture: Pixels = np.empty((optics.height_px, optics.width_px, 3), np.uint8)
 
     def furniture(self) -> None:
@@ -55,17 +55,19 @@ class _Table:
             self._half_disc(
                 985 - 5 * step, (round(22 + 44 * shine), round(17 + 31 * shine), round(15 + 26 * shine))
             )
+        red, green, blue = self._felt
         for radius_mm, colour in (
             (915, (112, 66, 34)),
             (899, (190, 150, 80)),
-            (896, (10, 70, 48)),
-            (891, _CLOTH),
+            (896, (round(red * 0.65), round(green * 0.67), round(blue * 0.67))),
+            (891, self._felt),
         ):
             self._half_disc(radius_mm, colour)
         self._fill([(-90, -90), (1890, -90), (1890, -8), (-90, -8)], (70, 42, 26))
         self._line([(-90, -8), (1890, -8)], 3, (190, 150, 80))
 
     def printing(self, rules: HouseRules) -> None:
+        pale = (self._felt[0] + 50, self._felt[1] + 42, self._felt[2] + 40)
         top, bottom = rules.blackjack_pays.as_integer_ratio()
         self._arc_text(f"BLACKJACK PAYS {top} TO {bottom}", 292, 23, _GOLD)
         stands = "HITS SOFT 17" if rules.dealer_hits_soft_17 else "STANDS ON ALL 17"
@@ -79,9 +81,9 @@ class _Table:
         for box in self.optics.layout.boxes:
             self._ring(*box.circle_mm, box.circle_radius_mm, 2.5, _CREAM)
             self._ring(*box.circle_mm, box.circle_radius_mm - 6, 1, _GOLD)
-            self._print(artwork.lettering(str(box.number)), Pose(*box.circle_mm, box.axis_deg), 24, _PALE)
+            self._print(artwork.lettering(str(box.number)), Pose(*box.circle_mm, box.axis_deg), 24, pale)
             suit_mask = artwork.suit_mask("SHCD"[box.number % 4])
-            self._print(suit_mask, Pose(*box.to_felt(0, 150), box.axis_deg), 34, _PALE)
+            self._print(suit_mask, Pose(*box.to_felt(0, 150), box.axis_deg), 34, pale)
             if rules.offered:
                 label = artwork.lettering("PAIRS" if list(rules.offered) == ["pairs"] else "SIDE")
                 self._ring(*box.to_felt(78, -92), 22, 1.5, _GOLD)

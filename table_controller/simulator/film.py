@@ -21,6 +21,7 @@ from table_controller.simulator.artwork import Colour, Pixels
 from table_controller.simulator.cloth import draw_table
 from table_controller.simulator.hands import DECK
 from table_controller.simulator.motion import FRAME_S, Arm, Performance, Piece, Pose
+from table_controller.simulator.noise import Noise
 from table_controller.simulator.optics import SHIFT, Optics, Patch
 
 Skip = Literal["nothing", "stillness", "all but cards"]
@@ -38,6 +39,11 @@ _NOISE_OFFSET = 6
 _TILES_ACROSS = 40
 _SHADOW_CELLS_A_TILE = 6
 _SHADOW_FALLS_MM = (26, 34)
+# A card held 15 cm above the felt, under a camera at 1.7 m.
+_RAISED_SCALE = 1.1
+_PALEST, _DARKEST = (248, 218, 198), (70, 44, 32)
+# Brighter than paper, since a sleeve's stripes shade it.
+_PAPER_WHITE = (272, 270, 262)
 # By seat; the dealer's white sleeve is the one most like a card.
 _SKINS = ((226, 178, 146), (150, 100, 70), (236, 194, 166), (198, 146, 106))
 _SLEEVES = ((236, 236, 240), (44, 56, 92), (128, 36, 52), (60, 60, 64), (176, 150, 112), (36, 36, 40))
@@ -88,14 +94,16 @@ class _Drawn:
 
 
 class Film:
-    def __init__(self, optics: Optics, rules: HouseRules, seed: int) -> None:
+    def __init__(self, optics: Optics, rules: HouseRules, seed: int, noise: Noise = Noise()) -> None:  # noqa: B008
+        """It takes the felt, the hands and the flicker from `noise`, and the lens from `optics`."""
+        self._room = noise
         self._optics, self._rng = optics, np.random.default_rng(abs(seed))
         self._design = artwork.DESIGNS[seed % len(artwork.DESIGNS)]
         self._sprite = cache(self._make_sprite)
         self._tile_px = optics.width_px // _TILES_ACROSS
         self._tiles = (math.ceil(optics.height_px / self._tile_px), _TILES_ACROSS)
         self._gain, self._glare = self._lighting()
-        self._table = self._lit(draw_table(optics, rules, self._rng), 0, 0, None)
+        self._table = self._lit(draw_table(optics, rules, noise.felt, self._rng), 0, 0, None)
         self._scene = self._table.copy()
         self._compressed = self._compress(self._table)
         # One long strip of noise, read from a new place for each frame.
@@ -115,7 +123,11 @@ class Film:
             self._redraw(changed)
         start = int(self._rng.integers(2**18))
         noise = self._noise[start : start + self._table.size].reshape(self._table.shape)
-        return cast(Pixels, cv2.add(self._compressed, noise))
+        if not self._room.flicker_share:
+            return cast(Pixels, cv2.add(self._compressed, noise))
+        # Lamps beat against the shutter, so the whole picture swings at their difference in rate.
+        gain = 1 + self._room.flicker_share * math.sin(math.tau * self._room.flicker_hz * now_s)
+        return cast(Pixels, cv2.addWeighted(self._compressed, gain, noise, 1, 0))
 
     def _everything(self, show: Performance, now_s: float) -> dict[Piece | Arm, _Drawn]:
         """From the bottom up."""
@@ -127,9 +139,9 @@ class Film:
             look = piece.look if now_s >= piece.face_up_s else "back"
             last = self._drawn.get(piece)
             if not last or last.state != (pose, moving, look):
-                patch = self._place(
-                    self._sprite(piece.kind, look), pose, piece.path.at(now_s + _EXPOSURE_S)[0]
-                )
+                later = piece.path.at(now_s + _EXPOSURE_S)[0]
+                scale = _RAISED_SCALE if now_s < piece.raised_until_s else 1
+                patch = self._place(self._sprite(piece.kind, look), pose, later, scale)
                 last = _Drawn((pose, moving, look), patch, _rectangle(patch))
             drawn[piece] = last
         for arm in show.arms:
@@ -147,11 +159,18 @@ class Film:
                 return self._optics.sprite(artwork.chips(look), 2)
             case "note":
                 return self._optics.sprite(artwork.banknote(look), 0.5)
-        return self._optics.sprite(artwork.hand(_SKINS[int(look)], left=kind == "left hand"))
+        return self._optics.sprite(artwork.hand(self._skin(int(look)), left=kind == "left hand"))
 
-    def _place(self, sprite: Pixels, pose: Pose, a_moment_later: Pose) -> Patch:
+    def _skin(self, seat: int) -> Colour:
+        if self._room.skin is None:
+            return _SKINS[seat]
+        shade = self._room.skin if seat == 0 else (self._room.skin + 0.29 * seat) % 1
+        red, green, blue = (round(a + (b - a) * shade) for a, b in zip(_PALEST, _DARKEST, strict=True))
+        return red, green, blue
+
+    def _place(self, sprite: Pixels, pose: Pose, a_moment_later: Pose, scale: float = 1) -> Patch:
         (x, y), (next_x, next_y) = (self._optics.to_px(*each[:2]) for each in (pose, a_moment_later))
-        patch = self._optics.place(sprite, pose, (next_x - x, next_y - y))
+        patch = self._optics.place(sprite, pose, (next_x - x, next_y - y), scale)
         self._lit(patch.colours, patch.left, patch.top, patch.through)
         return patch
 
@@ -177,6 +196,8 @@ class Film:
         kind = "left hand" if arm.seat == 0 and arm.shoulder.x_mm > 900 else "right hand"
         patch = self._place(self._sprite(kind, str(arm.seat % len(_SKINS))), pose, moved)
         red, green, blue = _SLEEVES[arm.seat and 1 + arm.seat % (len(_SLEEVES) - 1)]
+        if self._room.are_sleeves_white:
+            red, green, blue = _PAPER_WHITE
         end_mm = max(length_mm, 260)
         stripes = tuple(
             (stripe(*shape), (round(blue * light), round(green * light), round(red * light)))

@@ -8,7 +8,6 @@ from typing import Any
 
 from table_controller.simulator.traits import Trait, by_chance, named, settings_of
 
-Colour = tuple[int, int, int]
 GROUPS = ("mild", "harsh", "harshest")
 
 _MIDDLE_MM = complex(900, 506)
@@ -62,7 +61,7 @@ class Noise:
     shoe_delay: Delay = Delay()
 
     # Pixels only
-    felt: Colour = (16, 104, 72)
+    felt: tuple[int, int, int] = (16, 104, 72)
     # The dealer's, from 0 for the palest to 1 for the darkest.
     skin: float | None = None
     are_sleeves_white: bool = False

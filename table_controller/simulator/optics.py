@@ -12,6 +12,7 @@ from PIL import Image
 
 from table_controller.simulator.artwork import PX_PER_MM, Pixels
 from table_controller.simulator.motion import Pose
+from table_controller.simulator.noise import Warp
 from table_controller.vision.geometry import Point
 from table_controller.vision.layout import Cards, Layout, View, default_layout
 
@@ -50,6 +51,8 @@ class Optics:
     boxes: int = field(default=7, kw_only=True)
     # For a camera on the players' side: how far above the felt it is, seen from the middle of the table.
     elevation_deg: float | None = field(default=None, kw_only=True)
+    # How the picture departs from `layout`, which is all that the table is given.
+    warp: Warp = field(default=Warp(), kw_only=True)
 
     @property
     def px_per_mm(self) -> float:
@@ -80,7 +83,7 @@ class Optics:
         return tuple(points)
 
     def to_px(self, x_mm: float, y_mm: float) -> tuple[float, float]:
-        x, y = self.layout.to_picture(x_mm, y_mm)
+        x, y = self.layout.to_picture(*self.warp.seen_at(x_mm, y_mm))
         return x * self.width_px - 0.5, y * self.height_px - 0.5
 
     def corners(self, points_mm: list[tuple[float, float]]) -> NDArray[np.int32]:
@@ -97,11 +100,13 @@ class Optics:
             small[..., 3] = small[..., 3] + shadow * (1 - small[..., 3] / 255)
         return cast(Pixels, cv2.GaussianBlur(small, (3, 3), 0.4))
 
-    def place(self, sprite: Pixels, pose: Pose, smear_px: tuple[float, float] = (0, 0)) -> Patch:
+    def place(
+        self, sprite: Pixels, pose: Pose, smear_px: tuple[float, float] = (0, 0), scale: float = 1
+    ) -> Patch:
         """Over so small a thing, perspective is as good as a shear. `smear_px` is its motion blur."""
         sine, cosine = math.sin(math.radians(pose.angle_deg)), math.cos(math.radians(pose.angle_deg))
         x, y = self.to_px(pose.x_mm, pose.y_mm)
-        step_mm = 1 / self.px_per_mm
+        step_mm = scale / self.px_per_mm
         across_x, across_y = self.to_px(pose.x_mm + cosine * step_mm, pose.y_mm + sine * step_mm)
         down_x, down_y = self.to_px(pose.x_mm - sine * step_mm, pose.y_mm + cosine * step_mm)
         a, b, c, d = across_x - x, down_x - x, across_y - y, down_y - y

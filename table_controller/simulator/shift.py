@@ -118,8 +118,7 @@ class Shift:
             with suppress(OutOfCards):
                 has_stakes = play.stakes_keyed or not MISTAKES[code].needs_stakes
                 both = MISTAKES[code].plant(play, self._rng) if has_stakes else None
-                # It must not be about the very card that the first is about.
-                if both and sum(step.planted for step in both) == 2:
+                if both and _are_two_in_play(both):
                     return code, both
         return None, steps
 
@@ -154,6 +153,14 @@ class Shift:
         return ScriptedRound(
             self._number, (*lead, *steps), play.hands(), due, play.stakes_keyed, mistake, second
         )
+
+
+def _are_two_in_play(steps: list[Step]) -> bool:
+    """The mistakes are about different steps, and the earlier is made while the round is still undecided."""
+    planted = [index for index, step in enumerate(steps) if step.planted]
+    return len(planted) == 2 and any(
+        step.verb in ("deal", "reveal") and not step.planted for step in steps[planted[0] :]
+    )
 
 
 def _drawn(pack: list[str], rng: Random) -> Iterator[str]:

@@ -2,6 +2,8 @@
 
 import tempfile
 from collections.abc import Generator
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -15,9 +17,10 @@ from table_controller.simulator.film import Film
 from table_controller.simulator.habits import Manner
 from table_controller.simulator.noise import Noise
 from table_controller.simulator.optics import FULL_HD, ULTRA_HD
+from table_controller.simulator.recording import ShiftRecording
 from table_controller.simulator.score import Trial
 from table_controller.simulator.shift import MISTAKE_EVERY, Shift
-from table_controller.simulator.tables import BenchTable
+from table_controller.simulator.tables import BenchTable, table_config
 from table_controller.vision.reader import CardReader
 from table_controller.vision.watcher import Watcher
 
@@ -33,25 +36,37 @@ def run_shift(
     noise: Noise = Noise(),  # noqa: B008
     mistake_every: int | None = MISTAKE_EVERY,
     manner: Manner = Manner(),  # noqa: B008
+    *,
+    record: Path | None = None,
+    bench: type[BenchTable] = BenchTable,
 ) -> Generator[Trial, None, None]:
-    """Raises SettingsError."""
+    """`record` is a folder for a recording, which noisy sightings have no place in.
+
+    Raises SettingsError, and OSError if the recording cannot be written.
+    """
     house = load_rules(rules)
-    optics = (ULTRA_HD if kind == "4k" else FULL_HD).seating(house.boxes)
+    optics = replace((ULTRA_HD if kind == "4k" else FULL_HD).seating(house.boxes), warp=noise.warp)
+    layout = None if kind == "none" else optics.layout
     shift = Shift(house, seed, camera=kind != "none", second_mistake_share=manner.second_mistake_share)
-    camera: Camera | None = None
-    if kind == "sightings":
-        camera = SightingsCamera(optics.layout, noise, seed)
-    elif kind != "none":
-        cv2.setNumThreads(1)
-        camera = PixelCamera(
-            Film(optics, house, seed),
-            Watcher(optics.layout, CardReader()).see,
-            seed,
-            delay=noise.picture_delay,
-        )
-    with (
-        tempfile.TemporaryDirectory(prefix="table-controller-") as folder,
-        BenchTable(rules, Path(folder), optics.layout if camera else None) as table,
-    ):
+    with ExitStack() as stack:
+        data = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="table-controller-")))
+        recording = None
+        if record:
+            config = table_config(rules, data, "loop://")
+            recording = stack.enter_context(ShiftRecording(record, config, layout))
+        camera: Camera | None = None
+        if kind == "sightings":
+            camera = SightingsCamera(optics.layout, noise, seed)
+        elif layout:
+            cv2.setNumThreads(1)
+            see = Watcher(layout, CardReader()).see
+            film = Film(optics, house, seed, noise)
+            camera = PixelCamera(
+                film, recording.filming(see) if recording else see, seed, delay=noise.picture_delay
+            )
+        table = stack.enter_context(bench(rules, data, layout, recording))
         dealer = Dealer(table, camera, optics.layout, seed, person=DEALER_ON_DUTY, manner=manner, noise=noise)
-        yield from dealer.deal(shift.rounds(rounds, mistake_every))
+        for trial in dealer.deal(shift.rounds(rounds, mistake_every)):
+            if recording:
+                recording.add_truth(trial.show)
+            yield trial

@@ -10,6 +10,7 @@ from firmware_interface.formats import make_decoder
 from firmware_interface.line import LineHealth
 from table_controller.journal.entry import Entry
 from table_controller.journal.writer import Journal, Now
+from table_controller.recording.writing import RecordingWriter
 from table_controller.simulator.script import LIMITS
 from table_controller.simulator.wire import SHOE_FORMAT
 from table_controller.table.config import TableConfig, load_config
@@ -56,8 +57,10 @@ def table_config(rules: str, data: Path, port: str, settings: dict[str, object] 
 class BenchTable:
     """The table's loop, decoder and journal, with no thread and no network."""
 
-    def __init__(self, rules: str, data: Path, layout: Layout | None) -> None:
-        setup = Setup.load(table_config(rules, data, "loop://"), layout)
+    def __init__(
+        self, rules: str, data: Path, layout: Layout | None, recording: RecordingWriter | None = None
+    ) -> None:
+        setup, self._recording = Setup.load(table_config(rules, data, "loop://"), layout), recording
         self._opened_wall_s, self._now = time.time(), Now(0, time.time())
         self._decoder = make_decoder(SHOE_FORMAT)
         self._entries: list[Entry] = []
@@ -80,6 +83,10 @@ class BenchTable:
         self._step(Tick())
 
     def send(self, item: bytes | Order | Sighting) -> None:
+        if self._recording and isinstance(item, bytes):
+            self._recording.shoe(self._now.monotonic_s, item)
+        elif self._recording and isinstance(item, Order):
+            self._recording.order(self._now.monotonic_s, item, self._controller)
         for each in self._decoder.feed(item, self._now.monotonic_s) if isinstance(item, bytes) else [item]:
             self._step(each)
 
