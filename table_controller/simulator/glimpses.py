@@ -24,7 +24,7 @@ from table_controller.vision.sightings import (
     Sighting,
 )
 
-FAR_OFF_MM = (15, 40)
+_FAR_OFF_MM = (15, 40)
 _NOTICED_MOVE_MM, _NOTICED_TURN_DEG = 12, 20
 # A card in motion for longer than this has been given up by the time that it lands.
 _FOLLOWED_FOR_S = 1.0
@@ -243,7 +243,7 @@ class Glimpses:
         rng = self._rng
         x_mm, y_mm = (rng.gauss(value, self._noise.jitter_mm) for value in self._warp.seen_at(*pose[:2]))
         if rng.random() < self._noise.far_off_share:
-            off_mm, bearing = rng.uniform(*FAR_OFF_MM), rng.uniform(0, math.tau)
+            off_mm, bearing = rng.uniform(*_FAR_OFF_MM), rng.uniform(0, math.tau)
             x_mm, y_mm = x_mm + off_mm * math.cos(bearing), y_mm + off_mm * math.sin(bearing)
         angle_deg = rng.gauss(pose.angle_deg + self._warp.turn_deg, 3) % 180
         zone = self._layout.zone_at(x_mm, y_mm)

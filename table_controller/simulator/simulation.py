@@ -1,7 +1,7 @@
 """A simulated shift from end to end, with nothing left behind."""
 
 import tempfile
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -38,9 +38,11 @@ def run_shift(
     manner: Manner = Manner(),  # noqa: B008
     *,
     record: Path | None = None,
-    bench: type[BenchTable] = BenchTable,
+    bench: Callable[..., BenchTable] = BenchTable,
+    through: Callable[[Camera], Camera] = lambda camera: camera,
 ) -> Generator[Trial, None, None]:
-    """`record` is a folder for a recording, which noisy sightings have no place in.
+    """`record` is a folder for a recording, which noisy sightings have no place in. `bench` makes the
+    table and `through` wraps the camera, for whoever measures them.
 
     Raises SettingsError, and OSError if the recording cannot be written.
     """
@@ -65,7 +67,15 @@ def run_shift(
                 film, recording.filming(see) if recording else see, seed, delay=noise.picture_delay
             )
         table = stack.enter_context(bench(rules, data, layout, recording))
-        dealer = Dealer(table, camera, optics.layout, seed, person=DEALER_ON_DUTY, manner=manner, noise=noise)
+        dealer = Dealer(
+            table,
+            camera and through(camera),
+            optics.layout,
+            seed,
+            person=DEALER_ON_DUTY,
+            manner=manner,
+            noise=noise,
+        )
         for trial in dealer.deal(shift.rounds(rounds, mistake_every)):
             if recording:
                 recording.add_truth(trial.show)

@@ -1,3 +1,5 @@
+import math
+from dataclasses import replace
 from itertools import pairwise
 from random import Random
 
@@ -8,6 +10,8 @@ import pytest
 from table_controller.game.sheet.rules import preset
 from table_controller.simulator.choreography import perform
 from table_controller.simulator.film import Film, frame_times
+from table_controller.simulator.motion import Arm, Path, Performance, Piece, Pose
+from table_controller.simulator.noise import Noise, draw_noise
 from table_controller.simulator.optics import FULL_HD
 from table_controller.simulator.script import DEALER
 from table_controller.simulator.shift import Shift
@@ -57,3 +61,32 @@ def test_drawing_only_what_changed_leaves_no_trail(shows):
 def test_every_frame_has_fresh_noise():
     film = Film(FULL_HD, RULES, 2)
     assert 1 < cv2.absdiff(film.frame(None, 0), film.frame(None, 0.1)).mean() < 4
+
+
+def test_the_picture_is_where_the_warp_puts_it_and_not_where_the_layout_says():
+    noise, card = draw_noise("layout_off,barrel,any_felt,flicker", 3), Pose(900, 600)
+    show = Performance(None, 0, pieces=[Piece("card", "2S", Path(card), 0)])
+    film = Film(replace(FULL_HD, warp=noise.warp), RULES, 1, noise)
+    rows, columns = np.nonzero(cv2.absdiff(film.frame(None, 0), film.frame(show, 0)).max(axis=2) > 40)
+    middle = (columns.min() + columns.max()) / 2 / 1920, (rows.min() + rows.max()) / 2 / 1080
+    assert math.dist(LAYOUT.to_felt(*middle), noise.warp.seen_at(*card[:2])) < 3
+    assert math.dist(LAYOUT.to_felt(*middle), card[:2]) > 8
+
+    bright, dim = (film.frame(None, turn / noise.flicker_hz)[500:560, 700:760] for turn in (0.25, 0.75))
+    assert bright.mean() / dim.mean() == pytest.approx(1 + 2 * noise.flicker_share, abs=0.03)
+    assert np.argmax(bright.mean(axis=(0, 1))[::-1]) == np.argmax(noise.felt) != 1
+
+
+def test_sleeves_and_skin_are_drawn_as_asked():
+    arm = Arm(2, Pose(900, 1300), Path(Pose(900, 1100)))
+    arm.path.go(0, 0.1, Pose(900, 450))
+    show, (x, hand_y), (_, sleeve_y) = (
+        Performance(None, 0, arms=[arm]),
+        *(FULL_HD.to_px(900, y) for y in (570, 800)),
+    )
+    pale, dark = (
+        Film(FULL_HD, RULES, 1, noise).frame(show, 1)[[round(hand_y), round(sleeve_y)], round(x)].mean(axis=1)
+        for noise in (Noise(skin=0.43, are_sleeves_white=True), Noise(skin=0.41))
+    )
+    assert all(pale > 180)
+    assert all(dark < 110)

@@ -2,6 +2,7 @@
 
 import math
 from itertools import pairwise
+from pathlib import Path
 from random import Random
 from statistics import median
 
@@ -10,6 +11,7 @@ import pytest
 from table_controller.game.sheet.rules import preset
 from table_controller.simulator.choreography import perform
 from table_controller.simulator.habits import HABITS, Manner, draw_manner
+from table_controller.simulator.noise import NOISES
 from table_controller.simulator.optics import FULL_HD
 from table_controller.simulator.shift import Shift
 from table_controller.simulator.traits import UnknownTrait
@@ -118,3 +120,9 @@ def test_some_rounds_have_two_mistakes():
     assert all(
         sum(step.planted for step in script.steps) == len(set(script.mistakes)) == 2 for script in twice
     )
+
+
+def test_the_manual_lists_every_habit_and_noise_as_it_is():
+    manual = (Path(__file__).parents[2] / "docs" / "simulator.md").read_text()
+    for name, trait in (HABITS | NOISES).items():
+        assert f"| `{name}` | {trait.about} | {trait.share:.0%} |" + " yes |" * trait.is_held_out in manual

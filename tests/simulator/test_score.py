@@ -72,6 +72,19 @@ def test_the_wrong_code_is_a_miss_and_a_false_error(planted):
     assert (score.mistakes_caught, score.false_errors, score.missed.total()) == (0, 1, 1)
 
 
+def test_each_of_two_mistakes_must_be_caught(planted):
+    show = replace(planted.show, script=replace(planted.show.script, second_mistake="card_moved"))
+    score = Trial(show, planted.entries).score()
+    assert (score.mistakes_planted, score.mistakes_caught, score.missed) == (2, 1, {"card_moved": 1})
+
+
+@pytest.mark.parametrize(("after_s", "alarmed"), [(1, 1), (4, 0), (-9, 0)])
+def test_an_alarm_at_a_short_stop_counts_only_if_it_comes_as_the_dealer_reaches(clean, after_s, alarmed):
+    show = replace(clean.show, script=replace(clean.show.script, mistake="dealer_stood_short"))
+    assert Trial(show, [], [show.reached_s + after_s]).score().short_stops_alarmed == alarmed
+    assert Trial(clean.show, clean.entries, [show.reached_s + after_s]).score().false_alarms == 1
+
+
 def test_a_second_error_for_one_mistake_is_false(planted):
     planted.entries.insert(0, replace(error(planted)))
     assert (planted.score().mistakes_caught, planted.score().false_errors) == (1, 1)

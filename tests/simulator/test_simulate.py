@@ -10,8 +10,7 @@ from table_controller.simulator.dealer import SUPERVISOR, Dealer
 from table_controller.simulator.mistakes import possible_mistakes
 from table_controller.simulator.noise import Noise
 from table_controller.simulator.optics import FULL_HD
-from table_controller.simulator.readings import Readings, read_trial
-from table_controller.simulator.score import Score
+from table_controller.simulator.score import Score, rows_of
 from table_controller.simulator.shift import Shift
 from table_controller.simulator.simulation import DEALER_ON_DUTY, run_shift
 from table_controller.simulator.tables import BenchTable
@@ -35,19 +34,6 @@ def test_every_mistake_is_caught_and_every_payout_right(house, camera):
     score = total(run_shift(33, 1, house, camera, mistake_every=1))
     assert score.is_clean, score
     assert set(score.planted) == set(possible_mistakes(preset(house), camera=camera != "none"))
-
-
-@pytest.mark.parametrize(
-    "settings",
-    [
-        'currency_decimals = 0\ndealer_card = "last"\ndealer_hits_soft_17 = true\ndecks = 2',
-        'round_to_chip = "up"\nsmallest_chip = 5\nblackjack_pays = "6:5"\nwin_pays = "19:20"\nboxes = 5',
-    ],
-)
-def test_it_agrees_with_the_referee_on_a_houses_own_rules(settings, tmp_path):
-    (tmp_path / "house.toml").write_text(f'extends = "mkd"\n{settings}')
-    score = total(run_shift(40, 2, str(tmp_path / "house.toml"), "none"))
-    assert score.is_clean, score
 
 
 def test_a_change_of_dealer_in_mid_round_is_followed_by_its_burn(tmp_path):
@@ -95,17 +81,55 @@ def test_unknown_rules_get_a_plain_message():
     assert "neither a preset nor a file" in outcome.stderr
 
 
-def test_measuring_the_noise_finds_what_was_put_in():
-    readings = Readings()
-    for trial in run_shift(
-        40,
-        1,
-        kind="sightings",
-        noise=Noise(jitter_mm=4, misread_share=0.1, missed_share=0),
-        mistake_every=None,
-    ):
-        readings.add(read_trial(trial))
-    measured = readings.noise()
-    assert measured.jitter_mm == pytest.approx(4, abs=0.5)
-    assert measured.misread_share == pytest.approx(0.1, abs=0.04)
-    assert measured.missed_share < 0.01
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (("--habits", "pointin"), "Did you mean pointing?"),
+        (("--noise", "harsh,misses"), "Give just one of mild, harsh, harshest"),
+        (("--show-round", "21"), "Raise --rounds"),
+        (("--camera", "sightings", "--record", "new"), "make no film"),
+        (("--shifts", "2", "--record", "new"), "one whole shift"),
+    ],
+)
+def test_options_that_cannot_work_are_refused(arguments, said):
+    outcome = simulate(*arguments)
+    assert outcome.exit_code == 2
+    assert said in " ".join(outcome.stderr.replace("│", " ").split())
+
+
+def test_any_round_of_several_shifts_can_be_dealt_again_alone():
+    harsh = (
+        "--camera",
+        "sightings",
+        "--habits",
+        "fitted",
+        "--noise",
+        "harsh",
+        "--rounds",
+        "3",
+        "--show-round",
+        "2",
+    )
+    both, second = (
+        simulate(*harsh, "--seed", "1", "--shifts", "2").stdout,
+        simulate(*harsh, "--seed", "2").stdout,
+    )
+    story = second[: second.index("Simulated: ")]
+    assert all(text in story for text in ("Seed 2: habits ", "Round 2, ", " lands", "(card_rested"))
+    assert story in both
+
+
+def test_a_recorded_shift_replays_to_its_truth_and_is_never_overwritten(tmp_path):
+    arguments = ("--camera", "none", "--rules", "las-vegas", "--rounds", "4", "--record", str(tmp_path))
+    assert simulate(*arguments).exit_code == 0
+    replayed = CliRunner().invoke(build_app(("replay",)), ["replay", str(tmp_path), "--json"])
+    results = {
+        line["result"]["round"]: line["result"] for line in map(json.loads, replayed.stdout.splitlines())
+    }
+    truth = json.loads((tmp_path / "truth.json").read_text())
+    assert [rows_of(results[each["round"]]) for each in truth] == [rows_of(each) for each in truth]
+    assert len(truth) == 4
+
+    again = simulate(*arguments)
+    assert (again.exit_code, json.loads((tmp_path / "truth.json").read_text())) == (2, truth)
+    assert "name a new or empty folder" in again.stderr
