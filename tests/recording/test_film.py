@@ -10,7 +10,7 @@ from table_controller.recording.writing import RecordingWriter
 from table_controller.table.config import load_config
 from table_controller.vision import spool
 from table_controller.vision.film import film_frames
-from table_controller.vision.sightings import CameraHealth, CardRested
+from table_controller.vision.sightings import CameraHealth, CardGone, CardRested
 from tests.recording.rig import edit_lines, replay
 from tests.vision.felt_stage import LAYOUT, Stage, at
 
@@ -75,3 +75,11 @@ def test_the_spool_starts_a_new_film_for_a_new_size_and_reports_a_failure(tmp_pa
     filming.offer(np.zeros((64, 64, 3), np.uint8), 0, 0)
     filming.finish()
     assert filming.report()["failure"] == "No such file or directory"
+
+
+def test_after_a_calibration_the_cards_are_taken_back_and_sighted_afresh(tmp_path, frames):
+    record(tmp_path, frames, [step / 5 for step in range(12)], InputLine(at_s=1.1, layout=LAYOUT))
+    cards = [
+        (type(each), each.track) for _, each in sighted(tmp_path) if isinstance(each, CardRested | CardGone)
+    ]
+    assert cards == [(CardRested, 1), (CardGone, 1), (CardRested, 2)]

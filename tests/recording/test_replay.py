@@ -171,3 +171,23 @@ def test_a_sweep_that_only_the_live_table_saw_differs_unless_it_was_at_the_very_
         table.wait(idle_s)
     edit_lines(table.folder / "inputs.jsonl", lambda lines: [x for x in lines if "clear" not in str(x)])
     assert replay(table.folder).exit_code == exit_code
+
+
+@pytest.mark.parametrize("is_early", [False, True])
+def test_a_dealers_answer_is_given_again_when_its_question_is_asked(tmp_path, is_early):
+    with Table(tmp_path) as table:
+        table.key("bet", box=1, amount="100")
+        table.draw("KS 9D ??")
+        table.wait(3)
+        assert table.key("answer", question=table.controller.fusion.question.id, choice="QH").ok
+        table.key("stand", box=1)
+        table.draw("TC")
+        table.key("confirm")
+
+    def answer_first(lines):
+        return sorted((x | {"at_s": 0} if "asked" in x else x for x in lines), key=lambda x: x["at_s"])
+
+    if is_early:
+        edit_lines(table.folder / "inputs.jsonl", answer_first)
+    assert table.results[-1]["payouts"][0]["net"] == "100.00"
+    assert replayed_results(table.folder) == table.results
