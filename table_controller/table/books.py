@@ -197,15 +197,10 @@ class Books:
             self.standing.sealed_hole = None
             return
         round_, faces = referee.kept(number), self._sealed_faces(number)
-        hole = round_.play.felt.hole
         is_over = number != referee.round and referee.reopenable is not round_
         self._unseal(number, faces, self._hiding.given_up(faces, event, round_, is_over))
         if is_over:
             self.standing.sealed_hole = None
-        elif hole and hole.turned and number == referee.round and round_.play.felt.hole != hole:
-            # A further card of the dealer's turned it. Correcting that card must not hide it again.
-            with contextlib.suppress(Refused):
-                self._record(events.Reveal(), {})
 
     def _unseal(self, round_number: int, faces: Faces, card_numbers: list[int]) -> None:
         """A card that has been named or dropped since, or that lies aside unseen, stays as it is."""

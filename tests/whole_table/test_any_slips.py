@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from table_controller.game.sheet.rules import preset
+from table_controller.game.sheet.rules import PRESETS, preset
 from table_controller.simulator.checking import screen_is_right
 from table_controller.simulator.score import rows_of
 from table_controller.simulator.shift import Shift
@@ -14,8 +14,21 @@ from tests.whole_table.rig import DECISIONS
 
 MOST_ACTIONS = 8
 SLIPS = ("lost", "doubled", "early", "forgotten", "late", "wrong", "burn early", "burn forgotten")
-BETS = {"bet": "main", "pairs": "pairs", "insure": "insurance"}
 STAKED = ("bet", "side", "insure")
+
+
+def kind_of(step):
+    return step.bet or {"bet": "main", "insure": "insurance"}[step.verb]
+
+
+def stake_key(box, bettor, kind, amount):
+    verb = {"main": {"do": "bet"}, "insurance": {"do": "insure"}}.get(kind, {"do": "side", "bet": kind})
+    return {**verb, "box": box, "bettor": bettor, "amount": amount}
+
+
+def terms(step):
+    less = step.amount and str(step.amount)
+    return {"box": step.box, "hand": step.hand, "without": list(step.without), "amount": less}
 
 
 def signals(script):
@@ -24,16 +37,13 @@ def signals(script):
         if step.verb in ("deal", "burn"):
             yield step.card
         elif step.verb in STAKED:
-            yield {
-                "do": step.bet or step.verb,
-                "box": step.box,
-                "bettor": step.bettor,
-                "amount": str(step.amount),
-            }
+            yield stake_key(step.box, step.bettor, kind_of(step), str(step.amount))
+        elif step.verb == "even_money":
+            yield {"do": "even_money", "box": step.box, "bettor": step.bettor}
         elif step.verb in DECISIONS:
-            yield {"do": step.verb, "box": step.box, "hand": step.hand, "without": list(step.without)}
-        elif step.verb == "shuffle":
-            yield {"do": "shuffle"}
+            yield {"do": step.verb, **terms(step)}
+        elif step.verb in ("shuffle", "reveal"):
+            yield {"do": step.verb}
 
 
 def slip(kind, sent, rng):
@@ -55,20 +65,20 @@ def slip(kind, sent, rng):
             **sent[key],
             "do": rng.choice([d for d in DECISIONS if d != sent[key]["do"]]),
             "without": [],
+            "amount": None,
         }
-    elif keys:
+    elif keys and "amount" in sent[key]:
         sent[key] = {**sent[key], "amount": "15"}
 
 
 def stake_corrections(shown, script):
-    true = {(s.box, s.bettor, s.bet or s.verb): f"{s.amount:.2f}" for s in script.steps if s.verb in STAKED}
-    verbs = {kind: verb for verb, kind in BETS.items()}
-    have = {(s["box"], s["bettor"], verbs[s["bet"]]): s["amount"] for s in shown["stakes"]}
+    true = {(s.box, s.bettor, kind_of(s)): f"{s.amount:.2f}" for s in script.steps if s.verb in STAKED}
+    have = {(s["box"], s["bettor"], s["bet"]): s["amount"] for s in shown["stakes"]}
     late = {(flag["box"], flag["bettor"]) for flag in shown["flags"] if flag["code"] == "late_bet"}
-    for box, bettor, verb in sorted(true.keys() | have.keys()):
-        amount = true.get((box, bettor, verb), "0")
-        if amount != have.get((box, bettor, verb)) or ((box, bettor) in late and verb != "insure"):
-            yield {"do": verb, "box": box, "bettor": bettor, "amount": amount, "in_time": True}
+    for box, bettor, kind in sorted(true.keys() | have.keys()):
+        amount = true.get((box, bettor, kind), "0")
+        if amount != have.get((box, bettor, kind)) or ((box, bettor) in late and kind != "insurance"):
+            yield {"box": box, "bettor": bettor, "bet": kind, "amount": amount}
 
 
 def in_any_order_of_keys(rows):
@@ -87,7 +97,10 @@ def play_corrections(shown, script):
     record, true, have = shown["record"], [], []
     for step in script.steps:
         if step.verb in ("deal", *DECISIONS):
-            true.append((step.card or (step.verb, step.box, step.hand, step.without), step))
+            is_unseen = step.down and not script.is_hole_turned
+            true.append(
+                (None if is_unseen else step.card or (step.verb, step.box, step.hand, step.without), step)
+            )
     for card in [*record["cards"], {"number": None}]:
         for each in record["decisions"]:
             is_last = all(each["before"] != other["number"] for other in record["cards"])
@@ -111,12 +124,14 @@ def play_corrections(shown, script):
             if step.card:
                 yield from additions(step, [each for _, each in true[:index]], script)
             else:
-                place = {"box": step.box, "hand": step.hand, "without": list(step.without)}
-                yield {"do": "before", "decision": step.verb, **place, "card_number": following}
+                yield {"do": "before", "decision": step.verb, **terms(step), "card_number": following}
 
 
 def additions(step, earlier, script):
     """The card is named where it lies now. Failing that, where it lay before its hand was split."""
+    if step.down and not script.is_hole_turned:
+        yield {"do": "add_card", "to": {"box": 0}, "down": True}
+        return
     dealt_before = sum(each.card == step.card and each.box == step.box for each in earlier)
     places = [
         (hand, position)
@@ -136,14 +151,17 @@ def additions(step, earlier, script):
 
 def corrections(shown, script):
     stakes = list(stake_corrections(shown, script))
-    opening = [
-        {key: each[key] for key in ("box", "bettor", "amount")} | {"bet": BETS[each["do"]]}
-        for each in stakes
-        if each["do"] != "insure"
-    ]
+    opening = [each for each in stakes if each["bet"] != "insurance"]
     yield from [{"do": "bets", "stakes": opening, "in_time": True}] if opening else []
+    if script.is_hole_turned and (hole := shown["dealer_hand"]["hole"]) and not hole["turned"]:
+        yield {"do": "reveal"}
     yield from play_corrections(shown, script)
-    yield from (each for each in stakes if each["do"] == "insure")
+    for each in (each for each in stakes if each not in opening):
+        yield stake_key(*each.values()) | {"in_time": True}
+    taken = {(hand["box"], bettor) for hand in shown["hands"] for bettor in hand["even_money"]}
+    for step in script.steps:
+        if step.verb == "even_money" and (step.box, step.bettor) not in taken:
+            yield {"do": "even_money", "box": step.box, "bettor": step.bettor, "in_time": True}
 
 
 class Story(list):
@@ -157,11 +175,10 @@ class Story(list):
         return "\n".join([*map(str, self), "; ".join(self._table.controller.referee.export())])
 
 
-@pytest.mark.parametrize("rules", ["mkd", "european"])
-@pytest.mark.parametrize("first_seed", (0, 50))
-def test_a_few_actions_reach_the_true_payouts(new_table, rules, first_seed):
+@pytest.mark.parametrize("rules", PRESETS)
+def test_a_few_actions_reach_the_true_payouts(new_table, rules, seeds=range(30)):
     table = new_table(rules=rules)
-    for seed in range(first_seed, first_seed + 50):
+    for seed in seeds:
         rng, shift = Random(seed), Shift(preset(rules), seed, camera=False, spread=False)
         while not (script := shift.next_round()).stakes_keyed:
             shift = Shift(preset(rules), rng.randrange(10**9), camera=False, spread=False)

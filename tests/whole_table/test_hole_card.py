@@ -197,3 +197,20 @@ def test_a_blackjack_that_was_swept_on_the_peeks_word_is_caught(house):
     table = house()
     table.play("bet:1:100 AS KD KC AH clear confirm bet:1:5")
     assert table.errors == ["peek_missed"]
+
+
+def test_a_forgotten_split_that_turned_the_hole_card_is_mended_and_reported(house):
+    table = house()
+    table.play("bet:1:100 8S 9D 8H TC KS QS")
+    table.key("before", decision="split", box=1)
+    table.key("before", decision="stand", box=1, hand=1)
+    table.play("reveal confirm")
+    assert (table.hands, table.paid()) == (["8S KS", "8H QS", "9D TC"], [["-100.00", "-100.00"]])
+    assert set(table.errors) - {"dealer_overdraw"} == {"silent late_change"}
+
+
+def test_a_card_that_came_twice_and_turned_the_hole_card_is_reported(house):
+    table = house()
+    table.play("bet:1:100 5S 6D 6H TC double:1 9S 9S")
+    table.key("drop_card", card_number=6)
+    assert (table.hands, table.errors) == (["5S 6H 9S", "6D"], ["silent late_change"])

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from table_controller.game import events
 from table_controller.game.cards import UNREAD, show_card
-from table_controller.game.events import BetKind, Burn, Deal, Decision, Target
+from table_controller.game.events import DEALER, BetKind, Burn, Deal, Decision, Target
 from table_controller.game.felt import Felt, Seat
 from table_controller.game.judging.state import RoundState
 from table_controller.game.money import format_amount
@@ -49,7 +49,12 @@ def judge(
         return LateChange(f"{late.message}, once the payouts had been shown", late.at, True)
     if change.mend.why:
         return LateChange(change.mend.why)
-    return None if _is_in_time(change, undone, before, after) else late
+    if not _is_in_time(change, undone, before, after):
+        return late
+    was, hole = before.felt.hole, after.felt.hole
+    if was and was.turned and hole and not hole.turned and hole.card_number == was.card_number:
+        return LateChange("A card that was misplaced showed the hole card on the screens too soon", DEALER)
+    return None
 
 
 def _was_flagged_late(stake: events.Bet | events.Side, before: RoundState) -> bool:
