@@ -14,6 +14,17 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# Each of these is a page or a process that Chromium would start for every test, at about a second in all.
+UNUSED_FEATURES = [
+    "WebUIOmniboxPopup",
+    "WebUIOmniboxAimPopup",
+    "InitialWebUI",
+    "SpareRendererForSitePerProcess",
+]
+# The flag replaces Playwright's own, so this repeats what matters of that.
+UNUSED_FEATURES += ["HttpsUpgrades", "MediaRouter", "OptimizationHints", "PaintHolding"]
+UNUSED_FEATURES += ["AimEnabled", "LensOverlay", "NetworkTimeServiceQuerying", "PreconnectToSearch"]
+
 
 def _fail_if_skipped(report):
     if report.skipped and os.environ.get("CI"):
@@ -66,8 +77,7 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(
-            executable_path=program, args=["--disable-gpu", "--disable-quic"]
-        )
+        flags = ["--disable-gpu", "--disable-quic", f"--disable-features={','.join(UNUSED_FEATURES)}"]
+        chromium = playwright.chromium.launch(executable_path=program, args=flags)
         yield chromium
         chromium.close()

@@ -133,21 +133,28 @@ def served(serve_table):
     return serve_table()
 
 
-@pytest.fixture
-def open_screen(browser):
-    """Opens pages, and fails the test on a script error or a request to any other site."""
+@pytest.fixture(scope="module")
+def tablet(browser):
+    """Shared, since a new profile costs far more than a new tab. Each test's table has a new address."""
     from playwright.sync_api import expect
 
     expect.set_options(timeout=TIMEOUT_MS)
-    context = browser.new_context(reduced_motion="reduce")
-    context.set_default_timeout(TIMEOUT_MS)
-    faults = []
-    context.on("weberror", lambda error: faults.append(error.error))
-    context.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
-    context.on("request", lambda sent: sent.url.startswith("http://127.0.0.1:") or faults.append(sent.url))
+    with browser.new_context(reduced_motion="reduce") as context:
+        context.set_default_timeout(TIMEOUT_MS)
+        context.new_page()  # Keeps the window open between tests.
+        yield context
+
+
+@pytest.fixture
+def open_screen(tablet):
+    """Opens pages, and fails the test on a script error or a request to any other site."""
+    pages, faults = [], []
 
     def open_page(url, size=(1280, 800), script=None):
-        page = context.new_page()
+        pages.append(page := tablet.new_page())
+        page.on("pageerror", faults.append)
+        page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
+        page.on("request", lambda sent: sent.url.startswith("http://127.0.0.1:") or faults.append(sent.url))
         page.set_viewport_size({"width": size[0], "height": size[1]})
         if script:
             page.add_init_script(script)
@@ -155,7 +162,9 @@ def open_screen(browser):
         return page
 
     yield open_page
-    context.close()
+    for page in pages:
+        page.close()
+    tablet.clear_cookies()
     assert faults == []
 
 
@@ -167,7 +176,10 @@ class Console:
         performance.now = () => window.clockMs;
         window.tones = 0;
         // As in Safari, sound works only if it was first started inside a tap or a key.
-        window.AudioContext = class extends AudioContext {
+        // It is offline, since playing silence to a device takes time for as long as the test lasts.
+        window.AudioContext = class extends OfflineAudioContext {
+            constructor() { super(1, 1, 44100); }
+            resume() {}
             isUnlocked = ["click", "keydown"].includes(window.event?.type);
             get state() { return this.isUnlocked ? "running" : "suspended"; }
         };

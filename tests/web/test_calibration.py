@@ -1,5 +1,7 @@
 """The calibration page in Chromium, over the real watcher and reader."""
 
+import functools
+import itertools
 import math
 import threading
 
@@ -17,16 +19,24 @@ from table_controller.web.server import WebServer
 from tests.vision.felt_stage import LAYOUT, Stage, at
 
 
+@functools.cache
+def frames():
+    stage = Stage()
+    for face, zone in (("AS", 1), ("TD", 4), ("7C", 7), ("KH", "dealer")):
+        stage.put(face, at(zone))
+    stage.wait(0.8)
+    return list(stage.frames())
+
+
 class StagedCamera:
-    """Watches a few more frames whenever the page asks what is on the felt."""
+    """Watches the same short film under each layout, when the page first asks what is on the felt."""
 
     health = CameraHealth(0, "ok", 10)
 
     def __init__(self, folder):
-        self._stage, self._eye, self._lock = Stage(), Eye(default_layout(), folder), threading.Lock()
-        for face, zone in (("AS", 1), ("TD", 4), ("7C", 7), ("KH", "dealer")):
-            self._stage.put(face, at(zone))
-        self.inspect()
+        self._eye, self._lock = Eye(default_layout(), folder), threading.Lock()
+        self._report, self._clock = None, itertools.count(0, 0.1)
+        self.frames = frames()[:1]  # Enough, until a test wants its cards read.
 
     @property
     def layout(self):
@@ -35,17 +45,19 @@ class StagedCamera:
     def set_layout(self, layout):
         with self._lock:
             self._eye.calibrate(layout)
+            self._report = None
 
     def snapshot(self, drawn):
         with self._lock:
-            return self._eye.snapshot(drawn)
+            return self._report and self._jpeg
 
     def inspect(self):
         with self._lock:
-            self._stage.wait(0.2)
-            for frame, at_s in self._stage.frames():
-                self._eye.see(frame, at_s, at_s)
-            return self._eye.inspect()
+            if self._report is None:
+                for (frame, _), at_s in zip(self.frames, self._clock, strict=False):
+                    self._eye.see(frame, at_s, at_s)
+                self._report, self._jpeg = self._eye.inspect(), self._eye.snapshot()
+            return self._report
 
 
 def authorise(request: Request):
@@ -96,6 +108,7 @@ def test_four_drags_fit_the_table_and_a_test_deal_shows_each_card_at_its_box(pag
     for number in (1, 4, 7):
         drag(page, f"Circle {number}", LAYOUT.boxes[number - 1].circle_mm)
     drag(page, "Middle of the chip float's front", (900, 135))
+    served[1].frames = frames()
     save(page)
     fitted = load_layout(tmp_path / "layout.toml")
     assert served[1].layout == fitted

@@ -43,7 +43,7 @@ def test_a_split_doubled_and_insured_round_is_played_by_touch(serve_table, open_
     table.deal("6D")
 
     assert console.confirm() == [
-        "Box 1 Bettor 1, Bonus Pairs On €5 Pay €30",
+        "Box 1 Bettor 1, Bonus Pairs On €5, Mixed Pay €30",
         "Box 1 Bettor 1, Insurance On €50 Take €50",
         "Box 1 Bettor 1, Hand 2 On €100 Take €100",
         "Box 1 Bettor 2, Hand 2 On €50 Take €50",

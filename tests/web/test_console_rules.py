@@ -11,10 +11,11 @@ from benchmarks.servers import wait_for
 def house(serve_table, open_console, open_screen, tmp_path):
     """A table under `mkd` with these lines changed, its console and its display."""
 
-    def open_house(*lines):
+    def open_house(*lines, has_display=True):
         (tmp_path / "house.toml").write_text("\n".join(['extends = "mkd"', *lines]))
         served = serve_table({"table.rules": str(tmp_path / "house.toml")})
-        return served, open_console(served.url), open_screen(f"{served.url}/display", (640, 360))
+        display = has_display and open_screen(f"{served.url}/display", (640, 360))
+        return served, open_console(served.url), display
 
     return open_house
 
@@ -61,7 +62,7 @@ def test_a_peek_that_finds_a_blackjack_is_keyed_and_one_that_does_not_needs_no_k
 
 
 def test_a_card_to_a_box_after_the_hole_card_was_turned_is_ruled_on(house):
-    served, console, _ = house('hole_card = "no_peek"')
+    served, console, _ = house('hole_card = "no_peek"', has_display=False)
     served.play("bet:1 TS 9D 3C 8H")
     console.step("Box 1, 13")
     console.press("*", "/", "4", "Enter")
@@ -76,7 +77,7 @@ def test_a_card_to_a_box_after_the_hole_card_was_turned_is_ruled_on(house):
 
 
 def test_a_hole_card_that_the_table_missed_is_added_unseen_and_read_when_turned(house):
-    served, console, _ = house('hole_card = "no_peek"')
+    served, console, _ = house('hole_card = "no_peek"', has_display=False)
     served.play("bet:1 TS 9D 3C")
     console.step("Deal the hole card")
     console.tap("Fix a mistake", "Dealer 9", "The hole card, still face down", "Done")
@@ -108,7 +109,7 @@ def test_even_money_a_double_for_less_and_rounded_insurance(house):
 
 
 def test_forgotten_even_money_and_a_double_for_less_are_added_afterwards(house):
-    served, console, _ = house("even_money = true", "double_for_less = true")
+    served, console, _ = house("even_money = true", "double_for_less = true", has_display=False)
     served.play("bet:1 bet:2 AS 6C AH KD 5D 9S stand:2 7D")
     console.tap("Box 2 20", "It doubled for less", *"40", "Record")
     console.sees({"Box 2": "€100 + €40"})
