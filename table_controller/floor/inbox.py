@@ -22,6 +22,11 @@ class Inbox:
         self._urgent: dict[str, None] = {}
         self._messages = self._size_bytes = 0
 
+    @property
+    def is_crowded(self) -> bool:
+        """Whether more tables wait than two steps would take."""
+        return len(self._waiting) > 2 * TABLES_IN_A_STEP
+
     def offer(self, table: str, message: Message) -> bool:
         """Whether there was room."""
         size_bytes = len(message.payload)

@@ -108,6 +108,9 @@ class FloorService:
         since_s = self._hearing_since_s
         return 0.0 if since_s is None else time.monotonic() - since_s
 
+    def is_busy(self) -> bool:
+        return self._inbox.is_crowded
+
     def pulses(self) -> dict[str, Pulse]:
         with self._lock:
             return self._pit.pulses(time.monotonic())

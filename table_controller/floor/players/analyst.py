@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from collections.abc import Callable
 
 from table_controller.floor.database import UNAVAILABLE, Database
 from table_controller.floor.players import jobs, posting, watch
@@ -16,8 +17,9 @@ AFTER_A_FAULT_S = 10.0
 
 
 class Analyst:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, floor_is_busy: Callable[[], bool]) -> None:
         self._database, self._worker = database, jobs.Worker()
+        self._floor_is_busy = floor_is_busy
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="analyst", daemon=True)
         self.trouble = ""
@@ -35,7 +37,9 @@ class Analyst:
         wait_s = IDLE_S
         while not self._stopping.wait(wait_s):
             try:
-                wait_s, self.trouble = BETWEEN_STEPS_S if self.step() else IDLE_S, ""
+                # Ratings can wait for a quieter hour, and flags cannot.
+                may_hurry = self.step() and not self._floor_is_busy()
+                wait_s, self.trouble = BETWEEN_STEPS_S if may_hurry else IDLE_S, ""
             except Exception as error:  # noqa: BLE001 - play is archived all the same, and the pages say so
                 # The archive's own faults are reported by the floor's service. A message might quote a card.
                 if not (self.trouble or isinstance(error, UNAVAILABLE)):

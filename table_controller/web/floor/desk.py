@@ -75,7 +75,7 @@ class Desk:
 
     @cached_property
     def analyst(self) -> Analyst:
-        return Analyst(self.database)
+        return Analyst(self.database, self.service.is_busy)
 
     def log_view(self, who: str, what: str) -> None:
         """Nothing is shown unless this could be logged."""
