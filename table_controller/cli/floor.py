@@ -129,6 +129,7 @@ def _run(settings: FloorSettings) -> None:
                 )
             # Otherwise each full collection walks all that start-up loaded, and stalls every page meanwhile.
             gc.freeze()
+            gc.set_threshold(20_000)  # Collecting its short-lived messages took a tenth of a busy floor.
             watchdog.notify("READY=1")
             stopping.wait()
             watchdog.notify("STOPPING=1")
