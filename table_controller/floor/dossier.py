@@ -15,7 +15,18 @@ from table_controller.floor.secrecy import public_notation, read_event
 from table_controller.floor.timeline import Step, timeline
 from table_controller.floor.words import place_words
 from table_controller.game.cards import UNREAD
-from table_controller.game.events import Burn, Deal, Face, Insert, Mend, Ruling, Sensed, Target, Unburn
+from table_controller.game.events import (
+    Burn,
+    Deal,
+    Face,
+    Insert,
+    Mend,
+    Revise,
+    Ruling,
+    Sensed,
+    Target,
+    Unburn,
+)
 from table_controller.journal.entry import Entry, Json, Kind
 
 MAX_ROUND_ENTRIES = 20_000  # the latest; more than that is a table that lay idle and noisy before the round
@@ -239,7 +250,24 @@ def _draws(events: Iterable[Entry]) -> tuple[list[Draw], dict[int, list[int | No
                 numbered.append(burns[burn - 1] if 0 < burn <= len(burns) else None)
             case Insert(decision=Deal()) | Ruling(action="place"):
                 numbered.append(None)  # It takes a number, but the shoe did not report it.
+            case Revise() as revision:
+                _revise(draws, numbered, entry, revision)
             case Face(number, card) if 0 < number <= len(numbered):
                 if (position := numbered[number - 1]) is not None:
                     draws[position] = replace(draws[position], card=card)
     return draws, dealt
+
+
+def _revise(draws: list[Draw], numbered: list[int | None], entry: Entry, revision: Revise) -> None:
+    """A card that the better account keeps stays where it was drawn."""
+    replaced = [position for position in numbered[revision.card_number - 1 :] if position is not None]
+    del numbered[revision.card_number - 1 :]
+    for deal in (each for each in revision.play if isinstance(each, Deal)):
+        same = [position for position in replaced if draws[position].card in (deal.card, UNREAD)]
+        if same:
+            replaced.remove(same[0])
+        else:
+            draws.append(Draw(entry.wall_s, entry.round, deal.card, place_words(deal.to)))
+        numbered.append(same[0] if same else len(draws) - 1)
+    for position in replaced:
+        draws[position] = replace(draws[position], to="out of play")

@@ -181,7 +181,8 @@ class _Filing:
     def event(self) -> None:
         line = self.entry.data["line"]
         verb = line.removeprefix("mend ").partition(" ")[0]
-        if verb == "deal" and self.entry.round > self.chain.dealt_round:
+        deals = verb == "deal" or (verb == "revise" and '"deal ' in line)
+        if deals and self.entry.round > self.chain.dealt_round:
             self._begin_round()
         elif verb == "dealer" and isinstance(change := parse_line(line), DealerChange):
             self.chain.dealer = change.dealer

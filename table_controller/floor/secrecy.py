@@ -8,6 +8,7 @@ import contextlib
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from table_controller.game import events
 from table_controller.game.cards import UNREAD
@@ -73,12 +74,13 @@ def _public(played: Played, shown: set[tuple[int | None, str | None]]) -> Event 
         case events.Revise(first, play):
             numbers = itertools.count(first)
             steps = (
-                replace(each, card=UNREAD)
-                if isinstance(each, events.Deal) and (next(numbers), each.card) not in shown
-                else each
+                _public(
+                    Played(each, played.felt, next(numbers) if isinstance(each, events.Deal) else None), shown
+                )
                 for each in play
             )
-            return replace(event, play=tuple(steps))
+            public_play: tuple[Any, ...] = tuple(filter(None, steps))
+            return replace(event, play=public_play)
         case events.Burn():
             return events.Burn()
         case events.ShoeState():

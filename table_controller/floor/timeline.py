@@ -146,6 +146,8 @@ class _Builder:
         )
         step = Step(entry.wall_s, text, played.card_number, felt=_felt(played.felt) if played.felt else None)
         drawn = rested = None
+        if isinstance(event, events.Revise):
+            event = self._new_card_in(event, step)
         match event:
             case events.Deal(down=True):
                 drawn = _claim(self._drawn, "card", None)
@@ -166,6 +168,15 @@ class _Builder:
             if source:
                 self._attach(source, step, claimed=True)
         self._add(step)
+
+    def _new_card_in(self, revision: events.Revise, step: Step) -> events.Deal | None:
+        """A new card is often what changes the table's mind, and it then comes as part of the revision."""
+        deals = [each for each in revision.play if isinstance(each, events.Deal)]
+        number = revision.card_number + len(deals) - 1
+        if not deals or any(earlier.card_number == number for earlier in self._steps):
+            return None
+        step.card_number = number
+        return deals[-1]
 
     def _add(self, step: Step) -> Step:
         others, self._others = self._others, []

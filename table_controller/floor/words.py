@@ -7,6 +7,7 @@ from table_controller.game.cards import POINTS, show_card
 from table_controller.game.events import Event, Target
 from table_controller.game.judging.irregularities import IRREGULARITIES
 from table_controller.game.money import format_amount
+from table_controller.game.notation import format_event
 from table_controller.game.sheet.rules import shipped_side_bets
 from table_controller.journal.entry import Json
 
@@ -107,7 +108,7 @@ def event_words(event: Event) -> str | None:
                 f"{place} {_DECISIONS[type(event)]}{how}{' (read from the felt)' if event.inferred else ''}"
             )
         case events.Revise(number, play):
-            steps = "; ".join(str(event_words(each)) for each in play)
+            steps = "; ".join(event_words(each) or format_event(each) for each in play)
             return f"The table thinks again, from card {number}: {steps}"
         case events.Insert(number, missed):
             lead = (

@@ -85,6 +85,21 @@ def test_a_corrected_card_is_listed_where_it_counted(rig):
     assert any(step.text.endswith("before card 6: Box 1 stands") for step in rig.dossier(1).steps)
 
 
+def test_a_revised_card_is_listed_once_where_it_counted(rig):
+    table = rig.table()
+    table.play("shuffle 7D bet:1:10 bet:3:10 TS 9S 7H 6C 3H 2D")
+    table.controller.books.record(parse_line('revise 6 "stand 1 inferred" "deal 2D 3"'))
+    table.play("stand:3 TC confirm clear shuffle")
+    rig.run(1)
+    with rig.database.reading() as connection:
+        _, draws = read_shoe(connection, 1, rig.dossier(1).shoe_last_seq)
+    assert [(draw.card, draw.to) for draw in draws[-2:]] == [
+        ("2D", "box 3 (first recorded for box 1)"),
+        ("TC", "the dealer"),
+    ]
+    assert any(step.text.endswith("(read from the felt); 2♦ to box 3") for step in rig.dossier(1).steps)
+
+
 @pytest.mark.parametrize(
     "lines",
     [
@@ -92,6 +107,7 @@ def test_a_corrected_card_is_listed_where_it_counted(rig):
         ["bet 1 10", "bet 1/1 0", "deal 7D 1"],
         ["bet 1", "deal TS 1", "sensed card_not_placed shoe=7D"],
         ["table paused", "bet 1", "deal 7D 1"],
+        ["bet 1", 'revise 9 "deal 7D 1"'],
         ["bet 1", "from_a_newer_version 7D"],
     ],
 )
