@@ -38,6 +38,7 @@ class Play:
         *,
         stakes_keyed: bool,
         liberty: str | None = None,
+        first_box_stake: Decimal | None = None,
     ) -> None:
         self.rules, self.stakes_keyed = rules, stakes_keyed
         self._cards, self._rng, self._liberty = cards, rng, liberty
@@ -46,7 +47,7 @@ class Play:
         self.dealer = Hand()
         self._is_hole_down = False
 
-        self._take_bets()
+        self._take_bets(first_box_stake)
         self._deal_opening()
         self.upcard = upcard(self.dealer, rules)
         # As far as the players know.
@@ -83,12 +84,15 @@ class Play:
 
     # Before any box plays
 
-    def _take_bets(self) -> None:
+    def _take_bets(self, first_box_stake: Decimal | None) -> None:
         rng, rules = self._rng, self.rules
         occupied = min(rules.boxes, rng.choice([n for n in _BOXES_IN_PLAY if n <= max(7, rules.boxes)]))
-        for number in sorted(rng.sample(range(1, rules.boxes + 1), occupied)):
+        numbers = sorted(rng.sample(range(1, rules.boxes + 1), occupied))
+        for number in [1, *numbers[1:]] if first_box_stake else numbers:
             bettors = min(rules.bettors_per_box, rng.choice((1, 1, 1, 1, 1, 2, 2, 3)))
             stakes = {bettor: rng.choice(_STAKES) for bettor in range(1, bettors + 1)}
+            if first_box_stake and number == 1:
+                stakes = {1: first_box_stake}
             box = self.boxes[number] = Box(number, stakes, [Hand(stakes=dict(stakes))])
             for bettor, stake in stakes.items():
                 self.steps.append(Step("bet", number, bettor=bettor, amount=stake))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from decimal import Decimal
 from itertools import chain
 from random import Random
 
@@ -16,6 +17,7 @@ from table_controller.simulator.traits import happens
 MISTAKE_EVERY = 5
 _UNREAD_SHARE = 0.003
 _TRIES = 3000
+_COUNTERS_STAKES = (25, 50, 100, 150, 200)  # by the true count, from 0 or less
 # These matter most to a pit, so they come round twice as often.
 _HEADLINE = ("split_ace_extra_card", "dealer_stood_short", "dealer_overdraw", "card_mismatch")
 
@@ -27,7 +29,8 @@ class NoOpening(ValueError):
 class Shift:
     """With `camera` off, only mistakes are planted that shoe and console can show.
 
-    With `spread`, the shift opens with the new cards fanned out for inspection.
+    With `spread`, the shift opens with the new cards fanned out for inspection. With `counter`, one player
+    stays on box 1 and bets by the Hi-Lo count.
     """
 
     def __init__(
@@ -38,7 +41,9 @@ class Shift:
         camera: bool = True,
         spread: bool = True,
         second_mistake_share: float = 0,
+        counter: bool = False,
     ) -> None:
+        self._has_counter = counter
         self.rules, self._spread, self._second_mistake_share = rules, spread, second_mistake_share
         self._possible = list(possible_mistakes(rules, camera=camera))
         # Cards that the table wants burnt before the next round, as after a change of dealer.
@@ -93,10 +98,16 @@ class Shift:
         if mistake == "impossible_card":
             face = min((face for face in DECK if face not in unshown), key=pack.count)
             stacked, pack = [face] * (pack.count(face) + 1), [card for card in pack if card != face]
-        keyed = rng.random() < 0.75 or bool(mistake and MISTAKES[mistake].needs_stakes)
+        stake = _counters_stake(pack) if self._has_counter else None
+        keyed = rng.random() < 0.75 or bool(stake or (mistake and MISTAKES[mistake].needs_stakes))
         try:
             play = Play(
-                self.rules, chain(stacked, _drawn(pack, rng)), rng, stakes_keyed=keyed, liberty=mistake
+                self.rules,
+                chain(stacked, _drawn(pack, rng)),
+                rng,
+                stakes_keyed=keyed,
+                liberty=mistake,
+                first_box_stake=stake,
             )
             steps = MISTAKES[mistake].plant(play, rng) if mistake else play.steps
         except OutOfCards:
@@ -153,6 +164,13 @@ class Shift:
         return ScriptedRound(
             self._number, (*lead, *steps), play.hands(), due, play.stakes_keyed, mistake, second
         )
+
+
+def _counters_stake(pack: list[str]) -> Decimal:
+    """A full pack counts 0, so the cards that are left give the count of those that have gone."""
+    running = sum((card[0] in "TJQKA") - (card[0] in "23456") for card in pack)
+    true_count = int(running * len(DECK) / len(pack))
+    return Decimal(_COUNTERS_STAKES[min(max(true_count, 0), len(_COUNTERS_STAKES) - 1)])
 
 
 def _are_two_in_play(steps: list[Step]) -> bool:

@@ -58,10 +58,17 @@ class BenchTable:
     """The table's loop, decoder and journal, with no thread and no network."""
 
     def __init__(
-        self, rules: str, data: Path, layout: Layout | None, recording: RecordingWriter | None = None
+        self,
+        rules: str,
+        data: Path,
+        layout: Layout | None,
+        recording: RecordingWriter | None = None,
+        settings: dict[str, object] | None = None,
+        opened_wall_s: float | None = None,
     ) -> None:
-        setup, self._recording = Setup.load(table_config(rules, data, "loop://"), layout), recording
-        self._opened_wall_s, self._now = time.time(), Now(0, time.time())
+        setup, self._recording = Setup.load(table_config(rules, data, "loop://", settings), layout), recording
+        self._opened_wall_s = opened_wall_s or time.time()
+        self._now = Now(0, self._opened_wall_s)
         self._decoder = make_decoder(SHOE_FORMAT)
         self._entries: list[Entry] = []
         with ExitStack() as undo:

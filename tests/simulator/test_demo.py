@@ -3,10 +3,19 @@ import re
 import signal
 import subprocess
 import sys
+import threading
 from contextlib import contextmanager
 
 import psutil
 from playwright.sync_api import expect
+
+from table_controller.analysis.reading import read_shoes
+from table_controller.analysis.rundown import run_downs
+from table_controller.game.sheet.rules import preset
+from table_controller.journal.reader import JournalReader
+from table_controller.simulator.demo import earlier
+from table_controller.simulator.shift import Shift
+from tests.whole_table.rig import DEALER
 
 PATIENCE_MS = 120_000
 
@@ -54,3 +63,12 @@ def test_a_visitor_orders_a_mistake_sees_it_flagged_and_ends_the_demo(tmp_path, 
         printed, complaints = process.communicate()
         assert (process.returncode, complaints) == (0, "")
         assert "Mistakes caught" in printed
+
+
+def test_the_rounds_before_the_demo_are_enough_to_tell_its_counter(tmp_path):
+    shift = Shift(preset("australia"), earlier.SEED, camera=False, spread=False, counter=True)
+    earlier.deal_rounds(shift, "australia", tmp_path, {}, DEALER, threading.Event())
+    with JournalReader(tmp_path) as journal:
+        results = [journal.result_of(number) for number in journal.finished_rounds()]
+    lines = [line for each in results if each.shoe < results[-1].shoe for line in each.data["notation"]]
+    assert [each.player for each in run_downs(read_shoes(lines)) if each.is_named] == ["box 1 from round 1"]

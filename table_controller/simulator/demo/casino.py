@@ -18,6 +18,7 @@ from table_controller.floor.settings import FloorSettings
 from table_controller.game.sheet.rules import load_rules
 from table_controller.simulator.cameras import PixelCamera
 from table_controller.simulator.dealer import SUPERVISOR, Dealer
+from table_controller.simulator.demo import earlier
 from table_controller.simulator.demo.landing import Landing
 from table_controller.simulator.demo.lens import Lens
 from table_controller.simulator.demo.live import LiveTable, Stopped
@@ -35,6 +36,7 @@ from table_controller.web.table_app import create_app
 # The first table has the camera, and the visitor's choice of rules.
 _OTHER_RULES = ("european", "las-vegas", "australia")
 _PITS = ("Pit A", "Pit A", "Pit B", "Pit B")
+_COUNTERS_TABLE = 4
 _FIRST_MISTAKE_ROUND = 2
 # Time for a visitor to rule first.
 _RULING_AFTER_S = 60
@@ -65,7 +67,9 @@ class Casino:
     def play(self, rounds: int | None) -> Iterator[Trial]:
         """Deal at the first table until the rounds are done or the demo is stopped."""
         with contextlib.suppress(Stopped):
-            yield from self._dealer.deal(islice(self._scripts(self._table, 1, self._landing), rounds))
+            yield from self._dealer.deal(
+                islice(self._scripts(self._table, 1, self._shift(1), self._landing), rounds)
+            )
 
     def _start(self, running: contextlib.ExitStack) -> None:
         cv2.setNumThreads(1)
@@ -94,10 +98,7 @@ class Casino:
         self.url = running.enter_context(WebServer(app, port=self._port)).url + self._landing.PATH
 
         for number in range(2, len(_PITS) + 1):
-            table = running.enter_context(self._open_table(number, None))
-            thread = threading.Thread(
-                target=self._deal_unwatched, args=(table, number), name=f"dealer {number}"
-            )
+            thread = threading.Thread(target=self._deal_unwatched, args=(number,), name=f"dealer {number}")
             thread.start()
             running.callback(thread.join)
             running.callback(self._stopping.set)
@@ -113,12 +114,11 @@ class Casino:
             staff.enrol(person.id, person.name, person.role, pin)
         return {person: pins[person] for person in (_dealer_of(1), SUPERVISOR)}
 
-    def _open_table(self, number: int, layout: Layout | None) -> LiveTable:
-        rules, pit = self._rules[number - 1], _PITS[number - 1]
-        settings: dict[str, object] = {
+    def _settings(self, number: int) -> dict[str, object]:
+        return {
             "table.id": f"demo-{number}",
             "table.name": f"Blackjack {number}",
-            "table.pit": pit,
+            "table.pit": _PITS[number - 1],
             "table.cctv": str(100 + number),
             "table.currency": "EUR",
             "table.staff": self._folder / "staff.json",
@@ -127,10 +127,20 @@ class Casino:
             "broker.username": self.broker.username,
             "broker.password": self.broker.password,
         }
-        paced = not (self._fast and number == 1)
+
+    def _data(self, number: int) -> Path:
+        return self._folder / f"table-{number}"
+
+    def _open_table(self, number: int, layout: Layout | None) -> LiveTable:
+        rules, paced = self._rules[number - 1], not (self._fast and number == 1)
         return LiveTable(
-            rules, self._folder / f"table-{number}", settings, layout, self._stopping, paced=paced
+            rules, self._data(number), self._settings(number), layout, self._stopping, paced=paced
         )
+
+    def _shift(self, number: int) -> Shift:
+        rules, has_counter = load_rules(self._rules[number - 1]), number == _COUNTERS_TABLE
+        seed = earlier.SEED if has_counter else self._seed + number
+        return Shift(rules, seed, camera=number == 1, spread=False, counter=has_counter)
 
     def _hire(self, table: LiveTable, number: int, camera: PixelCamera | None) -> Dealer:
         return Dealer(
@@ -142,15 +152,21 @@ class Casino:
             ruling_after_s=_RULING_AFTER_S,
         )
 
-    def _deal_unwatched(self, table: LiveTable, number: int) -> None:
-        with contextlib.suppress(Stopped):
-            deque(self._hire(table, number, None).deal(self._scripts(table, number, None)), maxlen=0)
+    def _deal_unwatched(self, number: int) -> None:
+        shift = self._shift(number)
+        if number == _COUNTERS_TABLE:
+            rules, settings = self._rules[number - 1], self._settings(number)
+            earlier.deal_rounds(
+                shift, rules, self._data(number), settings, _dealer_of(number), self._stopping
+            )
+        with contextlib.suppress(Stopped), self._open_table(number, None) as table:
+            table.new_entries()  # The dealer is scored only on what comes now.
+            deque(self._hire(table, number, None).deal(self._scripts(table, number, shift, None)), maxlen=0)
 
-    def _scripts(self, table: LiveTable, number: int, landing: Landing | None) -> Iterator[ScriptedRound]:
+    def _scripts(
+        self, table: LiveTable, number: int, shift: Shift, landing: Landing | None
+    ) -> Iterator[ScriptedRound]:
         """A visitor may pause the table, or arm a burn by signing in; the dealer goes along."""
-        shift = Shift(
-            load_rules(self._rules[number - 1]), self._seed + number, camera=landing is not None, spread=False
-        )
         for round_number in count(1):
             while table.look(lambda controller: controller.referee.mode) != "playing":
                 table.pause(0.2)
