@@ -55,7 +55,7 @@ def _advantage(figures: Json) -> Iterator[str]:
     if (percent := figures["advantage_percent"]) is None:
         return
     margin = figures["advantage_margin"]
-    doubt = "from too few shoes to be sure of" if margin is None else f"give or take {margin:.2f}"
+    doubt = "from too few shoes to be sure of" if margin is None else f"give or take {margin:.2f}%"
     yield (
         f"Luck apart, the player {'gains' if percent > 0 else 'loses'} {abs(percent):.2f}% of each bet, "
         f"{doubt}. The actual result was {float(figures['won']):+,.2f}."
@@ -79,6 +79,8 @@ def _insurance(insurance: Json) -> Iterator[str]:
         yield (
             f"Insurance was taken {good} of {offered} times when the count favoured it, "
             f"and {taken - good} of {insurance['offered'] - offered} when it did not."
+            if offered
+            else f"Insurance was taken {taken} of {insurance['offered']} times. The count never favoured it."
         )
 
 
@@ -91,6 +93,9 @@ def _fit(test: Json, name: str) -> str:
 
 def choice_words(choice: Json) -> str:
     made = f"{choice['choice']} {'soft ' * choice['soft']}{choice['total']}"
+    if "split" in (choice["choice"], choice["right"]):
+        pair = "A" if choice["soft"] else choice["total"] // 2
+        made = f"{choice['choice']} {pair},{pair}"
     if choice["choice"] == choice["right"]:
         return made
     cost = f", cost {choice['cost']}" if choice["cost"] else ""

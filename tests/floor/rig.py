@@ -178,7 +178,9 @@ def deal_gamblers(table, dealt, bets, numbers):
         table.play(f"shuffle {dealt[number].burnt}" if dealt[number].is_first else "")
         table.play(" ".join(f"bet:{box}:{each[number]:g}" for box, each in enumerate(bets, 1)))
         for verb, what, *_ in (f"{line} -".split() for line in dealt[number].lines):
-            if verb in ("deal", "clear"):
+            if verb == "reveal":
+                table.play(verb)
+            elif verb in ("deal", "clear"):
                 table.play(what if verb == "deal" else "confirm clear")
             else:
                 table.key(do=verb, **dict(zip(("box", "hand"), map(int, what.split(".")), strict=False)))

@@ -11,7 +11,7 @@ from table_controller.simulator.wire import Wire
 from table_controller.table.inputs import Order
 
 ROUNDS = 90
-SEED = 1
+SEED = 8
 """The same cards in every demo, since in so few shoes the count may never rise."""
 _ROUND_S = 50
 _CARD_S = 1

@@ -18,6 +18,7 @@ from table_controller.floor.players import jobs
 from table_controller.floor.retention import DAY_S, Retention
 from table_controller.game.sheet.rules import preset
 from table_controller.simulator.gamblers.bettors import Counter, Seat, progression
+from table_controller.simulator.gamblers.styles import HoleCarder
 from table_controller.simulator.gamblers.table import QuickTable, by_the_book
 from tests.floor.rig import OVERDRAW, PLAYER_WINS, deal_gamblers
 
@@ -185,6 +186,19 @@ def test_a_counter_is_queued_once_and_only_when_the_shoe_has_ended(rig, catch_up
     table.play("shuffle 7D")
     catch_up()
     assert len(rig.rows(schema.incidents, severity="query")) == 1
+
+
+def test_a_hole_card_player_is_queued_at_a_table_that_seals_the_card(rig, catch_up, visitor):
+    luck, table = random.Random(2), rig.table(rules="pennsylvania")
+    dealt = list(QuickTable(terms_of(preset("pennsylvania")), [HoleCarder(luck)], luck).rounds(68))
+    table.play("dealer")
+    deal_gamblers(table, dealt, [[10] * len(dealt)], range(len(dealt)))
+    catch_up(15)
+    assert rig.rows(schema.incidents, severity="query") == []
+    table.play("shuffle 7D")
+    catch_up()
+    assert [row["code"] for row in rig.rows(schema.incidents)] == ["likely_hole_carding"]
+    assert "LIKELY TO KNOW THE HOLE CARD" in visitor("surveillance").get("/surveillance/players/1").text
 
 
 def test_the_pit_is_told_of_a_game_that_favours_the_player(rig, catch_up, visitor):
