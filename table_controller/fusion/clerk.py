@@ -1,31 +1,20 @@
 """Fusion's one way to the record: it writes conclusions down, and keeps the open questions."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import count
-from typing import Literal
 
-from table_controller.fusion.questions import YES_NO, Choice, Doubt, Kind, Question
+from table_controller.fusion.questions import Doubt, Kind, Outcome, Question
 from table_controller.fusion.settings import FusionSettings
 from table_controller.fusion.witnesses import Witnesses
 from table_controller.game.errors import Refused
-from table_controller.game.events import DEALER, Confirm, Event, Mark, Target
+from table_controller.game.events import Confirm, Event, Mark
 from table_controller.game.record.referee import Referee
-from table_controller.game.results import Change, HandResult, RoundResult, Stake, StepKind
+from table_controller.game.results import Change, RoundResult, Stake
+from table_controller.game.sheet import order_of_play
 
 # Past this the oldest question is dropped. Its round stays unpaid, for a supervisor.
 MAX_DOUBTS = 100
-
-Stage = Literal["deal", "decision", "card", "dealer", "complete"]
-_STAGES: dict[StepKind, Stage] = {
-    "betting": "deal",
-    "deal": "deal",
-    "decision": "decision",
-    "card": "card",
-    "reveal": "dealer",
-    "dealer": "dealer",
-    "confirm": "complete",
-    "complete": "complete",
-}
 
 
 class Clerk:
@@ -35,6 +24,7 @@ class Clerk:
         self.settings = settings
         self.now_s = 0.0
         self.doubts: list[Doubt] = []
+        self.changes = 0  # to the open questions
         self.refusal = ""
         self.witnesses = Witnesses(referee, self.write, settings)
         self._serials = count(1)
@@ -92,11 +82,6 @@ class Clerk:
                 self._results[number] = None
         return self._results[number]
 
-    def hand(self, target: Target) -> HandResult | None:
-        result = self.result()
-        hands = (*result.hands, result.dealer) if result else ()
-        return next((hand for hand in hands if (hand.box, hand.hand) == target), None)
-
     def main_stakes(self, round_number: int | None = None) -> list[Stake]:
         result = self.result(round_number)
         return [stake for stake in result.stakes if stake.bet == "main"] if result else []
@@ -107,62 +92,39 @@ class Clerk:
         return any(stake.amount is not None for stake in self.main_stakes())
 
     @property
-    def stage(self) -> Stage:
-        """What the next card is for, whatever else the console is prompting for."""
-        step = self.referee.next_step()
-        if step.kind in _STAGES:
-            return _STAGES[step.kind]
-        result = self.result()
-        if result is None or result.turn is None:
-            return "complete" if result and result.dealer.cards else "deal"
-        hand = self.hand(result.turn)
-        cards = len(hand.cards) if hand else 0
-        if result.turn == DEALER:
-            return "dealer" if cards else "deal"
-        if hand and (hand.doubled or (hand.from_split and cards < 2)):
-            return "card"
-        return "deal" if cards < 2 else "decision"
-
-    @property
     def is_complete(self) -> bool:
-        return self.stage == "complete"
+        """No further card is due, whatever else the console is prompting for."""
+        play = self.referee.kept(self.referee.round).play
+        return order_of_play.awaited(play.felt, play.table.rules)[0] == "complete"
 
     # Questions
 
-    def ask(
-        self,
-        kind: Kind,
-        text: str,
-        settle: Callable[[str], None],
-        *,
-        likeliest: str | None,
-        choices: tuple[Choice, ...] = YES_NO,
-        about: Target | None = None,
-        card_number: int | None = None,
-        delay_s: float = 0.0,
-        holds_payouts: bool = True,
-        round_number: int | None = None,
-    ) -> Doubt | None:
-        """Ask the dealer, and keep the round's payouts back until then. A shadow table takes `likeliest`."""
+    def ask(self, doubt: Doubt, delay_s: float = 0.0) -> Doubt | None:
+        """Ask the dealer, and keep the round's payouts back. A shadow table takes the likeliest answer."""
+        question = doubt.question
         if self.settings.shadow:
-            if likeliest is not None:
-                settle(likeliest)
+            self._carry_out(doubt.outcomes.get(doubt.likeliest or "", Outcome()))
             return None
-        round_number = round_number or self.referee.round
-        if holds_payouts and not self.holding(round_number):
-            self.write(Mark("needs_confirmation", round_number))
-        box, hand = about or (None, None)
-        # The time keeps an answer that was sent before a restart from fitting a question asked after it.
-        question_id = f"{round_number}-{kind}-{next(self._serials)}-{self.now_s:.0f}"
-        question = Question(question_id, kind, text, choices, round_number, box, hand, card_number)
-        doubt = Doubt(question, settle, self.now_s + delay_s, holds_payouts)
+        if doubt.holds_payouts and not self.holding(question.round):
+            self.write(Mark("needs_confirmation", question.round))
+        # The time keeps ids apart across restarts.
+        question_id = f"{question.round}-{question.kind}-{next(self._serials)}-{self.now_s:.0f}"
+        doubt.question, doubt.ask_at_s = replace(question, id=question_id), self.now_s + delay_s
         self.doubts.append(doubt)
         del self.doubts[:-MAX_DOUBTS]
+        self.changes += 1
         return doubt
 
+    def redraw(self, doubt: Doubt, afresh: Doubt) -> None:
+        """Play has gone on since the question was asked, so its answers now lead elsewhere."""
+        lines = [[outcome.events for outcome in each.outcomes.values()] for each in (doubt, afresh)]
+        self.changes += lines[0] != lines[1]
+        doubt.outcomes = afresh.outcomes
+
     @property
-    def question(self) -> Question | None:
-        return next((doubt.question for doubt in self.doubts if doubt.ask_at_s <= self.now_s), None)
+    def questions(self) -> list[Question]:
+        """Those that are due, the oldest first."""
+        return [doubt.question for doubt in self.doubts if doubt.ask_at_s <= self.now_s]
 
     def find(
         self, kind: Kind, *, round_number: int | None = None, card_number: int | None = None
@@ -174,23 +136,45 @@ class Clerk:
                 return doubt
         return None
 
-    def is_open(self, doubt: Doubt | None) -> bool:
-        return doubt in self.doubts
-
-    def answer(self, question_id: str, choice: str) -> None:
+    def answered(self, question_id: str, choice: str) -> Doubt:
+        """Raises Refused unless that is an answer to an open question."""
         doubt = next((doubt for doubt in self.doubts if doubt.question.id == question_id), None)
         if doubt is None:
             raise Refused("That question is no longer open.")
         if choice not in [offered.id for offered in doubt.question.choices]:
             raise Refused("That is not one of the answers offered. Choose again.")
-        doubt.settle(choice)
+        return doubt
+
+    def settle(self, doubt: Doubt, choice: str) -> Outcome:
+        # An answer that fits no account leaves the record for the dealer to check and correct.
+        unsure = Outcome((Mark("needs_confirmation", doubt.question.round, "unsure"),) * doubt.rewrites_play)
+        outcome = doubt.outcomes.get(choice, unsure)
+        self._carry_out(outcome, doubt.question.round)
         self.close(doubt)
+        return outcome
+
+    def _carry_out(self, outcome: Outcome, round_number: int | None = None) -> None:
+        for event in outcome.events:
+            if isinstance(event, Mark) and event.gap:
+                self.witnesses.lacking(event.gap, event.round)
+            elif not self.write(event):
+                self.witnesses.lacking("unsure", round_number)
+        for further in outcome.then:
+            self.ask(further)
+
+    def round_changed(self, round_number: int) -> None:
+        """Somebody has corrected a round, so an answer that would rewrite its play no longer fits."""
+        for doubt in self.holding(round_number):
+            if doubt.rewrites_play:
+                self.witnesses.lacking("unsure", round_number)
+                self.close(doubt)
 
     def close(self, doubt: Doubt | None) -> None:
         """The doubt is settled. With the round's last one its payouts go out, unless it lacks a witness."""
         if doubt is None or doubt not in self.doubts:
             return
         self.doubts.remove(doubt)
+        self.changes += 1
         round_number = doubt.question.round
         result = self.result(round_number)
         only_awaited_answers = result and "needs_confirmation" in result.marks and not result.gaps
@@ -208,10 +192,4 @@ class Clerk:
             result = self.result(doubt.question.round)
             if result is None or result.status == "void":
                 self.doubts.remove(doubt)
-
-
-def name(target: Target, is_split: bool = False) -> str:
-    """A hand as a sentence names it."""
-    if target.box == 0:
-        return "the dealer"
-    return f"box {target.box}, hand {target.hand}" if is_split or target.hand > 1 else f"box {target.box}"
+                self.changes += 1

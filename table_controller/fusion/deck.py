@@ -75,7 +75,9 @@ class DeckReadings:
 
     def is_ambiguous(self, read_as: str) -> bool:
         """Whether this reading may be another face, so that it cannot stand in for the shoe's."""
-        return any(self.confuses(face, read_as) for face in FACES)
+        return any(
+            read_as in latest and self.confuses(face, read_as) for face, latest in self._latest.items()
+        )
 
     def _confusions(self) -> tuple[Confusion, ...]:
         return tuple(

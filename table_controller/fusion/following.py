@@ -1,359 +1,457 @@
-"""Follows one round by camera: the next card, then whatever left the felt, in the order they happened."""
+"""Follows the game by camera: gives the search its evidence, and carries out each verdict."""
 
 import math
+from collections.abc import Iterable
+from typing import cast
 
-from table_controller.fusion.board import SAME_SPOT, Board, Laid
+from table_controller.fusion import asking, fit
+from table_controller.fusion.account import Account, as_recorded
+from table_controller.fusion.case import Case
 from table_controller.fusion.clerk import Clerk
-from table_controller.fusion.decisions import Decisions
-from table_controller.fusion.felt import Place, Track
-from table_controller.fusion.hole import HoleCard
-from table_controller.fusion.keys import Key, Keys
-from table_controller.fusion.laying import Laying
-from table_controller.fusion.matching import FLIGHT_S, Match, Matcher
-from table_controller.fusion.placing import Placer, Placing
-from table_controller.fusion.recognising import Recogniser
-from table_controller.fusion.sensors import Sensors
-from table_controller.fusion.shoe import Draw
-from table_controller.fusion.sweeps import Sweeps
-from table_controller.fusion.unseen import in_first_pass, whereabouts
+from table_controller.fusion.deck import UNSEEN
+from table_controller.fusion.evidence import Draw, Key, Placed, Rest, Seen, Track
+from table_controller.fusion.facts import Subject, answer_of, facts_of
+from table_controller.fusion.model import timing
+from table_controller.fusion.moves.keying import KEYED_LATE_S, is_opening_stake
+from table_controller.fusion.questions import Doubt
+from table_controller.fusion.scribe import Scribe
+from table_controller.fusion.search import Search
+from table_controller.fusion.unexplained import absent_piles, open_until_s
+from table_controller.fusion.verdict import LIKELY, WORTH_WAITING, SoFar, Verdict, judge
 from table_controller.game import events
-from table_controller.game.events import DEALER, Event
-from table_controller.game.results import Change
-from table_controller.vision.layout import Layout
+from table_controller.game.errors import Refused
+from table_controller.game.events import Event, Mark
+from table_controller.game.sheet import order_of_play
+from table_controller.vision.sightings import CardRead
 
-# After this many cards running with no word from the shoe, it is the shoe that is at fault.
-SILENT_SHOE_CARDS = 2
-BEYOND_DOUBT = 0.97
-IDLE_STEP_S = 0.35
+MAX_WAITING_KEYS = 50
+MAX_WAITING_DRAWS = 100
+"""Past this, the draws that have waited longest are accounted for at once."""
+_TICK_S = 0.25
+_SWEEP_S = 2.0
+_IN_THE_AIR_S = 1.5
+_CHIPS_DELAY_S = 0.5
 
-_CORRECTIONS = (events.Ruling, events.Reassign, events.Insert, events.Undo, events.Face, events.Mend)
-_BREAKS = (events.Clear, events.Shuffle, events.BurnNext, events.SetMode)
+_AMONG_THE_CARDS = events.Staking | events.Decision | events.InsuranceClosed | events.Reveal | events.Clear
+_AFTER_ALL_CARDS = events.Shuffle | events.Refill | events.BurnNext | events.SetMode | events.SetRules
+_OF_NO_CARD = (
+    events.Paid | events.DealerChange | events.Limits | events.Player | events.Silence | events.CutCard
+)
 
 
 class Follower:
-    def __init__(self, clerk: Clerk, layout: Layout, sensors: Sensors) -> None:
-        self._clerk, self._settings, self._sensors = clerk, clerk.settings, sensors
-        self._shoe, self._felt = sensors.shoe, sensors.felt
-        self.board = board = Board(layout, sensors.habits, clerk.referee)
-        self._placer = Placer(clerk, board, sensors.chips)
-        self._matcher = Matcher(clerk, board, sensors.deck, self._placer)
-        self._hole = HoleCard(clerk, board, self._matcher, self._placer, self._next_face_up)
-        self._decisions = Decisions(clerk, board)
-        self.sweeps = Sweeps(clerk, board)
-        self._laying = Laying(clerk, board, sensors, self._placer, self._decisions)
-        self._recogniser = Recogniser(clerk, board, sensors, self._laying)
-        self.keys = Keys(clerk, board, sensors, self._decisions, self.sweeps, self._laying)
-        self._undrawn = 0
-        self._advanced_s = -math.inf
+    def __init__(self, clerk: Clerk, case: Case) -> None:
+        self._clerk, self._case, self._referee = clerk, case, clerk.referee
+        self._scribe = Scribe(clerk, case.shoe)
+        self._shown = as_recorded(clerk.referee.kept(self.round), {}, (), case.lag)
+        self._accounts = [self._shown]
+        self._search = Search(case, self._shown, [])
+        self._is_whole = True
+        self._asking: tuple[Subject, Doubt] | None = None
+        self._next_look_s = -math.inf
 
     @property
-    def is_idle(self) -> bool:
-        """Whether the passing of time can wait a moment. No sighted card is ever kept waiting by that."""
-        now_s = self._clerk.now_s
-        if self._felt.strays or self.keys.waiting:
+    def round(self) -> int:
+        return self._scribe.round
+
+    def is_due(self, now_s: float) -> bool:
+        """Whether the verdict may have changed."""
+        return now_s >= self._next_look_s or self._search.has_news
+
+    # Evidence
+
+    def see(self, seen: Iterable[Seen]) -> None:
+        for each in seen:
+            self._search.see(each)
+
+    def heard(self, draw: Draw | None) -> None:
+        """The shoe has spoken, perhaps of a card that has been seen already."""
+        draws = self._case.shoe.draws
+        if len(draws) > self._shown.draws + 1 and draws[-1].is_lost and draws[-2].is_lost:
+            draws.pop()  # A count that is far out is the line's fault. The camera will show what was lost.
+        shown, lying, now_s = self._accounts[0], self._case.camera.tracks, self._clerk.now_s
+        cards = (*shown.round.cards, *(shown.cards if shown.ended else ()))
+        drawn = {card.landing for card in cards if isinstance(card.source, Draw) and card.source is not draw}
+        # A sighting that was taken for a switched card may be this one.
+        drawn -= {
+            card.landing
+            for card in cards
+            if card.face != getattr(card.source, "face", None) and draw and card.face == draw.face
+        }
+        followed = {card.track for card in cards if card.has_moved} | {e.track for e in shown.loose if e.draw}
+        own = {c.landing for c in cards if c.source is draw or (draw and c.face == draw.face)} - drawn
+
+        def is_affected(seen: Seen) -> bool:
+            if not isinstance(seen, Rest) or seen in drawn:
+                return False
+            track, is_recent = seen.track, seen.heard_s > now_s - timing.SHOE_LATE_S
+            is_spare = seen.is_new and track not in followed and lying.get(track.id) is track
+            return seen in own or (is_recent and (is_spare or (draw is not None and draw.face == track.face)))
+
+        self._search.reconsider(is_affected, self._clerk.now_s)
+        is_plain = draw is not None and not draw.is_burn and len(self._case.shoe.draws) < MAX_WAITING_DRAWS
+        self._next_look_s = min(self._next_look_s, self._clerk.now_s + 4 * _TICK_S * is_plain)
+
+    def reread(self, read: CardRead) -> None:
+        camera, now_s = self._case.camera, self._clerk.now_s
+        track = camera.tracks[read.track]
+        is_agreed = any(c.track is track and c.face == read.face and c.rest for c in self._shown.cards)
+        if (read.face == track.face and (is_agreed or track.is_sure)) or (
+            not track.is_sure and self._search.reconsider(lambda seen: seen is track.first, now_s)
+        ):
+            camera.reread(read)
+        elif read.steady or not track.is_sure:
+            self.see(camera.replace(read, now_s))
+
+    # Keys
+
+    def key(self, event: Event) -> None:
+        """Raises Refused."""
+        clerk = self._clerk
+        if isinstance(event, events.Mend) and self._may_open_next_round(event.correction):
+            event = cast(Event, event.correction)
+        if isinstance(event, _AMONG_THE_CARDS) and self._must_take_its_turn(event):
+            self._queue(event)
+            if isinstance(event, events.Clear):
+                self.advance(hurry=True)
+            return
+        if isinstance(event, _AFTER_ALL_CARDS):
+            self.advance(hurry=True)
+        is_ours = getattr(event, "round", None) in (None, self.round)
+        changes_play = is_ours and not (isinstance(event, _OF_NO_CARD) and self._referee.cards_dealt)
+        if changes_play and not isinstance(event, events.Confirm):
+            self.vouch()
+        clerk.record(event)
+        if changes_play or self._referee.round != self.round:
+            self.follow_record()
+
+    @property
+    def _is_behind(self) -> bool:
+        """Something that came before this moment is not in the record yet."""
+        case, shown = self._case, self._shown
+        return not self._is_whole or shown.draws < len(case.shoe.draws) or shown.keys < len(case.keys)
+
+    def _may_open_next_round(self, stake: Event | events.Correction) -> bool:
+        """While the camera lags, a new round's stake looks like the missing amount of this one's."""
+        shown, is_between_cards = (
+            self._shown,
+            self._clerk.now_s > self._case.shoe.last_drawn_s + _IN_THE_AIR_S,
+        )
+        is_lagging = self._is_behind and is_between_cards and shown.lag.mean_s > _IN_THE_AIR_S
+        return is_opening_stake(stake) and (is_lagging or len(shown.piles[0][0]) > 1)
+
+    def _must_take_its_turn(self, event: Event) -> bool:
+        case, shown, now_s = self._case, self._shown, self._clerk.now_s
+        if getattr(event, "in_time", False):
             return False
-        is_quiet = now_s > self._felt.disturbed_s + self._settings.sweep_s + 1 and not self._shoe.draws
-        return is_quiet or now_s < self._advanced_s + IDLE_STEP_S
+        if isinstance(event, events.Double) and self._is_for_a_plain_hit(event):
+            return False
+        if self._referee.cards_dealt or shown.cards or shown.keys < len(case.keys):
+            return True
+        waiting = [draw for draw in list(case.shoe.draws)[shown.draws :] if not draw.is_burn]
+        wait_s = _IN_THE_AIR_S if isinstance(event, events.Bet | events.Side) else 0
+        return bool(waiting) and waiting[0].at_s <= now_s - wait_s
 
-    @property
-    def _is_in_play(self) -> bool:
-        return self.board.round == self._clerk.referee.round
+    def _is_for_a_plain_hit(self, double: events.Double) -> bool:
+        """A double that is keyed once its card has been seen, and that nothing showed, is not to slip in."""
+        hand = self._shown.state.felt.hand_at(double.box, double.hand)
+        if hand is None or hand.double or len(hand.cards) != 3 or self._is_behind or self._asking:
+            return False
+        landing = self._shown.pile(double.box, double.hand - 1)[-1].landing
+        return landing is not None and self._clerk.now_s > landing.heard_s + KEYED_LATE_S
 
-    @property
-    def _is_being_swept(self) -> bool:
-        return self._clerk.is_complete and self.sweeps.begun_s(self._clerk.now_s) is not None
+    def _queue(self, event: Event) -> None:
+        case, now_s = self._case, self._clerk.now_s
+        if len(case.keys) - self._shown.keys >= MAX_WAITING_KEYS:
+            raise Refused("Too many keys are waiting for the last card. Lay it where the camera can see it.")
+        if not isinstance(event, events.Stand):
+            self._referee.preview(event)
+        elif not self._is_behind:
+            self._referee.preview(events.Stand(event.box, event.hand, inferred=True))
+        case.keys.append(Key(now_s, event, len(case.shoe.draws)))
+        if isinstance(event, events.Double | events.Split | events.Hit):
+            self._search.reconsider(lambda seen: seen.heard_s > now_s - KEYED_LATE_S, now_s)
+
+    def withdraw_waiting_key(self) -> bool:
+        keys = self._case.keys
+        if not keys or keys[-1] in self._scribe.used or (self._is_whole and self._shown.keys == len(keys)):
+            return False
+        keys.pop()
+        self._search.begin_again()
+        return True
+
+    def answer(self, doubt: Doubt, choice: str) -> bool:
+        """An answer about the round in play is one more piece of evidence. False if it is about another."""
+        if self._asking is None or self._asking[1] is not doubt:
+            return False
+        subject, self._asking = self._asking[0], None
+        self._case.answers[subject] = choice, self._clerk.now_s
+        self._hold()
+        if any(answer_of(account.round, subject) == choice for account in self._accounts):
+            self._clerk.close(doubt)
+        else:
+            self._clerk.settle(doubt, choice)
+        return True
+
+    # Verdicts
 
     def advance(self, hurry: bool = False) -> None:
-        """Conclude all that the evidence allows. With `hurry`, no card that has been seen is kept waiting."""
-        clerk = self._clerk
-        now_s = math.inf if hurry else clerk.now_s
-        self._advanced_s = clerk.now_s
-        self._recogniser.recognise()
-        while self._is_in_play:
-            self.keys.release()
-            match = self._next(now_s)
-            track = match.track if match else None
-            at_s = track.seen_s if track else self._horizon_s()
-            if self._is_over(track, at_s):
-                self._end(at_s)
-                return
-            if track and not self.sweeps.review(at_s, is_playing_on=True) and not hurry:
-                return
-            if not track and not self._may_have_bust(at_s):
-                self.sweeps.review(at_s, is_playing_on=False)
-            if match is None:
-                if not (self._shoe.draws or self.keys.waiting):
-                    self._decisions.watch_pairs(at_s)
-                return
-            if not self._take(match, now_s):
-                return
+        """With `hurry`, no card is left in the air and no line is kept back."""
+        case, now_s = self._case, self._clerk.now_s
+        while True:
+            is_flooded = len(case.shoe.draws) - self._shown.draws > MAX_WAITING_DRAWS
+            self._accounts = self._search.accounts(now_s, hurry or is_flooded)
+            verdict = judge(case, self._accounts, self._so_far, hurry or is_flooded)
+            if self._search.waits_until_s is not None:
+                verdict.is_whole = verdict.may_pay = verdict.may_ask = False
+            self._shown, self._is_whole = verdict.shown.round, verdict.is_whole
+            if not self._carry_out(verdict):
+                if is_flooded:
+                    self.follow_record()
+                break
+        self._next_look_s = now_s + self._wait_s(verdict)
 
-    def key(self, event: Event) -> Change:
-        """Record a keyed event, after the cards that were dealt before it."""
-        clerk = self._clerk
-        if isinstance(event, Key):
-            if not (self._shoe.draws or self._felt.strays):
-                self._lay_unheard_hole()
-            return self.keys.key(event)
-        is_bet = isinstance(event, events.Bet | events.Side) and not (event.in_time or event.late)
-        is_swept = self.board.dealer_is_swept(clerk.now_s) or (
-            clerk.stage == "dealer" and self.sweeps.begun_s(clerk.now_s) is not None
+    @property
+    def _so_far(self) -> SoFar:
+        is_asking = self._asking is not None and self._asking[0][0] == "place"
+        return SoFar(self._scribe.raised, bool(self._referee.kept(self.round).play.gaps), is_asking)
+
+    def _wait_s(self, verdict: Verdict) -> float:
+        case, shown, now_s = self._case, self._shown, self._clerk.now_s
+        is_weighing = self._is_holding and not self._asking
+        if self._search.waits_until_s is not None:
+            return self._search.waits_until_s - now_s
+        if is_weighing or not verdict.is_whole or now_s < shown.last_gone_s + _SWEEP_S:
+            return _TICK_S
+        is_open = (each.round for each in self._accounts if each.score - verdict.shown.score < WORTH_WAITING)
+        if self._is_behind or any(
+            now_s < open_until_s(each, case.shoe.draws, with_loose=True) for each in is_open
+        ):
+            return 2 * _TICK_S
+        return 8 * _TICK_S
+
+    def _carry_out(self, verdict: Verdict) -> bool:
+        """Returns whether the search must be consulted again."""
+        clerk, scribe, shown = self._clerk, self._scribe, verdict.shown.round
+        lines = verdict.lines
+        sweep = lines.pop() if lines and isinstance(lines[-1].event, events.Clear) else None
+        if scribe.is_behind(lines, verdict.is_whole):
+            was_paid = self._referee.kept(self.round).status() == "settled"
+            may_settle = verdict.shown.ended or shown.state.is_decided() or not verdict.is_whole
+            if (
+                may_settle
+                and not (verdict.may_pay or was_paid)
+                and len(shown.piles[0][0]) + bool(shown.lines) > 1
+            ):
+                self._hold()
+            if verdict.may_pay:
+                self._mark_unseen()
+            paid = self._referee.kept(self.round).play.payouts() if was_paid else None
+            if scribe.write(shown, lines, verdict.is_whole) and was_paid:
+                if self._referee.kept(self.round).play.payouts() != paid:
+                    clerk.witnesses.lacking("unsure")
+            elif not (verdict.may_pay or was_paid) and self._referee.kept(self.round).status() == "settled":
+                self._hold()
+        has_burnt = bool(lines) and isinstance(lines[-1].event, events.Burn) and not self._referee.cards_dealt
+        if scribe.refused or has_burnt or self._referee.round != self.round:
+            self.follow_record()
+            return True
+        if verdict.may_ask and self._ask(verdict):
+            return True
+        if self._asking and verdict.is_whole and not verdict.is_in_dispute:
+            self._drop_question()
+        # With no question that could settle a dispute, the dealer's check must.
+        is_done = verdict.may_pay or (verdict.may_ask and (sweep or self._asking is None))
+        if is_done or (sweep and not verdict.is_in_dispute):
+            self._mark_unseen()
+            self._release()
+            if sweep:
+                self._end_round(shown, sweep.about if isinstance(sweep.about, Key) else None)
+                return True
+        return False
+
+    def _drop_question(self) -> None:
+        if self._asking:
+            self._hold()
+            self._clerk.close(self._asking[1])
+        self._asking = None
+
+    def _ask(self, verdict: Verdict) -> bool:
+        """Returns whether it has been answered already, as it is at a shadow table."""
+        clerk, case = self._clerk, self._case
+        self._mark_unseen()
+        in_dispute = sorted([verdict.shown, *verdict.rivals], key=lambda account: account.score)
+        subject = self._asking[0] if self._asking else None
+        if not (subject and (subject == verdict.surrender or asking.separates(subject, in_dispute))):
+            is_patient = sum(kind != "surrender" for kind, _ in case.answers) < asking.MOST_IN_A_ROW
+            subject = verdict.surrender or (asking.best_subject(in_dispute) if is_patient else None)
+        subject = None if subject in case.answers else subject
+        doubt = subject and asking.separating(
+            subject, self._accounts, self.round, self._scribe.as_outcome, {*case.answers}
         )
-        if isinstance(event, _BREAKS) or (is_bet and (is_swept or clerk.stage == "dealer")):
-            self.advance(hurry=True)
-        if self._is_in_play and isinstance(event, _BREAKS):
-            self._flush(is_swept=isinstance(event, events.Clear))
-        elif self._is_in_play and is_bet and is_swept:
-            self._end(clerk.now_s)
-        change = clerk.record(event)
-        if isinstance(event, _CORRECTIONS) and getattr(event, "round", None) in (None, self.board.round):
-            self.follow_record(is_by_hand=isinstance(event, events.Ruling | events.Mend))
-        return change
-
-    def follow_record(self, is_by_hand: bool) -> None:
-        self._decisions.forget_retracted()
-        self._laying.follow_record()
-        self.board.is_ruled_on |= is_by_hand
-
-    # What comes next
-
-    def _next(self, now_s: float) -> Match | None:
-        draws = self._shoe.draws
-        if not draws and not self.board.cards:
-            self._felt.dismiss(before_s=self._felt.found_until_s)
-        strays = self._strays()
-        self._match_late_messages(strays)
-        if draws and draws[0].is_called_burn:
-            return Match(draws[0], None)
-        if self._hole.is_next(draws, strays):
-            return self._hole.dealing(draws, strays, now_s)
-        if self.board.hole and self.board.dealer_cards and not self._is_being_swept:
-            return self._hole.turning(draws, strays, now_s)
-        return self._next_face_up(strays, now_s)
-
-    def _next_face_up(self, strays: list[Track], now_s: float) -> Match | None:
-        draws = self._shoe.draws
-        if draws:
-            return self._matcher.next(draws, strays, now_s)
-        if not self.board.cards and self._sensors.has_shoe:
-            # Cards lie about between rounds. Only a whole deal without the shoe says that it has failed.
-            if not _is_opening_deal(strays, self._clerk.now_s - self._settings.shoe_lag_s):
-                return None
-            self._sensors.is_shoe_silent = True
-        if self._sensors.has_shoe:
-            return self._matcher.next(draws, strays, now_s)
-        return self._matcher.next_by_camera(strays, now_s)
-
-    def _match_late_messages(self, strays: list[Track]) -> None:
-        """A card that was dealt on the camera's word alone is not dealt again when the shoe reports it."""
-        draws, since_s = self._shoe.draws, self._clerk.now_s - self._settings.unseen_s
-        for card in self.board.cards:
-            is_waiting = card.draw is None and card.face is not None and card.laid_s > since_s
-            if is_waiting and draws and draws[0].face == card.face and not draws[0].is_burn:
-                is_overtaken = any(other.draw and other.number > card.number for other in self.board.cards)
-                if not is_overtaken and all(track.face != card.face for track in strays):
-                    card.draw, self._undrawn = draws.popleft(), 0
-
-    def _may_have_bust(self, at_s: float) -> bool:
-        """Whether a card that was drawn well before a hand was swept has yet to be accounted for."""
-        draws, begun_s = self._shoe.draws, self.sweeps.begun_s(at_s)
-        return bool(draws) and begun_s is not None and draws[0].at_s < begun_s - self._settings.camera_lag_s
-
-    def _strays(self) -> list[Track]:
-        """Those that lie where a card could be dealt."""
-        return [track for track in self._felt.strays if self._landings(track)]
-
-    def _landings(self, track: Track) -> list[Place]:
-        fits = self.board.fits
-        return [place for place in track.places if place.zone is not None or fits(place, place.since_s)]
-
-    def _horizon_s(self) -> float:
-        """The felt is judged only up to the first card that is not in the record yet."""
-        faces = {draw.face for draw in self._shoe.draws}
-        waiting = (
-            track.seen_s for track in self._strays() if track.face in faces or self._matcher.is_waiting(track)
-        )
-        return min(waiting, default=self._clerk.now_s)
-
-    def _is_over(self, track: Track | None, at_s: float) -> bool:
-        """The next round's first card may be seen before the bare felt is, or the dealer's cards' going."""
-        sweeps = self.sweeps
-        is_on_a_box = track is not None and track.gone_s is None and track.places[0].zone != "dealer"
-        if not (is_on_a_box and self._clerk.is_complete):
-            return sweeps.is_over(at_s)
-        return sweeps.is_over(self._clerk.now_s) or sweeps.are_boxes_bare(at_s - self._settings.round_start_s)
-
-    # A card that the camera has seen
-
-    def _take(self, match: Match, now_s: float) -> bool:
-        """False if the card must wait."""
-        draw, track, after = match.draw, match.track, match.after
-        if match.is_down:
-            self._laying.lay_down(self._shoe.draws.popleft())
-            return True
-        if match.is_turned and track:
-            self._felt.claim(track)
-            self._laying.turn(track)
-            return True
-        if track is None:
-            return draw is not None and self._take_unseen(draw, after, now_s)
-        if draw is None and self._explain(track):
-            self._felt.claim(track)
-            return True
-        landing = self._landing(draw, track, now_s)
-        if landing is None:
+        if self._asking and doubt and self._asking[0] == subject:
+            clerk.redraw(self._asking[1], doubt)
             return False
-        if not self._placer.opens_box(landing[1].target) and self._lay_unheard_hole():
+        self._drop_question()
+        if not (subject and doubt):
+            clerk.witnesses.lacking("unsure")
+        elif case.settings.shadow:
+            case.answers[subject] = doubt.likeliest or "", clerk.now_s
             return True
-        if not self.board.cards:
-            self._felt.dismiss(before_s=track.seen_s - self._settings.round_start_s)
-        self._felt.claim(track)
-        if draw:
-            self._shoe.draws.popleft()
-            self._undrawn = 0
-        card = self._laying.lay(draw, track, *landing)
-        if card and not draw:
-            self._account_for(card)
-        return True
+        elif asked := clerk.ask(doubt):
+            self._asking = subject, asked
+        return False
 
-    def _lay_unheard_hole(self) -> bool:
-        """Play has gone past the hole card's place, and the shoe may have missed it."""
-        is_unheard = not self._sensors.has_shoe or self._is_in_gap()
-        if not (is_unheard and self.board.cards and self._clerk.referee.next_step().is_hole):
-            return False
-        return self._laying.lay_down(None)
+    @property
+    def _is_holding(self) -> bool:
+        return "weighing" in self._referee.kept(self.round).play.marks
 
-    def _landing(self, draw: Draw | None, track: Track, now_s: float) -> tuple[Place, Placing, float] | None:
-        """Where and when the card came to rest. One that breaks a rule there gets a moment to slide on."""
-        first, *later = self._landings(track)
-        settled_s = first.since_s + self._settings.settle_s
-        at_s = min(self._clerk.now_s, settled_s, *(math.nextafter(place.since_s, 0) for place in later))
-        if fits := self.board.fits(first, at_s):
-            self.keys.release_for(fits[0].target, first, draw.at_s if draw else track.seen_s)
-        self._decisions.split_under(first, at_s)
-        placing = self._placer.place(first, at_s)
-        if placing is None:
-            self._felt.claim(track)  # The hand beside it has moved away since.
-            return None
-        if now_s < settled_s and self._placer.looks_early(placing, first):
-            return None
-        # Payouts must not go out, or stay out, while the table waits to see.
-        is_urgent = (
-            self._clerk.is_complete
-            and bool(self.board.cards)
-            and (placing.target == DEALER or first.since_s <= self.board.cards[-1].laid_s)
-        )
-        if placing.is_legal or is_urgent:
-            return first, placing, at_s
-        for place in later:
-            moved = self._placer.place(place, place.since_s)
-            if place.since_s <= settled_s and moved and moved.is_legal:
-                return place, moved, place.since_s
-        return (first, placing, at_s) if now_s >= settled_s else None
+    def _hold(self) -> None:
+        if not self._is_holding and self._shown.cards:
+            self._clerk.write(Mark("weighing", self.round))
 
-    def _explain(self, track: Track) -> bool:
-        """Whether a card with no draw is anything but a new card, or at most a matter for a question."""
-        clerk, board = self._clerk, self.board
-        if self._is_being_swept:
-            return True  # It was gathered in the sweep.
-        if board.is_ruled_on and clerk.referee.cards_dealt > len(board.cards):
-            return True  # It has been entered by hand.
-        twin, repeated = board.twin(track), self._shoe.repeated
-        if repeated and repeated.face == track.face:
-            return False
-        if board.is_echo(track):
-            return True
-        is_real = track.is_certain and twin is None and not self._may_be_artwork(track)
-        if is_real or not self._sensors.has_shoe or (self._is_in_gap() and track.is_certain):
-            return False
-        self._laying.ask_about_extra(track)
-        return True
+    def _release(self) -> None:
+        if self._is_holding:
+            self._clerk.write(Mark("weighed", self.round))
 
-    def _may_be_artwork(self, track: Track) -> bool:
-        """A reader can take part of a court card's picture for an index, as soon as that card is down."""
-        return track.confidence < BEYOND_DOUBT and any(
-            abs(card.track.seen_s - track.seen_s) < self._settings.settle_s
-            and card.track.places[0].distance_mm(track.places[0]) < self.board.layout.cards.height_mm
-            for card in self.board.cards
-            if card.track and card.track.face[0] in "JQK"
-        )
+    def _mark_unseen(self) -> None:
+        if any(self._shown.cards[index].source in self._scribe.used for index, _ in self._shown.unseen):
+            self._clerk.witnesses.lacking("unseen_card", self.round)
 
-    def _is_in_gap(self) -> bool:
-        """Whether the shoe may have missed a card since the last one that it reported."""
-        drawn_s = max((card.draw.at_s for card in self.board.cards if card.draw), default=-math.inf)
-        gap_s = self._shoe.gap_at_s
-        return gap_s is not None and gap_s >= max(drawn_s, self._clerk.now_s - self._settings.unseen_s)
-
-    def _account_for(self, card: Laid) -> None:
-        """The shoe has not reported this card."""
-        shoe, sensors = self._shoe, self._sensors
-        if shoe.repeated and shoe.repeated.face == card.face:
-            shoe.repeated = None
+    def vouch(self) -> None:
+        """The rivals of the account that is shown are about to be forgotten, so the dealer must check it."""
+        shown, best = self._shown, self._accounts[0]
+        if not self._referee.kept(self.round).cards_dealt:
             return
-        if sensors.has_shoe and not self._is_in_gap():
-            self._undrawn += 1
-            if self._undrawn < SILENT_SHOE_CARDS:
-                self._laying.not_from_shoe(card)
-                return
-            sensors.is_shoe_silent = True
-        self._laying.mark_single_source()
+        self._mark_unseen()
+        ours = facts_of(shown)
+        for account in self._accounts:
+            if account.score - best.score < LIKELY and account.round is not shown:
+                theirs = facts_of(account.round)
+                if any(ours.get(key, "no") != value for key, value in theirs.items() if key[0] != "place"):
+                    self._clerk.witnesses.lacking("unsure", self.round)
+                if any(theirs.get(key, value) != value for key, value in ours.items()):
+                    self._clerk.witnesses.lacking("unsure", self.round)
 
-    # A card that the camera has not seen
+    # Beginning afresh
 
-    def _take_unseen(self, draw: Draw, after: Track | None, now_s: float) -> bool:
-        clerk, board = self._clerk, self.board
-        if draw.is_burn:
-            self._shoe.burn(self._shoe.draws.popleft())
-            return True
-        place = self._landings(after)[0] if after else None
-        if place and clerk.stage == "decision" and not self.keys.waiting:
-            self._decisions.split_under(place, min(place.since_s, draw.at_s + FLIGHT_S))
-        placing = self._placer.place(place, place.since_s) if place else None
-        is_swept = after is None and self.sweeps.begun_s(clerk.now_s) is not None
-        decided = self.keys.next_hand(before_s=place.since_s if place else math.inf)
-        where = whereabouts(clerk, board, draw.face, decided or (placing and placing.target), is_swept)
-        if decided:
-            where = where.doubting(decided, is_ruled_out=clerk.stage == "decision")
-        elif place and placing:
-            pile, target = board.pile(placing.target), placing.target
-            is_ruled_out = board.is_double_card(target, place) or bool(pile and pile.is_pair and target.box)
-            if target == DEALER and DEALER in where.hands and self._placer.looks_early(placing, place):
-                where = where._replace(hands=(DEALER,))
-            elif is_ruled_out or placing.cost < SAME_SPOT:
-                where = where.doubting(target, is_ruled_out)
-        if after and placing and board.is_first_pass and not clerk.has_amounts:
-            is_last_chance = now_s >= draw.at_s + self._settings.unseen_s
-            found = in_first_pass(clerk, board, self._sensors, after, placing.target, is_last_chance)
-            if found is None:
-                return False
-            where = found
-        self._shoe.draws.popleft()
-        if board.cards or where.hands or not self._shoe.ask_about_burn(draw):
-            self._laying.lay_unseen(draw, where)
-        return True
+    def _end_round(self, ended: Account, key: Key | None) -> None:
+        clerk = self._clerk
+        if key is None or not (isinstance(key.event, events.Clear) or self._referee.is_play_complete):
+            clerk.write(events.Clear(inferred=True))
+        if key:
+            try:
+                clerk.record(key.event)
+            except Refused as refusal:
+                clerk.key_failed(refusal)
+        self._asking = None  # It stays open, with what each answer would record.
+        self._begin(ended, ended.draws, ended.keys + bool(key), self._search.since(ended))
 
-    def _flush(self, drawn_by_s: float = math.inf, is_swept: bool = False) -> None:
-        """Account for every card drawn so far, since something that came after them must be recorded."""
-        draws = self._shoe.draws
-        while draws and draws[0].at_s <= drawn_by_s:
-            draw = draws.popleft()
-            if draw.is_burn:
-                self._shoe.burn(draw)
-            else:
-                self._laying.lay_unseen(draw, whereabouts(self._clerk, self.board, draw.face, None, is_swept))
-        self.keys.release(everything=True)
+    def follow_record(self) -> None:
+        """Somebody else has changed the record. It is now the one account."""
+        case, scribe = self._case, self._scribe
+        if self._asking and self._referee.round == self.round:
+            self._clerk.witnesses.lacking("unsure", self.round)
+            self._clerk.close(self._asking[1])
+        self._asking = None
+        draws = max(
+            (index + 1 for index, draw in enumerate(case.shoe.draws) if draw in scribe.used), default=0
+        )
+        keys = max((index + 1 for index, key in enumerate(case.keys) if key in scribe.used), default=0)
+        self._begin(self._shown, draws, max(keys, self._shown.keys * self._is_whole), [])
 
-    def _end(self, at_s: float) -> None:
-        if not self._clerk.is_complete:
-            self._flush(self.sweeps.begun_s(at_s) or at_s, is_swept=True)
-        self.keys.release(everything=True)
-        self.sweeps.finish(at_s)
-        self._clerk.write(events.Clear(inferred=True))
+    def _begin(self, shown: Account, draws: int, keys: int, later: list[Seen]) -> None:
+        case, scribe, now_s = self._case, self._scribe, self._clerk.now_s
+        if self.round in (self._referee.round, *self._referee.recent):
+            self._release()
+        for _ in range(min(draws, len(case.shoe.draws))):
+            case.shoe.draws.popleft()
+        del case.keys[:keys]
+        for key in case.keys:
+            key.draws = max(key.draws - draws, 0)
+        case.answers.clear()
+        case.lag, case.is_shoe_silent = shown.lag, case.is_shoe_silent or shown.undrawn > 1
+        known = self._numbered(shown)
+        old = tuple(card for card in shown.old if card.track or now_s < (card.gone_s or 0) + timing.LIFTED_S)
+        if self._referee.round != self.round:
+            self._learn(shown)
+            old, known = tuple(card._replace(is_free=True) for card in known.values()), {}
+        # A sighting that is no card in the record may be one that the shoe has yet to report.
+        followed = {card.track for card in (*known.values(), *old)}
+        lying = case.camera.tracks.values()
+        loose = [
+            track.last for track in lying if track not in followed and track.last and track.last not in later
+        ]
+        recent = [rest for rest in loose if rest.heard_s > now_s - timing.SHOE_LATE_S]
+        for rest in recent:
+            rest.track.first = rest
+        self._scribe = scribe = Scribe(self._clerk, case.shoe)
+        self._shown = as_recorded(self._referee.kept(scribe.round), known, old, shown.lag)
+        self._accounts, self._is_whole = [self._shown], True
+        self._search = Search(case, self._shown, sorted([*recent, *later], key=lambda seen: seen.heard_s))
 
+    def _numbered(self, account: Account) -> dict[int, Placed]:
+        """The account's cards that are in the record, by their numbers there."""
+        numbers = {**account.numbers, **self._scribe.numbers}
+        cards = [*account.cards, *([Placed(account.hole, "", 0)] if account.hole is not None else [])]
+        return {numbers[card.source]: card for card in cards if card.source in numbers}
 
-def _is_opening_deal(strays: list[Track], before_s: float) -> bool:
-    """Whether the dealer has one card, some box has two, and none has more."""
-    lying = [track for track in strays if track.is_certain and track.gone_s is None]
-    zones = [track.places[0].zone for track in lying if track.seen_s <= before_s]
-    boxes = [zone for zone in zones if isinstance(zone, int)]
-    return zones.count("dealer") == 1 and max(map(boxes.count, boxes), default=0) == 2
+    def _learn(self, account: Account) -> None:
+        case = self._case
+        for card in account.cards:
+            if isinstance(card.source, Draw) and card.source.face:
+                case.deck.learn(card.source.face, card.landing.track.face if card.landing else UNSEEN)
+        if not account.errors and not account.state.findings.open_errors():
+            case.habits = fit.learnt(case.habits, account)
+            case.landings += fit.landings(account)
+
+    def leave(self) -> list[Key]:
+        """The camera is lost. What it has shown is recorded, and the keys that still wait are handed back."""
+        case = self._case
+        self._accounts = self._search.accounts(self._clerk.now_s)
+        verdict = judge(case, self._accounts, self._so_far, hurry=True)
+        self._shown, self._is_whole = verdict.shown.round, verdict.is_whole
+        self._carry_out(verdict)
+        self.vouch()
+        self.follow_record()
+        keys, case.keys = case.keys, []
+        return keys
+
+    # For the console and surveillance
+
+    @property
+    def is_shoe_silent(self) -> bool:
+        return self._shown.undrawn > 1
+
+    def track_of(self, card_number: int) -> Track | None:
+        card = self._numbered(self._shown).get(card_number)
+        return card.rest.track if card and card.rest else None
+
+    @property
+    def warning(self) -> str:
+        """A dealer who must draw is reaching for stakes or cards."""
+        shown, case = self._shown, self._case
+        felt = shown.state.felt
+        if (
+            len(felt.dealer.cards) < 2
+            or shown.draws < len(case.shoe.draws)
+            or shown.unseen
+            or felt.dealer.unread
+        ):
+            return ""
+        if self._search.waits_until_s or order_of_play.awaited(felt, shown.state.table.rules)[0] != "dealer":
+            return ""
+        last = shown.cards[-1].landing
+        since_s = last.heard_s + _CHIPS_DELAY_S if last else math.inf
+        live = {
+            card.box for index, card in enumerate(shown.cards) if card.box and not shown.may_be_taken(index)
+        }
+        is_paying = any(case.camera.chips_touched_s.get(box, 0) > since_s for box in live)
+        piles = (shown.pile(*at) for at in absent_piles(shown) if at[0])
+        is_sweeping = any(
+            all((card.gone_s or 0) > since_s for card in pile if card.landing) for pile in piles
+        )
+        if not (is_paying or is_sweeping):
+            return ""
+        what = "sweep" if is_sweeping else "payout"
+        return f"Stop the {what}: the dealer has {felt.dealer.total} and must draw."

@@ -2,13 +2,13 @@
 
 import math
 from collections import deque
-from dataclasses import dataclass
-from functools import partial
 
 from firmware_interface import events as wire
-from table_controller.fusion.clerk import Clerk, name
-from table_controller.fusion.questions import Choice
-from table_controller.game.cards import DECK, UNREAD, Card, show_card
+from table_controller.fusion.clerk import Clerk
+from table_controller.fusion.evidence import Draw
+from table_controller.fusion.questions import Outcome, doubt
+from table_controller.fusion.unsensed import about_face
+from table_controller.game.cards import DECK, UNREAD, Card
 from table_controller.game.events import (
     DEALER,
     Burn,
@@ -29,28 +29,10 @@ MAX_OWED_FACES = 64
 EARLIEST_SHUFFLE_SHARE = 0.2
 # No dealer draws two cards much faster than this, so the second of two equal faces may be an echo.
 REPEAT_S = 0.5
-_FACE_CHOICES = tuple(Choice(card, show_card(card)) for card in DECK)
-
-
-@dataclass(slots=True, eq=False)
-class Draw:
-    """One card out of the shoe. Once dealt it has a `round` and a `number`."""
-
-    at_s: float
-    face: Card | None = None
-    tag: str | None = None
-    is_owed: bool = False  # the shoe may still name it
-    is_lost: bool = False  # its message was damaged
-    unnoticed_s: float = 0  # how long before `at_s` a lost card may have been drawn
-    is_foreign: bool = False
-    is_burn: bool = False  # the house's rules or the dealer's key make it one
-    is_called_burn: bool = False  # the shoe says so
-    is_repeat: bool = False  # it may only be the last card's message again
-    is_hole: bool = False
-    repeats_hidden_card: bool = False
-    is_paused: bool = False  # it was drawn while play was paused, so it may or may not have been dealt
-    round: int | None = None
-    number: int | None = None
+FACE_WAIT_S = 2.0
+"""How long the shoe may owe a face before the dealer is asked for it."""
+_SHUFFLE_S = 20.0
+"""The shortest pause in which the shoe could have been shuffled or changed."""
 
 
 class Shoe:
@@ -59,7 +41,7 @@ class Shoe:
         self.draws = deque[Draw]()
         self.is_ok = clerk.settings.has_shoe
         self.alarm = ""
-        self.gap_at_s: float | None = None
+        self.gap_at_s = -math.inf
         self.repeated: Draw | None = None
         self._latest: Draw | None = None
         self._owed: dict[str, Draw] = {}
@@ -76,7 +58,9 @@ class Shoe:
 
     # What the shoe says
 
-    def hear(self, event: wire.ShoeEvent) -> None:
+    def hear(self, event: wire.ShoeEvent) -> Draw | None:
+        """Returns the draw that the event is about, if any."""
+        owed = self._owed.get(event.key) if isinstance(event, wire.Face) else None
         now_s = self._clerk.now_s
         match event:
             case wire.Card(face, tag):
@@ -95,6 +79,7 @@ class Shoe:
                 self.alarm = "" if cleared else f"The shoe reports: {message}"
             case wire.Restart() | wire.PossibleGap() | wire.RepeatDropped() | wire.Noise():
                 self._hear_of_trouble(event)
+        return owed or (self._latest if wire.is_draw(event) else None)
 
     def _hear_of_trouble(self, event: wire.ShoeEvent) -> None:
         now_s = self._clerk.now_s
@@ -107,8 +92,7 @@ class Shoe:
             case wire.PossibleGap(reason, card_lost):
                 self.notice_gap("shoe_gap", reason, is_certain=card_lost)
                 if card_lost:
-                    unnoticed_s = min(now_s - self.last_drawn_s, self._clerk.settings.unseen_s)
-                    self._draw(Draw(now_s, is_lost=True, unnoticed_s=unnoticed_s))
+                    self._draw(Draw(now_s, is_lost=True))
             case wire.RepeatDropped():
                 self.repeated = self._latest
                 # A tag names one card, but an equal barcode may have been another.
@@ -121,7 +105,9 @@ class Shoe:
         self.alarm = ""
         if key is not None:
             self._owed.pop(key, None)
-        burns_due = self._referee.burns_due - sum(waiting.is_burn for waiting in self.draws)
+        burns_due = self._referee.burns_due - sum(
+            other.is_burn and other.round is None for other in self.draws
+        )
         draw.is_burn = burns_due > 0 or draw.is_called_burn
         last, draw.is_repeat = self._latest, self._is_echo(draw)
         draw.repeats_hidden_card = draw.is_repeat and bool(
@@ -141,7 +127,7 @@ class Shoe:
             if len(self._owed) > MAX_OWED_FACES:
                 self._owed.pop(next(iter(self._owed))).is_owed = False
         self._time_pause(draw)
-        self._latest = draw
+        self._latest = draw if not draw.is_lost or last is None else last
         self.draws.append(draw)
 
     def _is_echo(self, draw: Draw) -> bool:
@@ -174,7 +160,7 @@ class Shoe:
     # Into the record
 
     def burn(self, draw: Draw) -> None:
-        self._drawn += 1
+        self._drawn, draw.round = self._drawn + 1, self._referee.round
         if draw.tag:
             self._tags[draw.tag] = self._referee.round
         if draw.is_repeat:
@@ -186,52 +172,51 @@ class Shoe:
         """Until the dealer says so it counts as a burn, since it may not be face up."""
         clerk, number = self._clerk, self._referee.round
 
-        def burns() -> list[int]:
-            script = self._referee.kept(number).script
-            return [entry.number for entry in script if isinstance(entry.event, Burn)]
-
-        def settle(choice: str) -> None:
-            if choice == "yes" and burnt in burns():
-                clerk.record(Mend(Unburn(burns().index(burnt) + 1), number))
-
-        burnt = burns()[-1]
+        burns = sum(isinstance(entry.event, Burn) for entry in self._referee.kept(number).script)
+        outcomes = {"yes": Outcome((Mend(Unburn(burns), number),))}
         text = "A card was drawn while the table was paused. Was it dealt?"
-        clerk.ask("burn", text, settle, likeliest="yes", holds_payouts=False)
+        clerk.ask(doubt("burn", text, number, outcomes, likeliest="yes", holds_payouts=False))
 
-    def deal(
-        self, face: Card | None, to: Target, draw: Draw | None, by_turn: bool = False, down: bool = False
-    ) -> int | None:
-        """Record a card, and give its number."""
-        clerk, referee = self._clerk, self._referee
-        deal = Deal(face or UNREAD, to, by_turn, down)
+    def drop(self, draw: Draw) -> None:
+        """It was only the last card's message again, or a damaged message that was no card's."""
+        if draw.is_repeat:
+            is_hidden = self._referee.kept(self._referee.round).play.felt.is_hole_hidden
+            self._clerk.witnesses.repeat(is_hole=draw.repeats_hidden_card and is_hidden)
+
+    def before_card(self, deal: Deal, draw: Draw | None) -> None:
+        """All that must be in the record ahead of a card."""
+        clerk = self._clerk
         is_repeat = draw is not None and self._is_repeat(draw.tag)
         if self.may_be_shuffled and (is_repeat or "impossible_card" in clerk.errors(deal)):
-            self._ask_about_shuffle(to)
-            is_repeat = False
-        round_number, number = referee.round, referee.cards_dealt + 1
-        if by_turn and draw and draw.is_repeat:
-            clerk.witnesses.repeat(is_hole=down)
-        if to == DEALER and not down:
+            self._ask_about_shuffle(deal.to)
+        if draw and draw.is_repeat and (deal.by_turn or deal.down):
+            clerk.witnesses.repeat(is_hole=deal.down)
+        if deal.to == DEALER and not deal.down:
             clerk.witnesses.before_turning()
-        clerk.witnesses.before_card(is_heard=draw is not None, is_watched=not by_turn)
-        if not clerk.write(deal):
-            return None
-        self._drawn += 1
+        clerk.witnesses.before_card(is_heard=draw is not None, is_watched=not deal.by_turn)
+
+    def after_card(self, deal: Deal, draw: Draw | None, number: int, round_number: int) -> None:
+        """A revision may give a card another number. It is counted and checked only once."""
         if draw is None:
-            return number
-        draw.round, draw.number, draw.is_hole = round_number, number, down
+            return
+        is_first_time = draw.round is None
+        draw.round, draw.number, draw.is_hole = round_number, number, deal.down
+        if not is_first_time:
+            return
+        self._drawn += 1
+        is_repeat = self._is_repeat(draw.tag)
         if draw.tag:
             self._tags[draw.tag] = round_number
         if is_repeat or draw.is_foreign:
             what = "was already dealt from this shoe" if is_repeat else "is not of the house's decks"
-            clerk.write(Sensed("impossible_card", to, number, detail=f"By its tag or code, the card {what}."))
+            detail = f"By its tag or code, the card {what}."
+            self._clerk.write(Sensed("impossible_card", deal.to, number, detail=detail))
             self._tags.clear()
-        return number
 
-    def deal_by_turn(self, hurry: bool = False, drawn_by_s: float = math.inf) -> None:
+    def deal_by_turn(self, hurry: bool = False, leaving: int = 0) -> None:
         """With no camera, each card belongs to the hand in turn."""
         clerk = self._clerk
-        while self.draws and self.draws[0].at_s <= drawn_by_s:
+        while len(self.draws) > leaving:
             draw, step = self.draws[0], self._referee.next_step()
             if step.kind == "face" and not draw.is_burn and not hurry and self._expects_face():
                 return
@@ -240,58 +225,36 @@ class Shoe:
                 self.burn(draw)
                 continue
             if draw.repeats_hidden_card:
-                # Dealing it would show the burn card, or the hole card.
-                clerk.witnesses.repeat(
-                    is_hole=self._referee.kept(self._referee.round).play.felt.is_hole_hidden
-                )
+                self.drop(draw)  # Dealing it would show the burn card, or the hole card.
                 continue
-            number = self.deal(draw.face, step.target, draw, by_turn=True, down=step.is_hole)
-            if number is None or draw.face is not None:
+            deal = Deal(draw.face or UNREAD, step.target, by_turn=True, down=step.is_hole)
+            round_number, number = self._referee.round, self._referee.cards_dealt + 1
+            self.before_card(deal, draw)
+            if not clerk.write(deal):
                 continue
+            self.after_card(deal, draw, number, round_number)
             if draw.is_lost:
                 clerk.write(Sensed("card_lost", step.target, number))
-            if not step.is_hole:
-                self.ask_face(number, step.target, clerk.settings.face_wait_s if draw.is_owed else 0)
+            if draw.face is None and not step.is_hole:
+                question = about_face(self._referee.round, number, step.target, holds_payouts=False)
+                clerk.ask(question, FACE_WAIT_S * draw.is_owed)
 
     def _expects_face(self) -> bool:
         """Whether the shoe is about to name a card already dealt. The turn may depend on it."""
-        since_s = self._clerk.now_s - self._clerk.settings.face_wait_s
+        since_s = self._clerk.now_s - FACE_WAIT_S
         return self.draws[0].at_s > since_s and any(
             draw.round == self._referee.round for draw in self._owed.values()
         )
 
     # Faces
 
-    def ask_face(
-        self,
-        number: int,
-        to: Target,
-        delay_s: float,
-        round_number: int | None = None,
-        holds_payouts: bool = False,
-    ) -> None:
-        round_number = round_number or self._referee.round
-        self._clerk.ask(
-            "face",
-            f"A card for {name(to)} was not read. Which card is it?",
-            partial(self._enter_face, round_number, number),
-            likeliest=None,
-            choices=_FACE_CHOICES,
-            about=to,
-            card_number=number,
-            delay_s=delay_s,
-            holds_payouts=holds_payouts,
-            round_number=round_number,
-        )
-
     def ask_faces(self, result: RoundResult) -> None:
         for hand in (*result.hands, result.dealer):
             for number, face in zip(hand.card_numbers, hand.cards, strict=True):
-                if face == UNREAD:
-                    self.ask_face(number, Target(hand.box, hand.hand), 0, result.round)
-
-    def _enter_face(self, round_number: int, number: int, face: Card) -> None:
-        self._clerk.record(Mend(Face(number, face), round_number))
+                if face == UNREAD and not self._clerk.find(
+                    "face", round_number=result.round, card_number=number
+                ):
+                    self._clerk.ask(about_face(result.round, number, Target(hand.box, hand.hand), False))
 
     def name_card(self, round_number: int, number: int, face: Card) -> None:
         """Name a card that was dealt unread, unless it has been named since, or may not be face up."""
@@ -341,7 +304,7 @@ class Shoe:
     def _time_pause(self, draw: Draw) -> None:
         is_deep = self._drawn >= EARLIEST_SHUFFLE_SHARE * self._referee.rules.decks * len(DECK)
         pause_s = draw.at_s - self.last_drawn_s
-        if is_deep and pause_s >= self._clerk.settings.shuffle_s and not self._referee.cards_dealt:
+        if is_deep and pause_s >= _SHUFFLE_S and not self._referee.cards_dealt:
             self._had_time_to_shuffle = True
 
     def _is_repeat(self, tag: str | None) -> bool:
@@ -355,14 +318,11 @@ class Shoe:
         clerk = self._clerk
         round_number, number = self._referee.round, self._referee.cards_dealt + 1
 
-        def settle(choice: str) -> None:
-            if choice == "no":
-                detail = "It is one copy too many, and the dealer says that there was no shuffle."
-                clerk.record(Sensed("impossible_card", to, number, detail=detail, round=round_number))
-
+        detail = "It is one copy too many, and the dealer says that there was no shuffle."
+        denied = Outcome((Sensed("impossible_card", to, number, detail=detail, round=round_number),))
         clerk.write(Shuffle(late=True))
         self.shuffled()
-        clerk.ask("shuffle", "Was the shoe shuffled without keying it?", settle, likeliest="yes")
+        clerk.ask(doubt("shuffle", "Was the shoe shuffled without keying it?", round_number, {"no": denied}))
 
     def ask_about_burn(self, draw: Draw) -> bool:
         """A card was drawn before the round and not laid. After a pause, it may be a new shoe's burn."""
@@ -370,14 +330,10 @@ class Shoe:
             return False
         clerk, round_number = self._clerk, self._referee.round
 
-        def settle(choice: str) -> None:
-            if choice == "no":
-                clerk.record(Sensed("card_not_placed", shoe=draw.face, round=round_number))
-
+        denied = Outcome((Sensed("card_not_placed", shoe=draw.face, round=round_number),))
         clerk.write(Shuffle(late=True))
         self.shuffled()
         self.burn(draw)
-        clerk.ask(
-            "shuffle", "Was the shoe shuffled, and a card burnt, without keying it?", settle, likeliest="yes"
-        )
+        text = "Was the shoe shuffled, and a card burnt, without keying it?"
+        clerk.ask(doubt("shuffle", text, round_number, {"no": denied}))
         return True

@@ -99,6 +99,7 @@ Gap: TypeAlias = Literal[
     "repeat",  # the same face came twice in a moment
     "refused_key",
     "outside_play",  # a card was drawn while the table was not playing
+    "unsure",  # what the camera saw can be read in more than one way
     "corrected",  # the dealer has overruled the sensors
     "fault",  # in this software
 ]
@@ -417,9 +418,10 @@ class Mark:
     """`mark needs_confirmation`: no payouts until `Confirm`. `mark single_source`: only recorded.
 
     With a `gap` the round lacks a witness for good, and a confirmation lapses if the payouts then change.
+    `mark weighing`: no payouts until `mark weighed`, since the sensors may have more to say.
     """
 
-    mark: Literal["needs_confirmation", "single_source"]
+    mark: Literal["needs_confirmation", "single_source", "weighing", "weighed"]
     round: int | None = None
     gap: Gap | None = None
 
@@ -498,13 +500,13 @@ class Retract:
 
 @dataclass(frozen=True, slots=True)
 class Revise:
-    """`revise 5 "split 1 inferred" "deal 3C 1.1" "deal TH 1.2"`: a better account of the play from card 5 on.
+    """`revise 5 "split 1 inferred" "deal 3C 1.1" "deal TH 1.2"`: a better account of the play after card 4.
 
-    It has a `Deal` for each of those cards, in order, and its decisions replace the inferred ones among them.
+    It takes the place of every later line that `is_revisable`, and its cards are numbered from 5.
     """
 
     card_number: int
-    play: tuple[Deal | Decision, ...]
+    play: tuple["Event", ...]
     round: int | None = None
 
 
@@ -583,3 +585,11 @@ Event: TypeAlias = (
     | Mend
     | Ruling
 )
+
+
+_PLAY = Deal | Decision | Reveal | Insure | EvenMoney | InsuranceClosed
+
+
+def is_revisable(event: object) -> bool:
+    """A card, or whatever counts by its place among the cards."""
+    return isinstance(event, _PLAY) or (isinstance(event, Bet) and event.inferred)

@@ -189,7 +189,7 @@ class Replay:
     def _answer_if_asked(self) -> None:
         if not self._answers:
             return
-        questions = filter(None, [self.controller.fusion.question])
+        questions = self.controller.fusion.questions
         for question, (line, order) in product(questions, self._answers):
             if answer := orders.answer_to(question, order.command, line, self.rounds):
                 self._answers.remove((line, order))

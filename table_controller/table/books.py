@@ -166,13 +166,28 @@ class Books:
         if isinstance(event, events.Reveal) and (faces := self._sealed_faces(round_.number)):
             referee.preview(event)
             self._unseal(round_.number, faces, list(faces))
-        if isinstance(event, events.Deal) and self._hiding.hides(event, round_, self.now.monotonic_s):
+        if isinstance(event, events.Revise) and event.round in (None, round_.number):
+            change = self._revise(event, round_.number, extra)
+        elif isinstance(event, events.Deal) and self._hiding.hides(event, round_, self.now.monotonic_s):
             change = self._record(replace(event, card=UNREAD), extra)
             self._keep_sealed(round_.number, referee.kept(round_.number).cards_dealt, event.card)
         else:
             change = self._record(event, extra)
         if self.standing.sealed_hole:
             self._give_up_faces(self.standing.sealed_hole["round"], event)
+        return change
+
+    def _revise(self, revision: events.Revise, round_number: int, extra: Json) -> Change:
+        """The cards from there on get new numbers, and any that lie face down are sealed afresh."""
+        first, sealed = revision.card_number, self._sealed_faces(round_number)
+        cards = enumerate((each for each in revision.play if isinstance(each, events.Deal)), first)
+        faces = {number: face for number, face in sealed.items() if number < first}
+        faces |= {number: deal.card for number, deal in cards if deal.down}
+        blank = events.Deal(UNREAD, events.DEALER, down=True)
+        play = tuple(blank if getattr(each, "down", False) else each for each in revision.play)
+        change = self._record(replace(revision, play=play), extra)
+        if faces or sealed:
+            self._seal_faces(round_number, faces)
         return change
 
     def _sealed_faces(self, round_number: int) -> Faces:
@@ -182,10 +197,12 @@ class Books:
         return {int(number): face for number, face in self._seal.open(secret["sealed"]).items()}
 
     def _keep_sealed(self, round_number: int, card_number: int, face: Card) -> None:
+        self._seal_faces(round_number, self._sealed_faces(round_number) | {card_number: face})
+
+    def _seal_faces(self, round_number: int, faces: Faces) -> None:
         earlier = self.standing.sealed_hole
         if earlier and earlier["round"] != round_number:
             self._give_up_faces(earlier["round"], events.Clear())
-        faces = self._sealed_faces(round_number) | {card_number: face}
         sealed = self._seal.close({str(number): each for number, each in faces.items()})
         said = {"event": _HOLE_CARD, "card": None, "sealed": sealed}
         self.note(Kind.SHOE, said, round_number)
@@ -236,6 +253,16 @@ class Books:
         for number, result in results.items():
             notation = self.standing.referee.export(number)
             self.note(Kind.RESULT, {"result": result.to_json(), "notation": notation, **self.stamp}, number)
+
+    def remember(self, memory: Json) -> None:
+        """Fusion's, for the next checkpoint. Its open questions may name a hole card, so they are sealed."""
+        if questions := memory.pop("questions"):
+            memory["sealed"] = self._seal.close({"questions": questions})
+        self.standing.fusion_memory = memory
+
+    def remembered(self) -> Json:
+        memory = self.standing.fusion_memory
+        return memory | (self._seal.open(memory["sealed"]) if "sealed" in memory else {})
 
     def checkpoint(self) -> None:
         self.note(Kind.CHECKPOINT, self.standing.checkpoint())

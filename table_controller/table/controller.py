@@ -86,7 +86,7 @@ class Controller:
         self._layout = setup.layout
         self._awaiting_commit: list[tuple[Order, Reply]] = []
         self._turned_away: list[tuple[Order, Reply]] = []
-        self._question_id: str | None = None
+        self._questions_noted: set[str] = set()
         self._refusals = Refusals()
         self._directed = Directed(setup)
         self._resume(now)
@@ -137,7 +137,7 @@ class Controller:
         elif isinstance(item, PicturesPruned):
             books.note(Kind.PRUNED, {"names": item.names})
         books.note_results()
-        self._note_question()
+        self._note_questions()
 
     def commit(self) -> Outcome:
         turned_away, self._turned_away = self._turned_away, []
@@ -186,10 +186,10 @@ class Controller:
             confirm_every_round=setup.config.table.confirm_every_round,
             sideways_is_double=setup.config.camera.sideways_is_double,
             ask_back_bettors=setup.config.camera.ask_back_bettors,
-            memory=books.standing.fusion_memory,
+            memory=books.remembered(),
         )
         self.fusion = Fusion(self.referee, books.record, settings)
-        books.track_of = self.fusion.track_of
+        books.track_of, self._questions_saved = self.fusion.track_of, 0
         if restarted:
             self.fusion.resumed(now.monotonic_s)
         books.note_results()
@@ -215,7 +215,8 @@ class Controller:
             self._checkpoint()
 
     def _checkpoint(self) -> None:
-        self.books.standing.fusion_memory = self.fusion.memory()
+        self.books.remember(self.fusion.memory())
+        self._questions_saved = self.fusion.question_changes
         self.books.checkpoint()
         self.setup.names.forget_old(self.referee.players.values(), self.books.now.wall_s)
 
@@ -291,11 +292,14 @@ class Controller:
             self.health[device] = health
             self.books.note(Kind.HEALTH, {"device": device, **health.model_dump()})
 
-    def _note_question(self) -> None:
-        question = self.fusion.question
-        if question and question.id != self._question_id:
-            self._question_id = question.id
-            self.books.note(Kind.QUESTION, asdict(question), question.round)
+    def _note_questions(self) -> None:
+        due = self.fusion.questions
+        for question in due:
+            if question.id not in self._questions_noted:
+                self.books.note(Kind.QUESTION, asdict(question), question.round)
+        self._questions_noted = {question.id for question in due}
+        if self._questions_saved != self.fusion.question_changes:
+            self._checkpoint()
 
     def _new_state(self, entries: list[Entry]) -> State | None:
         # A broker that is back may have forgotten the state, so it is given again, under a new `seq`.

@@ -121,7 +121,14 @@ class Table:
         self.wait(0.5)
         track = self.land(seen_as or face, box, at, turn_deg, sure)
         self.wait(0.5)
+        self.let_settle()
         return track
+
+    def let_settle(self):
+        """Payouts wait a moment while the last card may only be pausing on its way."""
+        for _ in range(20):
+            if "weighing" in self.referee.kept(self.referee.round).play.marks:
+                self.wait(0.1)
 
     def play(self, cards):
         """`8S:1 6H:0` deals the 8♠ to box 1, then the 6♥ to the dealer."""

@@ -156,7 +156,7 @@ def test_a_card_taken_from_a_hand_is_flagged_while_another_is_in_question(table)
     table.wait(11)
     assert table.fusion.question.kind == "place"
     table.take(hit)
-    table.wait(7)
+    table.wait(8)
     assert table.errors == ["card_moved"]
 
 
@@ -368,6 +368,7 @@ def test_a_surrender_where_none_is_offered_is_flagged_once_confirmed(new_table):
     table.play("TS:1 9D:3 7H:0 6S:1 9C:3")
     table.take_box(1)
     table.play("TH:0")
+    table.wait(2)
     assert table.errors == []
     table.answer("surrender", "yes")
     assert (table.errors, table.paid) == (["surrender_not_allowed"], [])

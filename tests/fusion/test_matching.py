@@ -70,7 +70,9 @@ def test_a_switched_last_card_is_flagged_before_any_payout(table):
 
 
 def test_a_reading_that_becomes_sure_later_is_flagged_then(table):
-    track = table.deal("TS", 1, seen_as="4D", sure=False)
+    table.play("TS:1")
+    track = table.deal("9D", 3, seen_as="4D", sure=False)
+    table.play("7H:0")
     table.wait(3)
     assert table.errors == []
     table.reread(track, "4D")
@@ -107,6 +109,8 @@ def test_a_face_that_follows_is_held_against_the_cameras(table):
     table.shoe(wire.FaceToFollow("a"))
     table.land("TS", 1)
     table.shoe(wire.Face("a", "4D"))
+    table.play("7H:0 9S:1")
+    table.wait(5)
     assert table.errors == ["card_mismatch"]
 
 
@@ -222,8 +226,8 @@ def test_an_unseen_card_is_not_taken_to_bust_the_hand_that_the_last_sweep_takes_
     table.play("TS:1 7H:0 9S:1")
     table.draw("QD")
     table.sweep()
+    table.wait(1)
     assert (table.paid, table.errors) == ([], [])
-    table.answer("place", "0.1")
     table.confirm("unseen_card")
     assert (table.hands["dealer"], table.result.hands[0].outcome) == ("7H QD", "win")
 
@@ -232,7 +236,6 @@ def test_the_dealers_unseen_last_card_makes_no_surrender_of_the_hands_swept_afte
     table.play("TS:1 TD:3 QH:0 2S:1 7D:3 7C:1")
     table.draw("KC")
     table.sweep()
-    table.answer("place", "0.1")
     table.confirm("unseen_card")
     assert (table.errors, table.fusion.question, table.result.status) == ([], None, "settled")
 
@@ -309,6 +312,7 @@ def test_a_card_from_a_sleeve_is_not_taken_for_a_later_draw_of_its_face(table):
     table.wait(0.4)
     table.land("7H", 0)
     table.play("9S:1 8D:3 TC:0")
+    table.wait(3)
     assert (table.errors, table.hands["3.1"]) == (["card_not_from_shoe"], "9S 8D")
 
 
@@ -316,7 +320,6 @@ def test_a_hand_with_an_unseen_second_card_may_still_surrender(table):
     table.play("TS:1 JH:0")
     table.draw("6H")
     table.sweep()
-    table.answer("place", "1.1")
     table.answer("surrender", "yes")
     table.confirm("unseen_card")
     assert (table.errors, table.result.hands[0].outcome, table.result.status) == ([], "surrender", "settled")

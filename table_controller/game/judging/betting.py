@@ -55,7 +55,7 @@ def _bet(state: RoundState, entry: Entry, bet: Bet) -> None:
     box = felt.boxes.get(bet.box)
     if box and bet.inferred:
         return
-    bettor, is_late = bettor_for(state, bet), felt.dealing
+    bettor, is_late = bettor_for(state, bet), felt.dealing and not bet.inferred
     earlier = box.bets.get(bettor) if box else None
     wager = Wager(bet.amount, entry, entry.treatment == "returned")
     if is_late:

@@ -28,7 +28,7 @@ def sensed(state: RoundState, entry: Entry, report: Sensed) -> None:
 
 def check_payments(state: RoundState) -> None:
     """Compare what was reported as paid with what is due, once the cards and any earlier errors allow."""
-    if "needs_confirmation" in state.marks or (payouts := state.payouts()) is None:
+    if state.marks & {"needs_confirmation", "weighing"} or (payouts := state.payouts()) is None:
         return
     if any(found.code != "wrong_payout" for found in state.holding_errors()):
         return

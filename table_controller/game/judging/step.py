@@ -114,7 +114,7 @@ def _sweep(state: RoundState, entry: Entry) -> None:
 
 
 def _mark(state: RoundState, mark: events.Mark) -> None:
-    state.marks |= {mark.mark}
+    state.marks = state.marks - {"weighing"} if mark.mark == "weighed" else state.marks | {mark.mark}
     if mark.mark == "needs_confirmation":
         state.marks -= {"confirmed"}
         state.gaps += (mark.gap,) if mark.gap and mark.gap not in state.gaps else ()

@@ -68,8 +68,8 @@ def _read_deal(words: list[str]) -> Any:
 def _read_revision(words: list[str]) -> Any:
     options = [word for word in words if word.lower().startswith("round=")]
     play = [parse_line(text_in(word)) for word in words[1:] if word not in options]
-    if not all(isinstance(event, ev.Deal | ev.Decision) for event in play):
-        raise ValueError("a revision holds only cards and decisions")
+    if not all(map(ev.is_revisable, play)):
+        raise ValueError("a revision holds only cards, decisions, insurance and inferred bets")
     return build(ev.Revise, options, number_in(words[0]), tuple(play))
 
 
@@ -211,7 +211,10 @@ _READERS: dict[str, tuple[Callable[[list[str]], Event], str]] = {
     "shoe": (_read_shoe, "shoe counted burns=1 AS=3"),
     "sensed": (_simple(ev.Sensed, one_of(get_args(ev.SensorCode))), "sensed card_moved at=1 card=5"),
     "paid": (_read_paid, "paid 1/2 150"),
-    "mark": (_simple(ev.Mark, one_of(("needs_confirmation", "single_source"))), "mark single_source"),
+    "mark": (
+        _simple(ev.Mark, one_of(("needs_confirmation", "single_source", "weighing", "weighed"))),
+        "mark single_source",
+    ),
     "confirm": (_simple(ev.Confirm), "confirm"),
     "face": (_simple(ev.Face, number_in, parse_card), "face 5 TD"),
     "undo": (_simple(ev.Undo), "undo"),

@@ -1,5 +1,6 @@
 """The dealer's corrections, as edits of a round's script. They need no supervisor, and stay in the log."""
 
+import math
 from dataclasses import replace
 from itertools import takewhile
 
@@ -109,25 +110,55 @@ def _with_first_face(script: Script, face: events.Face) -> Script:
 
 
 def _revised(script: Script, entry: Entry, revision: events.Revise) -> Script:
-    """Keys stay where they are, after the card that they followed."""
-    first, _ = find_card(script, revision.card_number)
-    start = script.index(first)
-    start -= sum(1 for _ in takewhile(lambda old: old.card_number is None, reversed(script[:start])))
-    kept = [old for old in script[start:] if not (isinstance(old.event, Decision) and old.event.inferred)]
-    cards = [old for old in kept if old.card_number]
-    if len(cards) != sum(isinstance(event, Deal) for event in revision.play):
-        raise Refused(f"A revision from card {revision.card_number} must place each of {len(cards)} cards.")
-    script = [*script[:start], *kept]
-    for index, event in enumerate(revision.play):
-        if isinstance(event, Deal):
-            refuse_if_ruled_on(card := cards.pop(0))
-            script = treated(with_event(script, card.number, event), [card.number], "usual")
+    """A line that stays the same keeps its entry, and so its flags. Other lines stay after as many cards."""
+    first = revision.card_number
+    if first > 1:
+        find_card(script, first - 1)
+    start = max((i + 1 for i, old in enumerate(script) if 0 < (old.card_number or 0) < first), default=0)
+    head, replaced, cards = script[:start], [], 0
+    others: list[tuple[float, Entry]] = []  # each with how many of the replaced cards came before it
+    for old in script[start:]:
+        if events.is_revisable(old.event) and not isinstance(old.event, Bet):
+            refuse_if_ruled_on(old)
+            replaced.append(old)
+            cards += old.card_number is not None
         else:
-            inferred = Entry(
-                -entry.number * _MOST_IN_A_REVISION - index, replace(event, inferred=True), entry.line
-            )
-            script = inserted(script, inferred, lambda old: bool(cards) and old.number == cards[0].number)
+            is_last = isinstance(old.event, events.Clear) or bool(others and others[-1][0] == math.inf)
+            others.append((math.inf if is_last else cards, old))
+    keyed = [i for i, event in enumerate(revision.play) if not getattr(event, "inferred", True)]
+    bets, cards = [], 0
+    for index, event in enumerate(revision.play):
+        # The last key takes the revision's own place in the log, so that it is the next to be undone.
+        number = entry.number if keyed[-1:] == [index] else -entry.number * _MOST_IN_A_REVISION - index
+        if isinstance(event, Bet):
+            bets.append(Entry(number, event, entry.line))
+            continue
+        while others and others[0][0] <= cards:
+            head.append(others.pop(0)[1])
+        new = next(
+            (old for old in replaced if _says_the_same(old.event, event)), Entry(number, event, entry.line)
+        )
+        replaced = [old for old in replaced if old is not new]
+        cards += isinstance(event, Deal)
+        head.append(replace(new, card_number=first + cards - 1) if isinstance(event, Deal) else new)
+    script = [*head, *(old for _, old in others)]
+    dealt_to = {old.event.to.box for old in script if isinstance(old.event, Deal)}
+    script = [old for old in script if not (events.is_revisable(old.event) and _is_idle_bet(old, dealt_to))]
+    for bet in bets:
+        if all(old.event != bet.event for old in script):
+            script = inserted(script, bet, lambda other: other.card_number is not None)
     return script
+
+
+def _says_the_same(old: events.Event, new: events.Event) -> bool:
+    """No camera knows who stayed out of a double or a split, so what the dealer has said of that stands."""
+    if isinstance(old, Double | Split) and old.inferred:
+        return replace(old, without=()) == new or old == new
+    return old == new
+
+
+def _is_idle_bet(entry: Entry, dealt_to: set[int]) -> bool:
+    return isinstance(entry.event, Bet) and entry.event.box not in dealt_to
 
 
 def _find_decision(script: Script, card_number: int, wanted: Decision) -> Entry:

@@ -131,7 +131,8 @@ class Round:
             return "held"
         if felt.swept and not felt.dealing:
             return "void"
-        return "settled" if not self.awaits_confirmation and self.play.is_decided() else "open"
+        is_waiting = self.awaits_confirmation or "weighing" in self.play.marks
+        return "settled" if not is_waiting and self.play.is_decided() else "open"
 
     # Recording
 
@@ -210,6 +211,8 @@ class Round:
         self._is_corrected |= not (
             isinstance(told, events.Face | events.Revise) or getattr(told, "inferred", False)
         )
+        if isinstance(event, events.Revise):
+            self.cards_dealt = event.card_number - 1 + sum(isinstance(each, Deal) for each in event.play)
         self.cards_dealt = entry.card_number or self.cards_dealt
         self.script = script
         self.referee_again()
@@ -470,7 +473,7 @@ class Round:
             # A missing witness is known from the first card, but there is nothing to confirm until the last.
             marks = marks - {"confirmed", "needs_confirmation"}
             marks |= {"needs_confirmation"} if self.play.is_over() else set()
-        return tuple(sorted(marks))
+        return tuple(sorted(marks - {"weighing"}))
 
 
 def _names_unread_card(change: Mended) -> bool:

@@ -1,0 +1,150 @@
+"""Keeps the best few accounts through each sighting, and goes back when the shoe or the camera says more."""
+
+import math
+from collections.abc import Callable, Iterator
+
+from table_controller.fusion.account import Account
+from table_controller.fusion.case import Case
+from table_controller.fusion.evidence import Gone, Rest, Seen
+from table_controller.fusion.model import timing
+from table_controller.fusion.moves import dealing, keying, seeing, sweeping
+from table_controller.game.sheet import order_of_play
+
+MOST_SIGHTINGS = 400
+"""Several rounds' worth. Past this the older half is let go, and can no longer be reconsidered."""
+MOST_RECONSIDERED, RECONSIDERED_S = 20, 10.0
+_MOST_BRANCHES = 4
+_MOST_OVERDUE = 12
+_BURN_S = 2.0
+_FAR_BEHIND, _CARDS_BEHIND = 8.5, 2
+
+
+def _thinned(accounts: list[Account]) -> list[Account]:
+    """An account that has long been far behind, with nothing left to be explained, will not catch up."""
+    for account in accounts:
+        account.behind = (account.behind + 1) * (account.score - accounts[0].score > _FAR_BEHIND)
+    return [each for each in accounts if each.behind <= _CARDS_BEHIND]
+
+
+class Search:
+    def __init__(self, case: Case, start: Account, seen: list[Seen]) -> None:
+        self._case = case
+        self.seen = seen
+        self.waits_until_s: float | None = None  # for the shoe to report a card that has been seen
+        self._dropped = 0
+        # The accounts that were kept before each sighting, as far as they have been worked out.
+        self._kept = [[start]]
+
+    @property
+    def has_news(self) -> bool:
+        return len(self._kept) <= len(self.seen) and self.waits_until_s is None
+
+    def see(self, seen: Seen) -> None:
+        self.seen.append(seen)
+
+    def since(self, account: Account) -> list[Seen]:
+        return self.seen[max(account.seen - self._dropped, 0) :]
+
+    def reconsider(self, is_affected: Callable[[Seen], bool], now_s: float) -> bool:
+        """Work again from the first recent sighting that new evidence bears on. False if there is none."""
+        self.waits_until_s = None
+        for index in range(max(len(self.seen) - MOST_RECONSIDERED, 0), len(self.seen)):
+            seen = self.seen[index]
+            if seen.heard_s > now_s - RECONSIDERED_S and is_affected(seen):
+                del self._kept[index + 1 :]
+                return True
+        return False
+
+    def begin_again(self) -> None:
+        del self._kept[1:]
+
+    def accounts(self, now_s: float, hurry: bool = False) -> list[Account]:
+        """The likeliest accounts up to now, the best first. `hurry` leaves no draw in the air."""
+        case, self.waits_until_s = self._case, None
+        for index in range(len(self._kept) - 1, len(self.seen)):
+            seen = self.seen[index]
+            if not hurry and isinstance(seen, Rest) and self._awaits_shoe(self._kept[index][0], seen, now_s):
+                self.waits_until_s, now_s = seen.heard_s + timing.SHOE_LATE_S, seen.heard_s
+                break
+            case.begin(seen.heard_s, self._kept[index])
+            for account in self._kept[index]:
+                for further in self._explain(account, self._kept[index][0], seen):
+                    further.seen = self._dropped + index + 1
+                    case.offer(further)
+            self._kept.append(_thinned(case.kept()) if isinstance(seen, Rest) else case.kept())
+        if len(self._kept) > MOST_SIGHTINGS:
+            del self.seen[: MOST_SIGHTINGS // 2], self._kept[: MOST_SIGHTINGS // 2]
+            self._dropped += MOST_SIGHTINGS // 2
+        case.begin(now_s, self._kept[-1])
+        for account in self._kept[-1]:
+            if not case.is_hopeless(account.cost):
+                for further in self._up_to_now(account, hurry):
+                    case.offer(further)
+        return case.kept()
+
+    def _awaits_shoe(self, best: Account, rest: Rest, now_s: float) -> bool:
+        """A new card cannot be shown without its draw, so it is not weighed until that has come."""
+        case, track = self._case, rest.track
+        if not rest.is_new or track.may_be or now_s >= rest.heard_s + timing.SHOE_LATE_S:
+            return False
+        waiting, state = list(case.shoe.draws)[best.draws :], best.state
+        # Those that are due to stay face down are not this card, unless a burn was forgotten.
+        hidden = state.table.burns_due + (state.felt.opening == (0,) and bool(state.felt.dealer.cards))
+        if len(waiting) > hidden or (state.table.burns_due and any(d.face == track.face for d in waiting)):
+            return False
+        is_known = any(card.face == track.face and card.track is None for card in best.cards)
+        is_at_hole = (best.hole is not None or bool(waiting)) and 0 in rest.near and not state.table.burns_due
+        return not (is_known or is_at_hole or (case.may_be_unheard(best, rest) and best.undrawn != 1))
+
+    def _explain(self, account: Account, best: Account, seen: Seen) -> Iterator[Account]:
+        case = self._case
+        if case.is_hopeless(account.cost):
+            return
+        if isinstance(seen, Rest):
+            for start in sweeping.explaining_absences(case, account):
+                yield from seeing.explain(case, start, seen)
+        else:
+            yield (
+                sweeping.gone(case, account, seen)
+                if isinstance(seen, Gone)
+                else seeing.stacked(case, account, best, seen)
+            )
+
+    def _up_to_now(self, account: Account, hurry: bool) -> Iterator[Account]:
+        """What may have happened since the last sighting: cards dealt unseen, surrenders, keys, the sweep."""
+        case, starts = self._case, [account]
+        for depth in range(len(case.shoe.draws) - account.draws + 1):
+            draw = case.next_draw(starts[0])
+            is_due = draw is not None and (hurry or (depth < _MOST_OVERDUE and self._is_due(starts[0])))
+            for start in () if is_due and hurry else starts:
+                yield from self._with_no_further_card(start)
+            if draw is None or not is_due:
+                return
+            further = (each for start in starts for each in dealing.unsighted(case, start, draw, None))
+            if not (starts := case.best_few(further, _MOST_BRANCHES)):
+                return
+
+    def _is_due(self, account: Account) -> bool:
+        case, draw = self._case, self._case.next_draw(account)
+        if draw is None or draw.is_called_burn or any(e.draw is draw and e.is_early for e in account.loose):
+            return draw is not None
+        state, wait_s = account.state, account.lag.latest_s
+        if state.table.burns_due:
+            wait_s = min(wait_s, _BURN_S)
+        elif not (account.absent or order_of_play.is_hole_card_next(state.felt, state.table.rules)):
+            wait_s += timing.HIDDEN_S  # Until then, being still in hand is the cheaper account.
+        return case.now_s > draw.at_s + wait_s or (
+            bool(account.absent) and sweeping.is_swept(account, case.now_s)
+        )
+
+    def _with_no_further_card(self, account: Account) -> Iterator[Account]:
+        case = self._case
+        for start in sweeping.explaining_absences(case, account):
+            for keyed in keying.up_to_next_card(case, start, math.inf):
+                draw = case.next_draw(keyed)
+                is_overtaken = draw is not None and draw.at_s + keyed.lag.latest_s < keyed.last_gone_s
+                is_swept = not is_overtaken and sweeping.is_swept(keyed, case.now_s)
+                if is_swept:
+                    yield from sweeping.swept(case, keyed, keyed.last_gone_s)
+                if not (is_swept and keyed.is_complete):
+                    yield keyed.copy()
