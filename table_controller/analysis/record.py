@@ -218,7 +218,8 @@ def _moves(result: RoundResult, round_: RoundRecord, hands: list[HandResult]) ->
             continue
         is_pair = cards[0] == cards[1] and not (terms.split_by_rank and hand.cards[0][0] != hand.cards[1][0])
         may_split = is_pair and len(hands) < terms.most_hands(cards[0])
-        for held in range(2, len(cards)):
+        # A supervisor may have let a card stand on a bust hand, which was no choice of play.
+        for held in (held for held in range(2, len(cards)) if sum(cards[:held]) <= 21):
             choice: Choice = "double" if hand.doubled else "hit"
             yield Move(cards[:held], choice, pair, may_split and held == 2, hand.card_numbers[held])
         # A late surrender that a blackjack overtook looks just like a hand that stood.
@@ -229,7 +230,9 @@ def _moves(result: RoundResult, round_: RoundRecord, hands: list[HandResult]) ->
 
 
 def _card_after(result: RoundResult, round_: RoundRecord, hand: HandResult) -> int | None:
-    """The first card drawn once that hand had stood."""
+    """The first card drawn once that hand had stood. Where boxes play in any order, the hands do not say."""
+    if round_.rules.play_order == "as_decided":
+        return None
     drawn = [round_.first_draw - 1]
     for other in result.hands:
         if (other.box, other.hand) <= (hand.box, hand.hand):

@@ -60,6 +60,11 @@ def test_a_wrong_choice_has_the_right_one_and_its_cost():
     assert float(figures["theoretical"]) == pytest.approx(0.127 - float(figures["play"]["cost"]), abs=0.01)
 
 
+def test_a_card_that_was_let_stand_on_a_bust_hand_is_no_choice():
+    dealt = "bet 1 100;deal TS 1;deal 7H dealer;deal 6D 1;deal 9C 1;deal 2C 1;ruling let_stand by=S;clear"
+    assert choices(only(SHUFFLED + dealt)) == [("hit", 16, "hit")]
+
+
 def test_a_resplit_is_read_from_the_hands_as_they_lay():
     figures = only(
         SHUFFLED + "bet 1 10;deal 8S 1;deal 6H dealer;deal 8D 1;split 1;deal 8C 1.1;split 1.1;deal 3C 1.1;"

@@ -6,6 +6,7 @@ import signal
 import threading
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple, ParamSpec, TypeVar
 
@@ -87,11 +88,15 @@ def rate_rounds(bodies: Sequence[str]) -> list[Rated | None]:
 
 
 def _rate(round_: RoundRecord) -> Rated:
-    alone = ShoeRecord((round_,), is_counted=False)
+    alone, theoretical = ShoeRecord((round_,), is_counted=False), {}
+    for box in round_.boxes:
+        # A hand that cannot be valued has no theoretical win. It must not stop the rating of every later one.
+        with suppress(ValueError, LookupError, ArithmeticError):
+            theoretical[box.box, box.bettor] = judge_box(1, alone, 0, box).theoretical
     return Rated(
         round_.rules.name,
         house_edges(round_.rules),
-        {(box.box, box.bettor): judge_box(1, alone, 0, box).theoretical for box in round_.boxes},
+        theoretical,
         {(box.box, box.bettor): box.player for box in round_.boxes if box.player},
     )
 

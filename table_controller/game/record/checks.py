@@ -39,7 +39,7 @@ def check(event: Event, round_: Round) -> None:
     if len(round_.log) >= MAX_EVENTS:
         _check_room(event, round_)
     table = round_.play.table
-    if isinstance(event, Deal):
+    if type(event) is Deal:
         if table.mode != "playing":
             raise _not_playing(round_)
     elif isinstance(event, Staking):
@@ -114,12 +114,13 @@ def _check_decimals(amount: Decimal | None, round_: Round) -> None:
 
 
 def _check_decision(decision: Decision, round_: Round) -> None:
-    if not isinstance(decision, Stand | events.Hit):
+    if not isinstance(decision, (Stand, events.Hit)):
         _check_bettors(decision, round_)
         return
-    _check_is_dealt(decision, round_)  # A stand stakes nothing, so it breaks no rule that could flag it.
     felt = round_.play.felt
     hand = felt.hand_at(decision.box, decision.hand)
+    if not (hand and hand.cards):
+        _check_is_dealt(decision, round_)  # A stand stakes nothing, so it breaks no rule that could flag it.
     if isinstance(decision, events.Hit):
         return
     if not (hand and hand.total > 21 and hand.card_numbers[-1] == round_.cards_dealt):
