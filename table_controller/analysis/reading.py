@@ -6,7 +6,7 @@ from pathlib import Path
 
 from table_controller.analysis.record import RoundRecord, ShoeRecord, record_of, shoes_of
 from table_controller.game.errors import NotationError
-from table_controller.game.events import Deal, Player, Refill, Shuffle
+from table_controller.game.events import Deal, Player, Refill, Revise, Shuffle
 from table_controller.game.notation.audit import Audit
 from table_controller.game.results import RoundResult
 from table_controller.game.sheet.rules import HouseRules
@@ -52,7 +52,7 @@ def _record(audit: Audit, result: RoundResult) -> RoundRecord:
     happened = {type(event) for event in round_.log}
     # Somebody who is seated once the cards are out bets from the next round on.
     players = dict(round_.opening.players)
-    for event in takewhile(lambda event: not isinstance(event, Deal), round_.log):
+    for event in takewhile(lambda event: not isinstance(event, Deal | Revise), round_.log):
         if isinstance(event, Player):
             players[event.box, event.bettor] = event.name
     seated = {place: name for place, name in players.items() if name}

@@ -2,12 +2,9 @@
 
 An ordinary event joins the end of the script, and `step.take` judges it. A correction or a ruling edits the
 script, which is then refereed again from the top; so the result is always that of the log, and replaying the
-log gives it again. When a second error appears, the script is also tried with an earlier offence played out
-instead of set aside (or the reverse): if that leaves fewer errors, it is what the dealer did, and the second
-error was only a consequence of the first.
+log gives it again.
 """
 
-from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 from typing import get_args
@@ -15,13 +12,14 @@ from typing import get_args
 from table_controller.game import events
 from table_controller.game.cards import UNREAD, Card
 from table_controller.game.errors import Refused
-from table_controller.game.events import Action, Clear, Deal, Decision, Event, Mend, Ruling
+from table_controller.game.events import Action, Clear, Deal, Event, Mend, Ruling
 from table_controller.game.judging.findings import Finding, Key
 from table_controller.game.judging.irregularities import ERRORS
 from table_controller.game.judging.state import RoundState
 from table_controller.game.judging.step import judged, take
 from table_controller.game.judging.table_state import TableState
 from table_controller.game.notation import format_event
+from table_controller.game.record import readings
 from table_controller.game.record.corrections import corrected, refuse_if_ruled_on
 from table_controller.game.record.late_changes import judge
 from table_controller.game.record.mends import Mended, Mends, mended
@@ -29,12 +27,9 @@ from table_controller.game.record.remedies import Advice, late_change_flag, plai
 from table_controller.game.record.rulings import amended, answered_by
 from table_controller.game.record.showing import hand_results, stakes
 from table_controller.game.results import Flag, Hole, Payout, RoundResult, Status
-from table_controller.game.script import Entry, Script, Treatment, find_card, treated, without
+from table_controller.game.script import Entry, Script, find_card, treated, without
 from table_controller.game.sheet import order_of_play
 from table_controller.game.sheet.settlement import settle
-
-MAX_ERRORS_WEIGHED = 6
-"""Past this many open errors a round is beyond repair, and no more readings or remedies are tried."""
 
 _MAY_EDIT = {
     Ruling,
@@ -142,8 +137,9 @@ class Round:
         changes = play.findings.changes
         if type(event) is Deal:
             self.cards_dealt = entry.card_number = self.cards_dealt + 1
-            if event.by_turn:
-                self._play_out_keyed_decision()
+            if event.by_turn and (forbidden := readings.forbidden_last_decision(self.script, play)):
+                self.script = treated(self.script, [forbidden.number], "played_out")
+                self.referee_again()
         if type(event) not in _MAY_EDIT or not self._edit(entry):
             self.script.append(entry)
             take(self.play, entry)
@@ -252,43 +248,14 @@ class Round:
         return last, change.reverted(self.script)
 
     def _read_afresh(self, script: Script) -> None:
-        """What the dealer seemed to do with an offending card may only have been the slip now mended."""
-        guesses = [e.number for e in script if e.card_number and e.treatment in ("played_out", "set_aside")]
-        self.script = treated(script, guesses, "usual")
+        self.script = readings.without_guesses(script)
         self.referee_again()
-
-    def _play_out_keyed_decision(self) -> None:
-        """With no camera, a card drawn straight after a forbidden decision shows that it was played out."""
-        last = next((old for old in reversed(self.script) if isinstance(old.event, Deal | Decision)), None)
-        is_decision = last and isinstance(last.event, Decision) and last.treatment == "usual"
-        for found in self.play.findings.open_errors() if is_decision else ():
-            if found.entry is last and found.code.endswith("_not_allowed"):
-                self.script = treated(self.script, [found.entry.number], "played_out")
-                self.referee_again()
 
     def _follow_the_dealer(self) -> None:
         """Keep the reading of each offence that leaves the fewest errors, and number any new flags."""
-        errors = self.play.findings.open_errors()
-        if 1 < len(errors) <= MAX_ERRORS_WEIGHED:
-            doubtful = [found for found in errors if isinstance(found.entry.event, Deal | Decision)]
-            # With no camera, only what follows shows whether a box with a late bet was dealt in.
-            late = [found for found in errors if found.code == "late_bet" and found.counted]
-            for found in doubtful + (late if self.play.placed else []):
-                if found.code == "hand_incomplete" and not found.offenders:
-                    self._try_reading((found.entry,), "set_aside")
-                else:
-                    self._try_reading(found.offenders, "set_aside" if found.counted else "played_out")
-            if len(errors) > 2:
-                self._try_reading([entry for found in doubtful for entry in found.offenders], "played_out")
+        self.script, self.play = readings.best_reading(self.script, self.play, self.referee_as_if)
         for found in self._findings():
             self._flag_ids.setdefault(found.key, len(self._flag_ids) + 1)
-
-    def _try_reading(self, offenders: Sequence[Entry], treatment: Treatment) -> None:
-        if numbers := [offender.number for offender in offenders]:
-            script = treated(self.script, numbers, treatment)
-            play = self.referee_as_if(script)
-            if play.findings.explains_better_than(self.play.findings):
-                self.script, self.play = script, play
 
     def _revise(self, event: Event) -> None:
         """Raise the revision for a ruling, and whenever a result that has been published changes."""
@@ -438,7 +405,7 @@ class Round:
         def trial(ruling: Ruling) -> RoundState:
             return judged(self.opening, *self._as_ruled(Entry(len(self.log) + 1, ruling), ruling, found))
 
-        is_weighed = len(self.play.findings.open_errors()) <= MAX_ERRORS_WEIGHED
+        is_weighed = len(self.play.findings.open_errors()) <= readings.MAX_ERRORS_WEIGHED
         return Advice(found, self.script, self.play, trial if is_weighed else None, can_draw).add_to(flag)
 
     def result(self, can_draw: bool) -> RoundResult:
