@@ -5,6 +5,7 @@ provided that it had not far to go, or was not long out of sight.
 """
 
 import math
+from collections import Counter
 from dataclasses import dataclass
 
 from table_controller.vision.film.stays import SURE, Stay, is_double
@@ -18,6 +19,7 @@ _HIDDEN_S = ((1.2, math.inf), (5.0, 4.0), (math.inf, 1.0))
 _IN_HAND_S = 2.5
 # In a film this slow, a card can come and go between the frames before and after the one that shows it.
 _SLOW_STEP_S = 0.3
+_ALIKE_SUITS = ({"C", "S"}, {"D", "H"})
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,9 @@ def _cost(card: Card, stay: Stay) -> float:
     reaches, hidden_s = abs(stay.centre - last.centre) / last.reach, stay.laid_s - seen_s
     if stay.face != _face(card):
         # A nudge may bring a suit to light, or hide it.
-        return reaches + 1 if reaches < 0.6 else math.inf
+        is_mistakable = {stay.face[1], _face(card)[1]} in _ALIKE_SUITS
+        is_mistakable &= not (_has_double(stay) and _has_double(last))
+        return reaches + 1 if reaches < (_HIDDEN_S[0][0] if is_mistakable else 0.6) else math.inf
     most_s = next(for_s for within, for_s in _HIDDEN_S if reaches < within)
     if min(_span_s(stay), _span_s(last)) < _BRIEF_S:
         most_s = max(most_s, _IN_HAND_S)
@@ -110,7 +114,7 @@ def _order(card: Card) -> tuple[float, bool, float]:
 
 
 def _face(card: Card) -> str:
-    return max(card, key=lambda stay: (_has_double(stay), len(stay.readings))).face
+    return sum((stay.votes for stay in card), Counter()).most_common(1)[0][0]
 
 
 def _has_double(stay: Stay) -> bool:

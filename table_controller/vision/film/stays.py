@@ -64,7 +64,7 @@ class Stay:
         self.readings: dict[float, ReadCard] = {}
         self.shown_s: set[float] = set()
         self.left_s: float | None = None
-        self._votes: Counter[str] = Counter()
+        self.votes: Counter[str] = Counter()
         self._marks: list[Index] = []
         self._ranks: list[_Spot] = []
         self._suits: list[_Spot] = []
@@ -73,7 +73,7 @@ class Stay:
 
     @property
     def face(self) -> str:
-        return self._votes.most_common(1)[0][0]
+        return self.votes.most_common(1)[0][0]
 
     @property
     def centre(self) -> complex:
@@ -92,7 +92,7 @@ class Stay:
         self.readings.setdefault(moment.at_s, card)
         self.shown_s.add(moment.at_s)
         # Two corners that agree are seldom wrong, where one can be so for as long as a finger lies on it.
-        self._votes[card.card] += round((40 if is_double(card) else 2) / (1.1 - card.confidence))
+        self.votes[card.card] += round((40 if is_double(card) else 2) / (1.1 - card.confidence))
         if card.card != self.face:
             return
         if self.card.card != card.card or len(card.indices) > len(self.card.indices):

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 RANKS = "A23456789TJQK"
 SUITS = "CDHS"
-# No reading rules a face out more surely than this.
-LEAST_OTHER_CHANCE = 0.001
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import combinations, product
 
-from table_controller.vision.reader.findings import LEAST_OTHER_CHANCE, Index, ReadCard
+from table_controller.vision.reader.findings import Index, ReadCard
 
 # Perspective turns and scales one corner against another.
 MOST_TURN = math.radians(45)
@@ -82,9 +82,7 @@ def _took(card: Group, weaker: Group, four_cornered: bool) -> bool:
     """Whether `weaker` is really part of `card`. If it shows the same face, it is added."""
     face, other = card[0].card, weaker[0].card
     if face != other:
-        is_alike = face[0] == other[0] or face[1] == other[1]
-        closest = SAME_CARD_FIT if 1 - _doubt(weaker) >= BEYOND_DOUBT else CLOSE_FIT
-        if not (is_alike and _fits(card, weaker, closest)):
+        if not _is_misreading(weaker, card):
             return False
         card[:] = [_disputed(index, weaker) for index in card]
         return True
@@ -102,18 +100,23 @@ def _took(card: Group, weaker: Group, four_cornered: bool) -> bool:
     return True
 
 
+def _is_misreading(weaker: Group, card: Group) -> bool:
+    """Whether corners with another face are this card's own, misread."""
+    face, other = card[0].card, weaker[0].card
+    if face[0] != other[0] and face[1] != other[1]:
+        return False
+    if 1 - _doubt(weaker) < BEYOND_DOUBT:
+        return _fits(card, weaker)
+    # The cards of a fan show one end each, and all point to the hand that holds them.
+    is_fanned = all(math.cos(first.angle - second.angle) > 0 for first, second in product(card, weaker))
+    return not is_fanned and _fits(card, weaker, SAME_CARD_FIT)
+
+
 def _disputed(index: Index, rivals: Group) -> Index:
     """An index of a card whose other corners read otherwise is right only if those are wrong."""
-    own, against = (
-        math.prod(_chance_of(face, each) for each in (index, *rivals))
-        for face in (index.card, rivals[0].card)
-    )
+    own, against = index.confidence * _doubt(rivals), (1 - index.confidence) * (1 - _doubt(rivals))
     chance = min(index.confidence, own / (own + against))
     return replace(index, confidence=chance, others=((rivals[0].card, 1 - chance),))
-
-
-def _chance_of(face: str, index: Index) -> float:
-    return index.confidence if face == index.card else dict(index.others).get(face, LEAST_OTHER_CHANCE)
 
 
 def _fits(card: Group, others: Group, closest: float = CLOSE_FIT) -> bool:

@@ -21,7 +21,7 @@ from table_controller.vision.reader.crops import (
     to_glyph,
     to_picture,
 )
-from table_controller.vision.reader.findings import RANKS
+from table_controller.vision.reader.findings import RANKS, SUITS
 from table_controller.vision.reader.network import Network
 
 FAINT, SURE = 0.15, 0.9
@@ -78,10 +78,16 @@ def _confidences(answers: Floats) -> Floats:
     return np.asarray(outputs.sigmoid(answers[:, outputs.IS_INDEX]) * likeliest.prod(1))
 
 
-def _colours(answers: Floats) -> Floats:
-    """For each suit, the log of the chance of its colour."""
-    red = chances(answers, outputs.SUIT)[:, 1:3].sum(1)
-    return np.asarray(np.log(np.column_stack([1 - red, red, red, 1 - red]).clip(1e-4)))
+def _witnessed(answers: Floats) -> tuple[Floats, Floats]:
+    """What one corner says of the rank and of the suit. Of a covered suit it knows only the ink's colour."""
+    rank_shows, suit_shows = outputs.sigmoid(answers[:, [outputs.RANK_SHOWS, outputs.SUIT_SHOWS]]).T[..., None]
+    suits = chances(answers, outputs.SUIT)
+    # Reversed, the suits CDHS pair each with the other of its colour.
+    colours = rank_shows * (suits + suits[:, ::-1]) / 2 + (1 - rank_shows) / len(SUITS)
+    return (
+        rank_shows * chances(answers, outputs.RANK) + (1 - rank_shows) / len(RANKS),
+        suit_shows * suits + (1 - suit_shows) * colours,
+    )
 
 
 class Namer(Network):
@@ -117,26 +123,34 @@ class Namer(Network):
         return named[named.confidences > SURE]
 
     def complete(self, pyramid: Pyramid, ranks: Named, centres: Complexes) -> Named:
-        """Gives each rank whose suit is covered the suit of its card's opposite corner, if that one shows."""
+        """Reads each rank's card from two corners together: its own, and the one opposite."""
         poses, across = ranks.poses.copy(), 2 * centres - places(ranks.poses)
         poses[:, 0], poses[:, 1], poses[:, 2] = across.real, across.imag, poses[:, 2] + np.pi
+        # A covered rank gives a poor correction, so the look that shows most of the corner is kept.
+        opposite, best_poses = np.full(ranks.answers.shape, -np.inf), poses.copy()
         for _ in range(MOST_LOOKS):
-            opposite = self._look(pyramid, poses)
-            poses = corrected(poses, opposite[:, outputs.CORRECTION] * outputs.CORRECTION_UNIT)
-        # It is another card's corner if it lies elsewhere, or if its rank is plainly another.
-        is_own = np.abs(places(poses) - across) < MOST_OPPOSITE_ERROR * np.abs(across - centres)
-        is_own &= np.cos(poses[:, 2] - ranks.poses[:, 2]) < -0.95
-        ranks_agree = opposite[:, outputs.RANK].argmax(1) == ranks.answers[:, outputs.RANK].argmax(1)
-        is_own &= ranks_agree | (opposite[:, outputs.RANK_SHOWS] < 0)
+            seen = self._look(pyramid, poses)
+            poses = corrected(poses, seen[:, outputs.CORRECTION] * outputs.CORRECTION_UNIT)
+            # It is another card's corner if it lies elsewhere.
+            is_better = np.abs(places(poses) - across) < MOST_OPPOSITE_ERROR * np.abs(across - centres)
+            is_better &= np.cos(poses[:, 2] - ranks.poses[:, 2]) < -0.93
+            is_better &= seen[:, outputs.SUIT_SHOWS] > opposite[:, outputs.SUIT_SHOWS]
+            opposite[is_better], best_poses[is_better] = seen[is_better], poses[is_better]
+        shows = opposite[:, outputs.SUIT_SHOWS] > 0
+        ranks, opposite, poses = ranks[shows], opposite[shows], best_poses[shows]
         answers = ranks.answers.copy()
-        answers[:, outputs.IS_INDEX] = np.minimum(
-            answers[:, outputs.RANK_SHOWS], opposite[:, outputs.SUIT_SHOWS]
+        for columns, own, other in zip(
+            (outputs.RANK, outputs.SUIT), _witnessed(answers), _witnessed(opposite), strict=True
+        ):
+            answers[:, columns] = np.log(own * other + 1e-9)
+        rank_shows, suit_shows = (
+            np.logaddexp(0, answers[:, part]) + np.logaddexp(0, opposite[:, part])
+            for part in (outputs.RANK_SHOWS, outputs.SUIT_SHOWS)
         )
-        # The rank's ink tells its colour, which the suit must have too.
-        answers[:, outputs.SUIT] = opposite[:, outputs.SUIT] + _colours(answers)
+        answers[:, outputs.IS_INDEX] = np.minimum(rank_shows, suit_shows)
         suits = to_glyph(ranks.poses, to_picture(poses, opposite[:, outputs.SUIT_AT]) - places(ranks.poses))
         answers[:, outputs.SUIT_AT] = np.column_stack([suits.real, suits.imag])
-        return Named(ranks.poses, answers)[is_own]
+        return Named(ranks.poses, answers)
 
     def name_without(self, pyramid: Pyramid, poses: Floats, suits: Complexes) -> Named:
         """One look at each pose, with paper in place of the suit that lies at each of `suits`."""

@@ -5,10 +5,12 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
 
+from table_controller.vision.geometry import Coordinate
 from table_controller.vision.reader import outputs
 from table_controller.vision.reader.backs import BackReader
 from table_controller.vision.reader.crops import (
@@ -24,7 +26,7 @@ from table_controller.vision.reader.crops import (
     slants,
     to_picture,
 )
-from table_controller.vision.reader.findings import LEAST_OTHER_CHANCE, RANKS, SUITS, Back, Index, ReadCard
+from table_controller.vision.reader.findings import RANKS, SUITS, Back, Index, ReadCard
 from table_controller.vision.reader.merge import borrowers, merge_indices
 from table_controller.vision.reader.naming import FAINT, SURE, Named, Namer, chances
 from table_controller.vision.reader.network import Finder, Network
@@ -45,6 +47,10 @@ MOST_SUPPORT = 1.0
 LEAST_FINDER_SCORE, LIKELY_SCORE = 0.2, 0.5
 LEAST_INDEX_CONFIDENCE = 0.5
 LEAST_CARD_CONFIDENCE = 0.7
+# Where no card is this sure, what seems to be one is more often print on the felt, a joker or a banknote.
+LEAST_BEST_CONFIDENCE = 0.98
+LEAST_LONE_RANK = 0.6
+LEAST_OTHER_CHANCE = 0.01
 MOST_PROPOSALS = 600
 MOST_MIRROR_TRIES = 8
 _FACES = [rank + suit for rank in RANKS for suit in SUITS]
@@ -89,9 +95,15 @@ class CardReader:
     def _cards(self, pyramid: Pyramid, named: Named) -> list[ReadCard]:
         indices = self._with_own_suits(pyramid, named)
         cards = merge_indices(indices)
-        known = [index for card in cards for index in card.indices if index.confidence > SURE]
-        if halves := self._halves(pyramid, named, known):
-            cards = merge_indices([*(index for card in cards for index in card.indices), *halves])
+        known = [index for card in cards if card.confidence > SURE for index in card.indices]
+        for pieced in self._pieced(pyramid, named, known):
+            parts = [i for i in indices if i not in known and _is_on_card_of(pieced, i.x, i.y)]
+            if not any(part.card == pieced.card and part.confidence > pieced.confidence for part in parts):
+                indices = [*(index for index in indices if index not in parts), pieced]
+                cards = []
+        cards = cards or merge_indices(indices)
+        if not cards or cards[0].confidence < LEAST_BEST_CONFIDENCE:
+            return []
         return [card for card in cards if card.confidence >= LEAST_CARD_CONFIDENCE]
 
     def _with_own_suits(self, pyramid: Pyramid, named: Named) -> list[Index]:
@@ -107,23 +119,28 @@ class CardReader:
         borrowed = borrowers(indices)
         return [index for index in indices if index not in borrowed]
 
-    def _halves(self, pyramid: Pyramid, named: Named, known: list[Index]) -> list[Index]:
-        """Cards with no whole index, whose rank shows in one corner and whose suit in the opposite one."""
-        lone = named[(named.rank_confidences > SURE) & (named.confidences < SURE)]
+    def _pieced(self, pyramid: Pyramid, named: Named, known: list[Index]) -> list[Index]:
+        """Cards with no clear index, such as one with its rank in one corner and its suit in the other."""
+        lone = named[named.rank_confidences > LEAST_LONE_RANK]
         lone = lone[outputs.distinct(lone.poses, lone.rank_confidences, 0.5)]
+        for index in known:
+            lone = lone[~_is_on_card_of(index, lone.poses[:, 0], lone.poses[:, 1])]
         if not len(lone):
             return []
         centres = self._centres(pyramid, lone)[0]
         is_new = np.ones(len(lone), bool)
         for index in known:
-            centre, at = complex(index.centre_x, index.centre_y), complex(index.x, index.y)
-            is_new &= np.abs(centres - centre) > 0.3 * abs(centre - at)
-            is_new &= np.abs(places(lone.poses) - at) > 0.5 * index.size_px
+            centre = complex(index.centre_x, index.centre_y)
+            is_new &= np.abs(centres - centre) > 0.3 * abs(centre - complex(index.x, index.y))
         if not is_new.any():
             return []
-        halves = self._indices(pyramid, self._namer.complete(pyramid, lone[is_new], centres[is_new]))
-        # Pieced together, it must not outweigh a whole index that claims the same suit.
-        return [replace(half, confidence=SURE * half.confidence) for half in halves]
+        pieced: list[Index] = []
+        found = self._indices(pyramid, self._namer.complete(pyramid, lone[is_new], centres[is_new]))
+        for index in sorted(found, key=lambda index: -index.confidence):
+            if not any(_is_on_card_of(other, index.x, index.y) for other in pieced):
+                # Pieced together, it must not outweigh a whole index that claims the same suit.
+                pieced.append(replace(index, confidence=SURE * index.confidence))
+        return pieced
 
     def _may_be_mirrored(self, pyramid: Pyramid, named: Named, cards: list[ReadCard]) -> bool:
         """Whether as much reads in a mirror as without one. Two sure numbers settle that it will not."""
@@ -218,6 +235,12 @@ class CardReader:
             )
             if chance[best] >= FAINT
         ]
+
+
+def _is_on_card_of(index: Index, x: Coordinate, y: Coordinate) -> Any:
+    """Whether a rank at this place is the index's own, or the one in the opposite corner."""
+    at, centre = complex(index.x, index.y), complex(index.centre_x, index.centre_y)
+    return np.minimum(abs(x + 1j * y - at), abs(x + 1j * y - (2 * centre - at)) / 1.2) < 0.5 * index.size_px
 
 
 def _count_handed(found: Iterable[Index | ReadCard]) -> int:
