@@ -1,6 +1,7 @@
 """The camera's frame rate, idle cost, memory and latency, on simulated film that is drawn beforehand."""
 
 import argparse
+import math
 import tempfile
 import time
 from pathlib import Path
@@ -19,22 +20,37 @@ from table_controller.simulator.optics import FULL_HD, ULTRA_HD
 from table_controller.simulator.wire import Wire
 from table_controller.vision.eye import Eye
 from table_controller.vision.layout_file import save_layout
+from table_controller.vision.sightings import CardRested
 
 _STILL_S = 5
+_MOST_DELAY_MS = {"1080p": 150, "4K": 250}
 
 
 def _speed(reel: Reel, folder: Path) -> list[Figure]:
     """In CPU time, with evidence being recorded."""
     eye = Eye(reel.optics.layout, folder / "speed")
     capture = cv2.VideoCapture(str(reel.path), cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])
-    decoding_s, watching_s = 0.0, []
+    decoding_s, watching_s, done_s = 0.0, [], 0.0
+    sighted: list[tuple[float, str]] = []
     for number in range(len(reel.sizes)):
         before_s = time.process_time()
         frame = capture.read()[1]
         decoded_s = time.process_time()
-        eye.see(frame, number / reel.frames_per_s, number / reel.frames_per_s)
+        seen = eye.see(frame, number / reel.frames_per_s, number / reel.frames_per_s)
         decoding_s += decoded_s - before_s
         watching_s.append(time.process_time() - decoded_s)
+        # When a core of its own would have done with this frame, were none skipped.
+        done_s = max(done_s, number / reel.frames_per_s) + time.process_time() - before_s
+        sighted += [(done_s, each.face) for each in seen if isinstance(each, CardRested)]
+    delays_ms = [
+        1000
+        * (
+            next((at_s for at_s, face in sighted if face == piece.look and at_s > piece.laid_s), math.inf)
+            - piece.laid_s
+        )
+        for acted in reel.rounds
+        for _, piece in acted.dealt
+    ]
     count = len(watching_s)
     rate = count / (decoding_s + sum(watching_s))
     parts = (
@@ -48,6 +64,10 @@ def _speed(reel: Reel, folder: Path) -> list[Figure]:
             f"{rate:.0f} ({parts})",
             f"≥ {reel.frames_per_s}",
             rate >= reel.frames_per_s,
+        ),
+        Figure(
+            f"Card at rest to its sighting, with a core to itself, {reel.name}",
+            f"p50 {percentile(delays_ms, 0.5):.0f} ms, p95 {percentile(delays_ms, 0.95):.0f} ms ({len(delays_ms)} cards)",
         ),
         Figure(f"A still table beyond decoding, {reel.name}", f"{idle:.3f} cores", "< 0.1", idle < 0.1),
     ]
@@ -89,8 +109,8 @@ def _live(reel: Reel, folder: Path) -> list[Figure]:
         Figure(
             f"Card at rest to its total on MQTT, {reel.name} at {reel.frames_per_s} frames a second",
             f"p50 {p50:.0f} ms, p95 {p95:.0f} ms ({len(delays_ms)} cards)",
-            "p95 ≤ 250 ms",
-            p95 <= 250,
+            f"p95 ≤ {_MOST_DELAY_MS[reel.name]} ms",
+            p95 <= _MOST_DELAY_MS[reel.name],
         ),
         Figure(
             f"Peak memory, {reel.name}",

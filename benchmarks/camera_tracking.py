@@ -13,11 +13,14 @@ from benchmarks.figures import Figure, percentile, show
 from table_controller.game.sheet.rules import preset
 from table_controller.simulator.choreography import perform
 from table_controller.simulator.film import Film, frame_times
+from table_controller.simulator.habits import draw_manner
 from table_controller.simulator.motion import Performance, Piece
+from table_controller.simulator.noise import draw_noise
 from table_controller.simulator.optics import FULL_HD, ULTRA_HD, Optics
 from table_controller.simulator.shift import Shift
 from table_controller.vision.reader import CardReader
 from table_controller.vision.sightings import (
+    BackRested,
     CameraHealth,
     CardGone,
     CardMoved,
@@ -43,11 +46,18 @@ class Score:
     cpu_s: float = 0.0
 
 
-def score_rounds(optics: Optics, seed: int, rounds: int) -> Score:
-    rules, rng, score = preset("mkd"), Random(seed), Score()
-    film, watcher, start_s = Film(optics, rules, seed), Watcher(optics.layout, CardReader()), 0.0
-    for script in Shift(rules, seed).rounds(rounds):
-        acted = perform(script, optics.layout, start_s, rng)
+def score_rounds(optics: Optics, seed: int, rounds: int, is_harsh: bool = False) -> Score:
+    """`is_harsh` deals a hole-card game, by a dealer with habits, on any felt and in any light."""
+    rules, rng, score = preset("las-vegas" if is_harsh else "mkd"), Random(seed), Score()
+    manner, noise = (
+        draw_manner("fitted" if is_harsh else "mild", seed),
+        draw_noise("harsh" if is_harsh else "mild", seed),
+    )
+    # Places are scored in the layout's own millimetres, so the layout is not put off.
+    film = Film(optics, rules, seed, replace(noise, shift_mm=0, turn_deg=0, barrel=0))
+    watcher, start_s = Watcher(optics.layout, CardReader()), 0.0
+    for script in Shift(rules, seed, spread=not is_harsh).rounds(rounds):
+        acted = perform(script, optics.layout, start_s, rng, manner)
         start_s, seen = acted.end_s, []
         for at_s in frame_times(acted, rng):
             frame = film.frame(acted, at_s)
@@ -73,6 +83,12 @@ class _Marker:
                     self._rested(sighting)
                 case CardMoved():
                     self._moved(sighting)
+                case BackRested():
+                    if not any(
+                        at_s < piece.face_up_s or piece.look in ("back", "cut")
+                        for *_, at_s, piece in self._lying(sighting)
+                    ):
+                        self._fault("no back there", sighting)
                 case CardGone():
                     piece = self._pieces.get(sighting.track)
                     if piece and sighting.at_s < piece.taken_s:
@@ -96,12 +112,15 @@ class _Marker:
     def _rested(self, sighting: CardRested) -> None:
         lying = self._lying(sighting)
         if not lying:
-            self._fault("no card there", sighting)
+            if not any(
+                piece.look == sighting.face and piece.taken_s < sighting.at_s for piece in self._dealt
+            ):
+                self._fault("no card there", sighting)
             return
         _, error_mm, since_s, piece = lying[0]
         if piece in self._dealt:
             if piece in self._pieces.values():
-                self._fault("counted twice", sighting)
+                self._fault("counted twice" + ", in doubt" * bool(sighting.may_be), sighting)
             self._score.delays_s.append(sighting.at_s - since_s)
             self._score.errors_mm.append(error_mm)
         self._pieces[sighting.track] = piece
@@ -121,7 +140,7 @@ class _Marker:
                 "steadily misread" if is_accusing else "misread at first", f"{piece.look}: {sighting}"
             )
 
-    def _lying(self, sighting: CardRested | CardMoved) -> list[tuple[bool, float, float, Piece]]:
+    def _lying(self, sighting: CardRested | CardMoved | BackRested) -> list[tuple[bool, float, float, Piece]]:
         """The cards that lay there lately, likeliest first."""
         face = sighting.face if isinstance(sighting, CardRested) else None
         found = [
@@ -163,6 +182,9 @@ def measure() -> list[Figure]:
                 f"1080p from {degrees}°", [score_rounds(replace(FULL_HD, elevation_deg=degrees), 9005, 5)]
             )
         ),
+        *figures(
+            "1080p, harsh", [score_rounds(FULL_HD, seed, 2, is_harsh=True) for seed in range(9010, 9020)]
+        ),
         *figures("4K", [score_rounds(ULTRA_HD, seed, 4) for seed in (9003, 9004)]),
     ]
 
@@ -173,10 +195,11 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--4k", dest="is_4k", action="store_true")
     parser.add_argument("--elevation", type=float, help="degrees above the felt, for an oblique camera")
+    parser.add_argument("--harsh", action="store_true", help="hole cards, habits, any felt and any light")
     options = parser.parse_args()
     cv2.setNumThreads(0)
     optics = replace(ULTRA_HD if options.is_4k else FULL_HD, elevation_deg=options.elevation)
-    score = score_rounds(optics, options.seed, options.rounds)
+    score = score_rounds(optics, options.seed, options.rounds, options.harsh)
     for kind, detail in score.faults:
         print(f"{kind}: {detail}")
     show(figures("4K" if options.is_4k else "1080p", [score]))

@@ -14,7 +14,9 @@ import cv2
 
 from benchmarks.figures import SHARED, Figure, show
 from table_controller.vision.reader import CardReader
+from table_controller.vision.reader.outputs import BACK_SIDE_SIZES
 from training import paint
+from training.backs import draw_backs
 from training.decks import Deck
 from training.scenes import FACES, OVERSIZE, Scene, Table, draw_scene
 from training.sources import Artwork
@@ -84,6 +86,22 @@ def _confidence_figures(reader: CardReader, artwork: Artwork, count: int) -> lis
     return [*figures, Figure(what, f"{covered['wrong']} of {covered['all']}")]
 
 
+def _back_figure(reader: CardReader, artwork: Artwork, count: int) -> Figure:
+    found = shown = false = 0
+    for scene in (draw_backs(f"benchmark {seed}", artwork) for seed in range(count)):
+        if scene.labels:
+            size_px = scene.labels[0].pose[3]
+            backs = [complex(b.x, b.y) for b in reader.read_backs(scene.picture, size_px * BACK_SIDE_SIZES)]
+            # A back's `rank_shown` is over 1.1 where 85% of it shows.
+            clear = [label.centre for label in scene.labels if label.rank_shown > 1.1]
+            shown += len(clear)
+            found += sum(any(abs(back - centre) < 0.5 * size_px for back in backs) for centre in clear)
+            false += sum(all(abs(back - label.centre) > size_px for label in scene.labels) for back in backs)
+    return Figure(
+        "Generated: face-down cards of invented designs", f"{found} of {shown} found, {false} false"
+    )
+
+
 def measure(count: int = 1000) -> list[Figure]:
     cv2.setNumThreads(1)
     reader, artwork = CardReader(), Artwork(SHARED / "cards" / "artwork")
@@ -97,6 +115,7 @@ def measure(count: int = 1000) -> list[Figure]:
             false_cards <= count / 200,
         ),
         *(_equal_figure(reader, artwork, arrangement, count // 5) for arrangement in ARRANGEMENTS),
+        _back_figure(reader, artwork, count // 5),
         *_confidence_figures(reader, artwork, count),
     ]
 

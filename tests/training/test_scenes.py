@@ -9,6 +9,7 @@ import pytest
 from table_controller.vision.reader import CardReader, outputs
 from table_controller.vision.reader.crops import corrected
 from training import examples, paint, sources
+from training.backs import draw_backs
 from training.decks import Deck
 from training.scenes import Table, draw_scene
 from training.sources import Artwork, SourceError
@@ -76,6 +77,17 @@ def test_a_mosaic_moves_each_labels_centre_and_suit_with_it():
 
     before = ways(label for scene in scenes for label in scene.labels)
     assert before and ways(examples.mosaic(scenes).labels) == pytest.approx(before)
+
+
+def test_the_shipped_weights_find_most_of_the_labelled_backs():
+    reader, found, labelled = CardReader(), 0, 0
+    for seed in range(25):
+        scene = draw_backs(f"test {seed}", Artwork())
+        for label in (label for label in scene.labels if label.rank_shown > 1.1):
+            backs = reader.read_backs(scene.picture, label.pose[3] * outputs.BACK_SIDE_SIZES)
+            labelled += 1
+            found += any(abs(complex(back.x, back.y) - label.centre) < 0.5 * label.pose[3] for back in backs)
+    assert found > 0.5 * labelled > 20
 
 
 def test_a_correction_leads_to_the_truth():

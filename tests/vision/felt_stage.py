@@ -25,13 +25,13 @@ def at(zone, across=0, along=0, turn=0):
 class Stage:
     """Each verb plans what happens next; `watch` or `frames` then plays all that is planned."""
 
-    def __init__(self, frames_per_s=10, optics=FULL_HD):
+    def __init__(self, frames_per_s=10, optics=FULL_HD, layout=None):
         # Its own, so that a test's sensor noise does not depend on the tests before it.
         self._film = Film(optics, preset("mkd"), 0)
         self.show = Performance(None, 0)
         self.arm = Arm(0, Pose(690, -260), Path(Pose(600, 20)))
         self.show.arms.append(self.arm)
-        self.watcher = Watcher(optics.layout, reader())
+        self.watcher = Watcher(layout or optics.layout, reader())
         self.now_s = 0.3
         self.seen = []
         self._step_s, self._frame = 1 / frames_per_s, 0

@@ -50,7 +50,7 @@ def test_rounds_with_equal_cards_a_split_and_sweeps_list_each_card_once(tmp_path
 
 
 def test_a_real_blackjack_dealer_is_read_in_order(shared):
-    for film in read_films(reader(), shared, slice(2, None, 2)):
+    for film in read_films(reader(), shared, slice(2)):
         assert film.listed == film.labelled
 
 

@@ -2,11 +2,15 @@
 
 import math
 from dataclasses import replace
+from itertools import cycle
 
 import cv2
+import numpy as np
 import pytest
 
 from table_controller.simulator.optics import FULL_HD
+from table_controller.vision.geometry import Lens
+from table_controller.vision.layout import View
 from table_controller.vision.sightings import (
     BackGone,
     BackRested,
@@ -141,4 +145,31 @@ def test_a_second_stack_is_told_and_a_card_a_hand_or_a_moved_stack_is_not(value)
     assert not only(ChipsAdded, stage.watch())
     stage.deal(value, at(4, -55, -120), "chips")
     stage.wait(0.6)
-    assert [each.box for each in only(ChipsAdded, stage.watch())] == [4]
+    gains = cycle((1.07, 1, 0.93, 1))
+    seen = stage.watch(lambda frame: cv2.convertScaleAbs(frame, alpha=next(gains)))
+    assert [each.box for each in only(ChipsAdded, seen)] == [4]
+
+
+def test_an_overlapped_row_that_is_slid_along_by_one_place_keeps_its_tracks():
+    stage = Stage()
+    row = [stage.deal(face, at("dealer", 26 * n)) for n, face in enumerate(("2S", "AS", "AH", "8H"))]
+    stage.wait(0.4)
+    for n, card in enumerate(row):
+        card.path.go(stage.now_s, stage.now_s + 0.3, at("dealer", 26 * (n - 1)))
+    stage.wait(1)
+    assert len(only(CardRested, stage.watch())) == 4
+    stage.assert_felt(*row)
+
+
+@pytest.mark.parametrize("elevation_deg", [None, 40])
+def test_cards_are_placed_truly_through_a_wide_lens(elevation_deg):
+    optics = replace(FULL_HD, elevation_deg=elevation_deg)
+    view = optics.layout.view
+    lens = Lens(0.12, 16 / 9)
+    bent = View(felt_mm=view.felt_mm, picture=[lens.bend(*point) for point in view.picture], barrel=0.12)
+    stage = Stage(optics=optics, layout=optics.layout.model_copy(update={"view": bent}))
+    ys, xs = np.mgrid[:1080, :1920].astype(np.float32)
+    xs, ys = lens.straighten((xs + 0.5) / 1920, (ys + 0.5) / 1080)
+    cards = [stage.deal("4D", at(1)), stage.deal("JS", at(5))]
+    stage.watch(lambda frame: cv2.remap(frame, 1920 * xs - 0.5, 1080 * ys - 0.5, cv2.INTER_LINEAR))
+    stage.assert_felt(*cards)

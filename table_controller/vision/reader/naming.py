@@ -80,7 +80,9 @@ def _confidences(answers: Floats) -> Floats:
 
 def _witnessed(answers: Floats) -> tuple[Floats, Floats]:
     """What one corner says of the rank and of the suit. Of a covered suit it knows only the ink's colour."""
-    rank_shows, suit_shows = outputs.sigmoid(answers[:, [outputs.RANK_SHOWS, outputs.SUIT_SHOWS]]).T[..., None]
+    rank_shows, suit_shows = outputs.sigmoid(answers[:, [outputs.RANK_SHOWS, outputs.SUIT_SHOWS]]).T[
+        ..., None
+    ]
     suits = chances(answers, outputs.SUIT)
     # Reversed, the suits CDHS pair each with the other of its colour.
     colours = rank_shows * (suits + suits[:, ::-1]) / 2 + (1 - rank_shows) / len(SUITS)

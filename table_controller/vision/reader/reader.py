@@ -15,6 +15,7 @@ from table_controller.vision.reader import outputs
 from table_controller.vision.reader.backs import BackReader
 from table_controller.vision.reader.crops import (
     CARD_WINDOW,
+    INDEX_WINDOW,
     Complexes,
     Floats,
     Image,
@@ -53,6 +54,7 @@ LEAST_LONE_RANK = 0.6
 LEAST_OTHER_CHANCE = 0.01
 MOST_PROPOSALS = 600
 MOST_MIRROR_TRIES = 8
+_DARKENING = (255 * np.linspace(0, 1, 256) ** 3).astype(np.uint8)
 _FACES = [rank + suit for rank in RANKS for suit in SUITS]
 
 
@@ -164,6 +166,10 @@ class CardReader:
         sure = named.poses[named.confidences > SURE]
         if not glyph_px and len(sure) > 1 and (upright := self._find_upright(pyramid, sure)):
             named += self._name_new(pyramid, [upright], sure)
+        if not glyph_px and len(sure) and _is_burnt_out(pyramid, sure):
+            darkened = Pyramid(cv2.LUT(pyramid.level(0), _DARKENING))
+            scale = min(1.0, AMPLE_GLYPH_PX / float(np.median(sure[:, 3])))
+            named += self._name_new(darkened, [self._finder.find(darkened, scale, LEAST_FINDER_SCORE)], sure)
         return named
 
     def _name_new(self, pyramid: Pyramid, found: list[tuple[Floats, Floats]], known: Floats) -> Named:
@@ -235,6 +241,11 @@ class CardReader:
             )
             if chance[best] >= FAINT
         ]
+
+
+def _is_burnt_out(pyramid: Pyramid, poses: Floats) -> bool:
+    """Whether the paper round these indices is pure white, so that thin strokes may have all but gone."""
+    return bool(np.mean(pyramid.crops(poses[:8], INDEX_WINDOW).min(axis=3) >= 245) > 0.15)
 
 
 def _is_on_card_of(index: Index, x: Coordinate, y: Coordinate) -> Any:

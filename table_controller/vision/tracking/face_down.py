@@ -110,6 +110,9 @@ class FaceDownCards:
     def _add(self, confidence: float, pose: Pose, probes: tuple[Array, Array]) -> None:
         scene = self._scene
         if self._is_first_look:
+            # With no bare felt to hold it against, a printed circle is told from a back by being hollow.
+            if share(scene.is_felt_coloured(probes)) > 0.3:
+                return
             scene.doubt_felt(self._plane.fill([pose.outline(1.15)]))
         # A back of the felt's own colour is known by the rest of it.
         telling = ~scene.is_bare(probes)
@@ -119,9 +122,9 @@ class FaceDownCards:
             self.lying.append(FaceDown(self._next_number(), confidence, pose, since_s, probes))
 
     def _is_gone(self, back: FaceDown, faces: list[Track]) -> bool:
-        """The felt shows in its place, or a face does: it has been taken, turned or wholly covered."""
+        """The felt shows in its place, or other cards do: it has been taken, turned or wholly covered."""
         scene = self._scene
-        later = [face.pose for face in faces if face.still_since_s > back.still_since_s]
+        others = [face.pose for face in faces] + [other.pose for other in self.lying if other is not back]
         replaced = scene.is_bare(back.probes) & scene.is_still(back.probes)
-        replaced |= self._plane.fill(pose.outline(1.1) for pose in later)[back.probes]
+        replaced |= self._plane.fill(pose.outline(1.1) for pose in others)[back.probes]
         return share(replaced) > 0.85

@@ -12,6 +12,8 @@ _LEAST_CHANGE = 14
 _SHADOWED = (0.45, 1.4)
 _PLAINLY_LIT = (0.75, 1.3)
 _REFRESH_S = 1.0
+# A change of light that is greater or slower than this is followed, not taken out.
+_MOST_FLICKER, _FLICKER_S = 0.15, 3.0
 # A pixel that is still for this long is at rest.
 REST_S = 0.06
 _PAST_S, _PAST_STEP_S = 3.0, 0.09
@@ -71,18 +73,32 @@ class Scene:
         self._felt = sketch.copy()
         self._changes = Changes(self.grey, at_s)
         self._refreshed_s = at_s
+        self._usual_levels = self._levels(sketch)
 
     def advance(self, sketch: Frame, at_s: float) -> None:
         if not self.past or self.now_s - self.past[-1][0] >= _PAST_STEP_S:
             self.past.append((self.now_s, self.sketch))
         while self.past and self.past[0][0] < at_s - _PAST_S:
             self.past.popleft()
-        self.sketch, self.now_s = sketch, at_s
-        self.grey = cv2.cvtColor(sketch, cv2.COLOR_BGR2GRAY)
+        self.sketch, self.now_s = self._without_flicker(sketch, at_s - self.now_s), at_s
+        self.grey = cv2.cvtColor(self.sketch, cv2.COLOR_BGR2GRAY)
         differences = np.sort(cv2.absdiff(self.grey[::16, ::16], self._changes.held[::16, ::16]), axis=None)
         noise = float(differences[len(differences) // 2])
         self.least_change += 0.1 * (min(max(_LEAST_CHANGE, 5 * noise), 40) - self.least_change)
         self._changes.advance(self.grey, at_s, self.least_change)
+
+    def _without_flicker(self, sketch: Frame, step_s: float) -> Frame:
+        """Lamps that beat against the shutter would keep whatever is white from ever seeming still."""
+        levels = self._levels(sketch)
+        gain = float(np.median(levels / self._usual_levels)) if levels.size else 1.0
+        is_flicker = abs(gain - 1) < _MOST_FLICKER
+        self._usual_levels += (levels - self._usual_levels) * (
+            min(1, step_s / _FLICKER_S) if is_flicker else 1
+        )
+        return cv2.convertScaleAbs(sketch, alpha=1 / gain) if is_flicker and abs(gain - 1) > 0.01 else sketch
+
+    def _levels(self, sketch: Frame) -> Array:
+        return np.asarray(sketch[::10, ::10][self.watched[::10, ::10]] @ np.ones(3) + 1)
 
     def last_change_s(self, pixels: Pixels) -> float:
         return float(self._changes.at_s[pixels].max(initial=-np.inf))

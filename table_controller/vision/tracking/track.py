@@ -62,6 +62,7 @@ class Track:
         self.is_steady = False
         self.was_sure = False
         self.may_be: int | None = None
+        self.last_step = 0j
         self.readings: deque[tuple[Corner, ...]] = deque(maxlen=_REMEMBERED_READINGS)
         self.first_read_s = scene.now_s
         self.tries = 0
@@ -128,7 +129,7 @@ class Track:
 
     def move_to(self, newcomer: "Track") -> None:
         """The newcomer is this card in its new place."""
-        readings = self.readings
+        readings, newcomer.last_step = self.readings, newcomer.pose.centre - self.pose.centre
         # Two corners that agree put right a suit that only one had shown.
         is_corrected = newcomer.was_sure and newcomer.face != self.face
         kept = ("number",) if is_corrected else ("number", "face", "confidence", "is_steady", "was_sure")

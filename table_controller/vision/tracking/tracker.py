@@ -4,6 +4,7 @@ Only what has changed and come to rest is read. A card read where a track lies i
 *newcomer*, which is announced once its face is believable and one doubt is settled: whether it is an equal
 card or a known card that has moved. The old place decides that. If the old card's index still shows, there
 are two cards; if felt shows, there is one; and while a hand hides the place, the newcomer waits.
+If that does not settle it, the newcomer is announced with the doubt, which the shoe can often resolve.
 
 A track ends only when its place is seen bare, so arms, chips and later cards can hide it for any length of
 time.
@@ -11,6 +12,7 @@ time.
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Literal
 
 import numpy as np
@@ -40,6 +42,7 @@ _HIDDEN_REACHES = 4.5
 # A card that is nudged further than this keeps its suit: it is not taken for one of another.
 _NUDGE_REACHES = 0.6
 _SQUARELY_REACHES = 0.2
+_CLEAR = 0.98
 
 
 @dataclass
@@ -59,6 +62,8 @@ class Tracker:
     ) -> None:
         self.cards: list[Track] = []  # in the order in which they came to lie, so later ones are on top
         self.newcomers: list[Track] = []
+        # Cards in whose place the last reading found another index. In the sketch the two may look alike.
+        self._displaced: list[Track] = []
         self.deck = Deck()
         self._plane, self._scene, self._next_number = plane, scene, next_number
         self._looker = Looker(reader, plane, overhead, scene, self.deck)
@@ -101,6 +106,13 @@ class Tracker:
     def _match(self, glimpses: list[Glimpse]) -> None:
         glimpses.sort(key=lambda glimpse: -sum(corner.confidence for corner in glimpse.corners))
         free = [*self.cards, *self.newcomers]
+        self._displaced = [
+            card
+            for card, glimpse in product(self.cards, glimpses)
+            if glimpse.face != card.face
+            and glimpse.corners[0].confidence > _CLEAR
+            and card.has_mark_of(glimpse)
+        ]
         pairs = [
             (_mismatch(track, glimpse), g, t)
             for g, glimpse in enumerate(glimpses)
@@ -122,6 +134,11 @@ class Tracker:
 
     def _consider(self, glimpse: Glimpse) -> None:
         newcomer = Track(glimpse, self._scene, self._looker.ink, self._plane)
+        if any(card.has_mark_of(glimpse) for card in self.cards):
+            # What showed there before was that card's index.
+            newcomer.still_since_s = min(
+                self._looker.ink.still_since_s(mark.window) for mark in newcomer.marks
+            )
         if glimpse.is_sure or self._is_neighbour(glimpse) or not self._is_print(newcomer):
             self.newcomers.append(newcomer)
 
@@ -168,9 +185,9 @@ class Tracker:
 
     def _is_neighbour(self, glimpse: Glimpse) -> bool:
         """Whether an equal card has just vanished nearby, as each does in a cascade that is pushed along."""
-        return glimpse.corners[0].confidence > 0.98 and any(
+        return glimpse.corners[0].confidence > _CLEAR and any(
             card.face == glimpse.face
-            and not card.is_showing
+            and (not card.is_showing or card in self._displaced)
             and self._scene.now_s - card.shown_s < _GONE_UNDER_A_HAND_S
             and glimpse.pose.reaches_from(card.pose) < 3
             for card in self.cards
@@ -205,7 +222,7 @@ class Tracker:
 
     def _origin(self, newcomer: Track) -> Track | Literal["new", "unknown"]:
         equals = [card for card in self.cards if not card.is_showing and _could_match(card, newcomer)]
-        equals.sort(key=lambda card: newcomer.pose.reaches_from(card.pose))
+        equals.sort(key=lambda card: (card.face != newcomer.face, newcomer.pose.reaches_from(card.pose)))
         is_patient = self._scene.now_s - newcomer.first_read_s < _HIDDEN_S
         # Equal cards may move together, so one that has left waits for a nearer one that is hidden.
         for card in equals:
@@ -214,15 +231,32 @@ class Tracker:
                 return card
             if verdict is None and is_patient:
                 return "unknown"
-            if verdict is None:
+            # Whatever else speaks against it, a card that vanished just as this one came may be this one.
+            has_just_vanished = card.read_s < newcomer.first_read_s < card.shown_s + _HIDDEN_S
+            if verdict is None or has_just_vanished:
                 newcomer.may_be = newcomer.may_be or card.number
         return "new"
+
+    def _is_pushed_along(self, card: Track, newcomer: Track) -> bool:
+        """Whether another card took the same step at the same time, as in a row that is slid aside."""
+        together = [
+            other
+            for other in (*self.cards, *self.newcomers)
+            if other is not newcomer and abs(other.still_since_s - newcomer.still_since_s) <= _TOGETHER_S
+        ]
+        steps = [other.last_step for other in together if other.last_step] + [
+            other.pose.centre - old.pose.centre
+            for other, old in product(together, self.cards)
+            if other.number is None and old is not card and old.face == other.face and not old.is_showing
+        ]
+        step = newcomer.pose.centre - card.pose.centre
+        return any(abs(step - other) < _SQUARELY_REACHES * card.pose.reach for other in steps)
 
     def _has_moved(self, card: Track, newcomer: Track) -> bool | None:
         """Whether a card whose indices no longer show has become the newcomer; None if a hand hides it."""
         if card.read_s >= newcomer.first_read_s:
             return False
-        if card.has_left:
+        if card.has_left or self._is_pushed_along(card, newcomer):
             return True
         reaches = newcomer.pose.reaches_from(card.pose)
         # Cards that came to rest together with the newcomer were pushed with it, and bury nothing.

@@ -93,6 +93,13 @@ def test_a_covered_rank_cannot_borrow_the_suit_of_the_card_on_top():
     assert [card.card for card in cards] == ["5D"]
 
 
+def test_two_sure_cards_of_a_fan_are_not_one_card_misread():
+    fan = corners("JC", 0j, ["top left"], confidence=0.999) + corners(
+        "8C", 0j, ["top right"], confidence=0.999
+    )
+    assert sorted(card.card for card in merge_indices(fan)) == ["8C", "JC"]
+
+
 def test_corners_that_agree_raise_the_confidence():
     [one], [two] = (merge_indices(corners("3S", 0j, names, confidence=0.8)) for names in (TWO[:1], TWO))
     assert one.confidence == pytest.approx(0.8)

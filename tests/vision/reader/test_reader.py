@@ -103,6 +103,13 @@ def test_a_half_covered_index_is_seldom_a_confident_wrong_card(reader):
     assert len(misread) <= 0.06 * 3 * len(DECK), misread
 
 
+def test_a_card_is_read_from_the_rank_of_one_corner_and_the_suit_of_the_other(reader):
+    over_suit, over_rank = (card("back"), -55 + 22j, 0), (card("back"), 35 + 69j, 0)
+    picture = region([(card("KH"), 0, 0), over_suit, over_rank, (card("3C"), 75 - 50j, 0)], 340, 1.4)
+    assert "KH" not in faces(reader.read_indices(picture))
+    assert faces(reader.read(picture)) == ["3C", "KH"]
+
+
 def test_a_small_card_is_found_in_a_large_picture(reader):
     picture = np.pad(region([(card("KD"), 0, 1)], 128), ((900, 52), (1500, 292), (0, 0)), mode="edge")
     [found] = reader.read(picture)
@@ -133,7 +140,7 @@ def test_the_runtime_keeps_no_telemetry(tmp_path):
 def test_real_blackjack_tables_keep_their_accuracy(reader, shared, change):
     tally = score_stills(reader, change, shared)
     assert tally.labelled > 100
-    assert tally.precision >= 0.98 and tally.recall >= 0.95, tally
+    assert tally.precision >= 0.99 and tally.recall >= 0.98, tally
 
 
 def test_a_fixed_sample_of_real_photographs_keeps_its_accuracy(reader, shared):
