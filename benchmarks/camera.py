@@ -67,7 +67,7 @@ def _speed(reel: Reel, folder: Path) -> list[Figure]:
         ),
         Figure(
             f"Card at rest to its sighting, with a core to itself, {reel.name}",
-            f"p50 {percentile(delays_ms, 0.5):.0f} ms, p95 {percentile(delays_ms, 0.95):.0f} ms ({len(delays_ms)} cards)",
+            f"p50 {percentile(delays_ms, 0.5):.0f} ms, p95 {percentile(delays_ms, 0.95):.0f} ms",
         ),
         Figure(f"A still table beyond decoding, {reel.name}", f"{idle:.3f} cores", "< 0.1", idle < 0.1),
     ]

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from table_controller.simulator.optics import FULL_HD
+from table_controller.vision.frames import shrink
 from table_controller.vision.geometry import Lens
 from table_controller.vision.layout import View
 from table_controller.vision.sightings import (
@@ -19,6 +20,7 @@ from table_controller.vision.sightings import (
     CardRested,
     ChipsAdded,
 )
+from table_controller.vision.tracking.aim import Aim
 from tests.vision.felt_stage import Stage, at, only, reader
 
 
@@ -173,3 +175,11 @@ def test_cards_are_placed_truly_through_a_wide_lens(elevation_deg):
     cards = [stage.deal("4D", at(1)), stage.deal("JS", at(5))]
     stage.watch(lambda frame: cv2.remap(frame, 1920 * xs - 0.5, 1080 * ys - 0.5, cv2.INTER_LINEAR))
     stage.assert_felt(*cards)
+
+
+def test_white_sleeves_over_half_the_felt_are_no_knock():
+    grey = cv2.cvtColor(shrink(next(Stage().frames())[0], (480, 270)), cv2.COLOR_BGR2GRAY)
+    aim, covered = Aim(grey, np.ones(grey.shape, bool)), cv2.convertScaleAbs(grey, alpha=1.06)
+    covered[:150, 120:360] = covered[150:, 200:270] = 235
+    aim.follow(covered, 0)
+    assert aim.has_landmarks and not aim.is_lost and aim.shift_px < 0.5

@@ -41,7 +41,8 @@ class Aim:
         if not self.has_landmarks:
             return
         patches = grey[self._patches].astype(np.int16)
-        stirred_share = (np.abs(patches - self._last_patches).mean(axis=(1, 2)) > 4).mean()
+        flicker = np.median((self._last_patches.sum(axis=(1, 2)) + 1) / (patches.sum(axis=(1, 2)) + 1))
+        stirred_share = (np.abs(patches * flicker - self._last_patches).mean(axis=(1, 2)) > 4).mean()
         if stirred_share < 0.35 and at_s - self._checked_s < (0.2 if self.is_lost else _RECHECK_S):
             return
         self._last_patches, self._checked_s = patches, at_s
@@ -51,8 +52,10 @@ class Aim:
             self.shift = shift if self._furthest_px(shift, None) > _LEAST_SHIFT_PX else None
 
     def _search(self, grey: Array) -> Array | None:
-        gain = float(np.median(self.reference[::8, ::8]) + 1) / float(np.median(grey[::8, ::8]) + 1)
+        # Pixel by pixel, since cards and white sleeves would shift the picture's own median.
+        gain = float(np.median((self.reference[::8, ::8] + 1.0) / (grey[::8, ::8] + 1.0)))
         relit = cv2.convertScaleAbs(grey, alpha=gain)
+        best, self.found_share = None, 0.0
         # Arms mislead the coarse levels, so they are tried only if the landmarks are not where they were.
         for levels in (0, 3):
             found, status, errors = cv2.calcOpticalFlowPyrLK(
@@ -66,15 +69,15 @@ class Aim:
                 flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
             )
             good = (status.ravel() == 1) & (errors.ravel() < 14)
-            shift, self.found_share = None, 0.0
             if good.sum() >= 6:
                 shift, agreeing = cv2.estimateAffinePartial2D(
                     self._landmarks[good], found[good], ransacReprojThreshold=0.7
                 )
-                self.found_share = float(agreeing.sum()) / len(self._landmarks)
+                if (found_share := float(agreeing.sum()) / len(self._landmarks)) > self.found_share:
+                    best, self.found_share = shift, found_share
             if self.found_share > 0.55:
                 break
-        return shift if self.found_share >= _LEAST_FOUND_SHARE else None
+        return best if self.found_share >= _LEAST_FOUND_SHARE else None
 
     def _moved(self, shift: Array | None) -> Array:
         moved = self._landmarks if shift is None else self._landmarks @ shift[:, :2].T + shift[:, 2]
