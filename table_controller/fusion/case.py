@@ -17,7 +17,7 @@ from table_controller.fusion.unexplained import lasting_cost, unexplained_cost
 from table_controller.vision.layout import Layout
 from table_controller.vision.refining import KEPT, Landing
 
-WIDTH = 14.0
+WIDTH = 13.0
 """An account that costs this much more than the best is dropped."""
 MOST_ACCOUNTS = 8
 _KINDS_OF_ERROR = 3

@@ -95,10 +95,10 @@ class Follower:
     def reread(self, read: CardRead) -> None:
         camera, now_s = self._case.camera, self._clerk.now_s
         track = camera.tracks[read.track]
-        is_agreed = any(c.track is track and c.face == read.face and c.rest for c in self._shown.cards)
-        if (read.face == track.face and (is_agreed or track.is_sure)) or (
-            not track.is_sure and self._search.reconsider(lambda seen: seen is track.first, now_s)
-        ):
+        best = self._accounts[0]
+        is_agreed = any(card.track is track and card.face == read.face for card in (*best.round.cards, *best.cards))
+        is_agreed = is_agreed or any(e.track is track and e.draw and e.draw.face == read.face for e in best.loose)
+        if read.face == track.face and (is_agreed or track.is_sure or not read.steady):
             camera.reread(read)
         elif read.steady or not track.is_sure:
             self.see(camera.replace(read, now_s))

@@ -120,7 +120,7 @@ class Search:
                 yield from self._with_no_further_card(start)
             if draw is None or not is_due:
                 return
-            further = (each for start in starts for each in dealing.unsighted(case, start, draw, None))
+            further = (each for start in starts for each in dealing.unsighted(case, start, draw))
             if not (starts := case.best_few(further, _MOST_BRANCHES)):
                 return
 

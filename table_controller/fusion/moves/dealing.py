@@ -93,10 +93,12 @@ def _faces(case: Case, draw: Draw | None, rest: Rest) -> tuple[Card, Card, bool,
     return draw.face, track.face, True, ANY_FACE + play.MISTAKE
 
 
-def unsighted(case: Case, account: Account, draw: Draw, later: Rest | None) -> Iterator[Account]:
-    """Every way to account for the next draw with no sighting. `later` is the sighting that overtook it."""
+def unsighted(case: Case, account: Account, draw: Draw, later: Rest | None = None, to_come: float = 0) -> Iterator[Account]:
+    """Every way to account for the next draw with no sighting.
+
+    `later` is the sighting that overtook it, which will cost at least `to_come`.
+    """
     face, at_s = draw.face or UNREAD, draw.at_s + max(account.lag.mean_s, 0)
-    to_come = geometry.BEST_PLACE if later else 0
     if waiting := next((loose for loose in account.loose if loose.draw is draw), None):
         if waiting.is_early and waiting.rest:
             twin = account.copy(timing.OVERTAKEN - waiting.paid)

@@ -12,7 +12,7 @@ from table_controller.fusion.model.faces import ANY_FACE, phantom_costs, reading
 from table_controller.fusion.model.geometry import ANYWHERE
 from table_controller.fusion.moves import dealing, keying, sweeping
 from table_controller.fusion.unexplained import is_being_swept
-from table_controller.game.cards import UNREAD, show_card
+from table_controller.game.cards import UNREAD, Card, show_card
 from table_controller.game.events import Reveal, Sensed, Target
 from table_controller.game.sheet import allowed
 
@@ -38,12 +38,20 @@ def explain(case: Case, account: Account, rest: Rest) -> Iterator[Account]:
     if owner is not None:
         yield from _as_dealt_card(case, account, owner, owner, rest)
     start = _without_track(case, account, owner, rest)
-    yield from _as_new_card(case, start, rest)
+    if rest.is_new or owner is None or _has_equal_to_come(case, account, rest.track.face):
+        yield from _as_new_card(case, start, rest)
     for index, card in enumerate(account.cards):
         if index != owner and (card.face == rest.track.face or card.track is None):
             yield from _as_dealt_card(case, account if owner is not None else start, index, owner, rest)
     if owner is None:
         yield _as_no_card(case, account, start, rest)
+
+
+def _has_equal_to_come(case: Case, account: Account, face: Card) -> bool:
+    """The tracker can take a new card for an equal one that has moved."""
+    hole = account.state.felt.hole
+    waiting = islice(case.shoe.draws, account.draws, None)
+    return any(draw.face in (face, None) for draw in waiting) or bool(account.hole and hole and hole.card == face)
 
 
 def _without_track(case: Case, account: Account, owner: int | None, rest: Rest) -> Account:
@@ -90,8 +98,10 @@ def _as_new_card(case: Case, account: Account, rest: Rest) -> Iterator[Account]:
             may_pause = False
         if draw is None or depth == deepest:
             break
+        to_come = geometry.BEST_PLACE + (0 if is_at_hole else min([*fits[depth + 1 :], ANY_FACE + play.MISTAKE]))
+        starts = [start for start in starts if not case.is_hopeless(start.cost + to_come)]
         starts = case.best_few(
-            (e for s in starts for e in dealing.unsighted(case, s, draw, rest)), _MOST_BRANCHES
+            (e for s in starts for e in dealing.unsighted(case, s, draw, rest, to_come)), _MOST_BRANCHES
         )
 
 
