@@ -17,6 +17,7 @@ COMMANDS = (
     "staff",
     "audit",
     "replay",
+    "fit",
     "analyse",
     "rules",
     "read",

@@ -24,7 +24,7 @@ from table_controller.recording.replaying import Note, Replay
 from table_controller.recording.report import Conclusions, Report, clock, live_conclusions
 from table_controller.recording.watching import Seen, length_s, watch
 
-_INTERRUPTED = 130
+INTERRUPTED = 130
 
 
 def replay(
@@ -94,7 +94,7 @@ def _replay_part(recording: Recording, label: dict[str, int], as_json: bool) -> 
     for line in remarks if as_json else (*report.lines(), *remarks, *report.summary()):
         typer.echo(printable(line), err=as_json)
     if not is_whole:
-        fail(f"interrupted at {clock(run.now_s)}.", _INTERRUPTED)
+        fail(f"interrupted at {clock(run.now_s)}.", INTERRUPTED)
     return bool(report.differing)
 
 

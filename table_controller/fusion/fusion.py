@@ -240,6 +240,11 @@ class Fusion:
     def habits(self) -> Habits:
         return self._case.habits
 
+    @property
+    def layout(self) -> Layout:
+        """As refined from play."""
+        return self._case.layout
+
     def deck_report(self) -> dict[str, Any]:
         """A `deck.DeckReport`, ready for JSON."""
         return asdict(self._case.deck.report())

@@ -15,6 +15,7 @@ from firmware_interface.events import ShoeEvent
 from firmware_interface.line import REOPENED, LineHealth
 from table_controller.bus import command as commands
 from table_controller.bus.command import MalformedCommandError
+from table_controller.fusion.model.habits import Habits
 from table_controller.game.errors import Refused, SettingsError
 from table_controller.game.events import Confirm
 from table_controller.game.record.referee import Referee
@@ -48,7 +49,8 @@ class Note:
 class Replay:
     """Use it in a `with` block. It and `run` raise RecordingError."""
 
-    def __init__(self, recording: Recording) -> None:
+    def __init__(self, recording: Recording, habits: Habits | None = None) -> None:
+        """`habits` take the place of the recorded table's own."""
         self.recording = recording
         self.rounds = RoundMatch(recording.live)
         self.now_s = 0.0
@@ -68,7 +70,9 @@ class Replay:
                 if inputs and inputs[0].resume is not None:
                     standing.put_back(inputs[0].resume, journal, self._now)
                 setup = Setup.load(recording.config.model_copy(update={"table": table}), recording.layout)
-                self.controller = Controller(setup, journal, self._now)
+                self.controller = Controller(
+                    replace(setup, habits=habits or setup.habits), journal, self._now
+                )
             except (SettingsError, ShoeSetupError, JournalError, RecordingError) as error:
                 raise RecordingError(f"{recording.path}: {error}") from None
             self._open = undo.pop_all()

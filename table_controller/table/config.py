@@ -109,6 +109,7 @@ class CameraSection(_Section):
     source_file: File | None = None
     ca_file: File | None = None
     layout: File | None = None
+    habits: File | None = None
     sideways_is_double: Switch = True
     ask_back_bettors: Switch = True
     evidence_budget_mb: int = Field(5000, ge=10, le=10_000_000, description="10 to 10000000 megabytes")

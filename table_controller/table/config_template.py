@@ -60,6 +60,8 @@ port = "/dev/shoe"
 # ca_file = "camera-ca.pem"
 # Default: layout.toml in the data folder, which the calibration page writes.
 # layout = "layout.toml"
+# What `table-controller fit` learnt from recordings. The table starts from it, and goes on learning.
+# habits = "habits.toml"
 # Whether a card laid sideways means a double.
 # sideways_is_double = true
 # false: back bettors follow a split or a double unless the dealer keys otherwise, and nobody is asked.

@@ -14,6 +14,7 @@ from table_controller.bus import command as commands
 from table_controller.bus.client import Connection
 from table_controller.bus.payloads import Health, Reply, State
 from table_controller.fusion.fusion import Fusion
+from table_controller.fusion.model.habits import Habits
 from table_controller.fusion.settings import FusionSettings
 from table_controller.game import events
 from table_controller.game.errors import Refused
@@ -24,6 +25,7 @@ from table_controller.journal.writer import CommitError, Journal, Now
 from table_controller.table import gate, views
 from table_controller.table.books import Books
 from table_controller.table.directed import Directed
+from table_controller.table.habits_file import fingerprint
 from table_controller.table.inputs import (
     FromFloor,
     Input,
@@ -179,6 +181,10 @@ class Controller:
         }
         if not self.referee.has_begun:
             self._apply_settings()
+        memory = dict(books.remembered())
+        self._habits_named = fingerprint(setup.habits) if setup.habits else memory.get("habits_named")
+        if self._habits_named != memory.get("habits_named"):
+            memory.pop("habits", None)  # The file is newer than what the table has learnt.
         settings = FusionSettings(
             layout=self._layout,
             has_shoe=setup.config.shoe is not None,
@@ -186,7 +192,8 @@ class Controller:
             confirm_every_round=setup.config.table.confirm_every_round,
             sideways_is_double=setup.config.camera.sideways_is_double,
             ask_back_bettors=setup.config.camera.ask_back_bettors,
-            memory=books.remembered(),
+            memory=memory,
+            habits=setup.habits or Habits(),
         )
         self.fusion = Fusion(self.referee, books.record, settings)
         books.track_of, self._questions_saved = self.fusion.track_of, 0
@@ -215,7 +222,7 @@ class Controller:
             self._checkpoint()
 
     def _checkpoint(self) -> None:
-        self.books.remember(self.fusion.memory())
+        self.books.remember(self.fusion.memory() | {"habits_named": self._habits_named})
         self._questions_saved = self.fusion.question_changes
         self.books.checkpoint()
         self.setup.names.forget_old(self.referee.players.values(), self.books.now.wall_s)

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 from table_controller.access.staff import Person
 from table_controller.bus.command import Command
 from table_controller.bus.payloads import Reply
+from table_controller.fusion.model.habits import Habits
 from table_controller.table.calibrating import Calibrating
 from table_controller.table.config import TableConfig
 from table_controller.vision.link import CameraLink
@@ -42,6 +43,9 @@ class TableHandle(Protocol):
 
     def deck_report(self) -> Json | None:
         """How well the camera reads this house's deck, for the technician. Waits."""
+
+    def habits(self) -> Habits | None:
+        """What the table has learnt of its dealer and its camera, if it has one. Waits."""
 
     def boxes_in_rules(self) -> int:
         """Under the rules now in force. Waits."""

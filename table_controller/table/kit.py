@@ -18,8 +18,8 @@ from table_controller.table.config_template import write_out
 
 BROKER_PASSWORD, CAMERA_ADDRESS = "broker-password", "camera-address"
 _COPIED = (
-    "table.rules", "shoe.table", "display.texts", "camera.ca_file", "broker.ca_file",
-    "broker.certificate_file", "web.tls_cert",
+    "table.rules", "shoe.table", "display.texts", "camera.ca_file", "camera.habits",
+    "broker.ca_file", "broker.certificate_file", "web.tls_cert",
 )  # fmt: skip
 _SECRET_FILES = ("broker.password_file", "broker.key_file", "camera.source_file", "web.tls_key")
 

@@ -21,6 +21,7 @@ from table_controller.bus.embedded import EmbeddedBroker, kept_secret
 from table_controller.bus.payloads import Health, Reply
 from table_controller.bus.replication import Request
 from table_controller.bus.topics import Topics
+from table_controller.fusion.model.habits import Habits
 from table_controller.game.errors import Refused, SettingsError
 from table_controller.journal.database import JournalError
 from table_controller.journal.entry import Json
@@ -253,6 +254,9 @@ class TableService:
 
     def deck_report(self) -> Json | None:
         return self.ask(lambda controller: controller.fusion.deck_report(), WAIT_S) if self._layout else None
+
+    def habits(self) -> Habits | None:
+        return self.ask(lambda controller: controller.fusion.habits, WAIT_S) if self._layout else None
 
     def boxes_in_rules(self) -> int:
         return self.ask(lambda controller: controller.referee.rules.boxes, WAIT_S)

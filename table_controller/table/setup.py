@@ -8,6 +8,7 @@ from typing import Self
 
 from table_controller.access.staff import Staff
 from table_controller.bus.texts import load_texts
+from table_controller.fusion.model.habits import Habits
 from table_controller.game.errors import SettingsError
 from table_controller.game.events import Event, Limits, SetRules, Silence
 from table_controller.game.sheet.rules import PRESETS, HouseRules, load_rules, preset
@@ -15,6 +16,7 @@ from table_controller.journal.database import FILE_NAME, JournalDamagedError
 from table_controller.journal.reader import JournalReader
 from table_controller.table.books import Standing
 from table_controller.table.config import TableConfig
+from table_controller.table.habits_file import load_habits
 from table_controller.table.names import Names
 from table_controller.vision.layout import Layout, default_layout
 from table_controller.vision.layout_file import LayoutError, load_layout
@@ -28,6 +30,7 @@ class Setup:
     texts: dict[str, str]
     staff: Staff
     names: Names
+    habits: Habits | None  # Those of the file that `camera.habits` names.
 
     @classmethod
     def load(cls, config: TableConfig, layout: Layout | None = None) -> Self:
@@ -51,6 +54,7 @@ class Setup:
             texts,
             Staff(config.staff_file, config.floor_staff_file),
             Names(config.data),
+            load_habits(config.camera.habits) if config.camera.habits else None,
         )
 
     def settings(self) -> dict[str, Event]:

@@ -113,6 +113,7 @@ def console_view(
         "round": recalled(referee),
         "round_number": referee.round,
         "step": referee.next_step().to_json(),
+        "weighing": "weighing" in in_play.play.marks,
         "mode": referee.mode,
         "held": list(referee.held),
         "unconfirmed": list(referee.unconfirmed),

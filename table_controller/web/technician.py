@@ -3,6 +3,7 @@
 from fastapi import APIRouter, HTTPException, Request, Response
 
 from table_controller.access.staff import Person, Role
+from table_controller.table.habits_report import cameras_advice, dealers_advice, learnt_rows
 from table_controller.table.handle import TableHandle
 from table_controller.web.door import Door
 from table_controller.web.sessions import Sessions
@@ -24,7 +25,7 @@ def technician_router(table: TableHandle) -> APIRouter:
     @router.get("/technician")
     def page(request: Request) -> Response:
         person = door.find(request)
-        context = {
+        context: dict[str, object] = {
             "name": table.config.table.name or table.config.table.id,
             "person": person,
             "anyone_enrolled": bool(table.people()),
@@ -32,6 +33,9 @@ def technician_router(table: TableHandle) -> APIRouter:
             "health": person and table.health(),
             "deck": person and table.deck_report(),
         }
+        if person and (habits := table.habits()):
+            advice = dealers_advice(habits, table.config.camera.sideways_is_double) + cameras_advice(habits)
+            context |= {"habits": learnt_rows(habits), "advice": advice}
         return pages.TemplateResponse(request, "technician.html", context)
 
     router.post("/technician/session")(door.enter)

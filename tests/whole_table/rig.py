@@ -25,7 +25,8 @@ _ids = itertools.count()
 
 class WholeTable:
     def __init__(self, folder, shoe="bee-star", layout=None, **settings):
-        flags = {f"table.{key}": value for key, value in {"rules": "mkd", "data": folder, **settings}.items()}
+        settings = {"rules": "mkd", "data": folder, **settings}
+        flags = {key if "." in key else f"table.{key}": value for key, value in settings.items()}
         self.folder, self._shoe, self._encoder = folder, shoe, make_encoder(shoe)
         self._setup = Setup.load(
             load_config(None, {**flags, "shoe.format": shoe, "shoe.port": "loop://"}), layout

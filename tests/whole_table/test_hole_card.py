@@ -1,13 +1,16 @@
 """Nobody learns the hole card before it is turned: all that comes out is the same whatever it is."""
 
+import itertools
 import json
 import logging
+import re
 
 import pytest
 
 from table_controller.game.cards import show_card
 from table_controller.table import views
 from tests.whole_table.rig import SUPERVISOR
+from tests.whole_table.sighted import LAYOUT, Sighted
 
 STAKES = "bet:1:100 bet:2:50"
 DEAL = {"second": "TS 8H KD 3C 8C HOLE", "first": "TS 8H HOLE 3C 8C KD"}
@@ -52,8 +55,15 @@ class Watched:
                 reply = table.send(verb, **dict(zip(("box", "amount"), map(int, rest), strict=False)))
                 self.seen.append(reply.error)
             table.wait(0.1)
-            referee = table.controller.referee
-            self.seen += [table.console, referee.export(), views.prompts(table.controller.fusion, {})]
+            self.look()
+        return self.all_told()
+
+    def look(self):
+        controller = self.table.controller
+        self.seen += [self.table.console, controller.referee.export(), views.prompts(controller.fusion, {})]
+
+    def all_told(self):
+        table = self.table
         journal = [json.loads(stored.body) for stored in table.journal.after(0)]
         checkpoint = table.controller.books.standing.checkpoint()
         return plain(
@@ -63,10 +73,10 @@ class Watched:
 
 @pytest.fixture
 def house(new_table, tmp_path):
-    def start(dealt="second", shoe="bee-star"):
+    def start(dealt="second", shoe="bee-star", layout=None):
         file = tmp_path / f"{dealt}.toml"
         file.write_text(f'extends = "las-vegas"\nhole_card_dealt = "{dealt}"\nside_bets = ["lucky_ladies"]\n')
-        return new_table(rules=str(file), shoe=shoe)
+        return new_table(rules=str(file), shoe=shoe, layout=layout)
 
     return start
 
@@ -112,6 +122,52 @@ def test_so_it_is_through_restarts_keys_and_mistakes(house, caplog, later):
 @pytest.mark.parametrize(("dealt", "place"), [("second", 4), ("second", 5), ("first", 1), ("first", 2)])
 def test_so_it_is_when_a_message_is_lost_or_comes_twice(house, caplog, dealt, place, trouble):
     assert_all_alike(house, caplog, f"{STAKES} {with_trouble(DEAL[dealt], trouble, place)} 2S", dealt=dealt)
+
+
+def deal_on_camera(felt, hole, dealt, how):
+    """Up to the turn. Returns the track of the hole card's back."""
+    back = None
+    for index, card in enumerate(DEAL[dealt].split()):
+        box, is_hole = (index + 1) % 3, card == "HOLE"
+        late_s = 1.7 * (how == "late shoe" or (how == "late hole" and is_hole))
+        if is_hole and how == "back unseen":
+            felt.draw(hole)
+            felt.wait(1)
+        elif how == "revised" and index == 4:
+            # It lies a while on box 1, and is slid to its own box only once the hole card is down.
+            astray = felt.deal(card, 1)
+        else:
+            track = felt.deal(hole if is_hole else card, box, is_down=is_hole, shoe_late_s=late_s)
+            back = track if is_hole else back
+    if how == "revised":
+        felt.move(astray, 2)
+    felt.wait(2)
+    felt.deal("5S", 1, shoe_late_s=1.7 * (how == "late shoe"))
+    felt.wait(9)
+    return back
+
+
+@pytest.mark.parametrize(
+    ("dealt", "how"),
+    [*itertools.product(DEAL, ("plain", "back unseen", "late hole", "late shoe")), ("second", "revised")],
+)
+def test_so_it_is_with_a_camera(house, caplog, dealt, how):
+    caplog.set_level(logging.DEBUG)
+    told = []
+    # A blackjack, the upcard's twin, the next hit's, and that of a card on a box.
+    for hole in ("AH", "KD", "5S", "8C"):
+        watched = Watched(table := house(dealt, layout=LAYOUT), caplog)
+        felt = Sighted(table, watched.look)
+        table.play(STAKES)
+        back = deal_on_camera(felt, hole, dealt, how)
+        told.append(watched.all_told())
+        assert told[-1] == told[0], hole
+        assert (table.hands, table.errors) == (["TS 3C 5S", "8H 8C", "KD"], [])
+        felt.turn_over(back, hole) if back else felt.land(hole, 0)
+        felt.wait(4)
+        assert sorted(table.state["dealer"]["cards"]) == sorted(["KD", hole])
+    if how == "revised":
+        assert re.search(r"revise [1-5] [^}]*\?\? dealer down", json.dumps(told[0]))
 
 
 def test_the_comparison_notices_a_card_that_is_face_up(house, caplog):

@@ -37,7 +37,8 @@ export function announce(view) {
 
 function drawQuestion({ id, kind, text, choices, round }) {
   const answer = (choice) => choice && send({ do: "answer", question: id, choice });
-  const label = (choice) => (hasText(`answer_${choice.label.toLowerCase()}`) ? t(`answer_${choice.label.toLowerCase()}`) : choice.label);
+  const textOf = (choice) => (kind === "place" ? `place_${choice.id}` : `answer_${choice.label.toLowerCase()}`);
+  const label = (choice) => (hasText(textOf(choice)) ? t(textOf(choice)) : choice.label);
   const drawChoice = (choice, index) => button(label(choice), listKey(index, choices.length, "0"), () => answer(choice.id));
   const enterCard = async () => answer(await askFace(text));
   return el(".banner.question", {}, el("strong", {}, text),

@@ -78,7 +78,7 @@ function draw() {
   redraw(part("step"), stepText(), stepText);
   redraw(part("fixes"), [round, isChecking(), view.undo, view.question, table.status.camera], () => drawFixes(view));
   const keyed = [view.last_stakes, view.cautions, picked, spot, [...drafts.values()]];
-  const hasNewWork = redraw(part("work"), [round, step, isChecking(), view.mode, view.question?.kind, keyed, info], drawWork);
+  const hasNewWork = redraw(part("work"), [round, step, isChecking(), view.weighing, view.mode, view.question?.kind, view.question?.round, keyed, info], drawWork);
   if (hasNewAlerts || hasNewWork) fitRecords();
   dispatchEvent(new Event("tabledrawn"));
 }

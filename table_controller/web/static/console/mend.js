@@ -200,7 +200,15 @@ const ASKS = {
 /** Ask what is wrong with `subject`, and tell the table. */
 export async function mend(round, { kind, subject }, sender = send) {
   const command = await ASKS[kind](round, subject);
+  if (command && hasBeenRevised(round)) return toast(t("round_revised"));
   if (command) await sender({ round: round.round, ...command });
+}
+
+/** The table has moved or taken back a card since `round` was shown, so a card's number may now be another's. */
+function hasBeenRevised({ round, record }) {
+  const now = table.view.round;
+  const placed = (cards) => JSON.stringify(cards.map(({ number, to, face }, index) => [number, to, isFace(record.cards[index].face) && face]));
+  return now.round === round && placed(now.record.cards.slice(0, record.cards.length)) !== placed(record.cards);
 }
 
 /** The cards that came once the round was over, or before it had a stake, while they hold it. */
@@ -214,6 +222,7 @@ export async function openRound(stakes) {
     { label: t("surplus_new"), value: true },
     { label: t("surplus_old"), hint: t("too_late_hint"), value: false },
   ]));
+  if (isDealt && hasBeenRevised(round)) return toast(t("round_revised"));
   if (isDealt !== null) keyIt(isDealt ? { do: "next_round", card_number: surplus[0].number, stakes } : { do: "bets", stakes });
 }
 

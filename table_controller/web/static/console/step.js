@@ -1,6 +1,6 @@
 // What is due now, in words.
 
-import { handName, isChecking, onFelt, table } from "./table.js";
+import { handName, isAsked, isChecking, isWeighing, onFelt, table } from "./table.js";
 import { t } from "./texts.js";
 
 export function stepText() {
@@ -9,6 +9,7 @@ export function stepText() {
   const hand = handName(step.target);
   if (stop_dealing) return t("step_stop");
   if (isChecking()) return t("step_confirm");
+  if (isWeighing() && mode === "playing") return t(isAsked() ? "step_answer" : "step_weighing");
   switch (step.kind) {
     case "not_playing":
       return t(`mode_${mode}`);

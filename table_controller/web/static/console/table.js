@@ -37,8 +37,13 @@ export const isComplete = () => hasCards(onFelt()) && !onFelt().turn;
 
 export const awaitsConfirmation = (round) => table.view.unconfirmed.includes(round.round);
 
+/** Play is over, but the payouts wait a moment for the sensors, or for the answer to a question. */
+export const isWeighing = () => table.view.weighing && isComplete() && onFelt().status === "open" && table.view.step.kind !== "face";
+
+export const isAsked = () => table.view.question?.round === table.view.round_number;
+
 /** The round on the felt is set out to be checked. A burn that is due does not put that off. */
-export const isChecking = () => ["confirm", "burn"].includes(table.view.step.kind) && awaitsConfirmation(onFelt());
+export const isChecking = () => ["confirm", "burn"].includes(table.view.step.kind) && awaitsConfirmation(onFelt()) && !isWeighing();
 
 /** A sender tied to the round now on the felt, so that a sheet left open cannot act on a later one. */
 export function forThisRound() {

@@ -9,7 +9,7 @@ import { finishShuffle, setMode, sweep } from "./menu.js";
 import { drawPayouts } from "./payouts.js";
 import { drawDecisions, turnHoleCard } from "./play.js";
 import { drawBetting, sameAsLastRound } from "./stakes.js";
-import { isBetting, isChecking, isComplete, onFelt, table } from "./table.js";
+import { isAsked, isBetting, isChecking, isComplete, isWeighing, onFelt, table } from "./table.js";
 import { t } from "./texts.js";
 
 const major = (label, action, hint) => button(label, "Enter", action, { kind: "primary major", hint });
@@ -21,7 +21,7 @@ function drawNotPlaying(mode) {
 }
 
 function drawSettlement(round) {
-  const unpaid = { held: "pay_nothing", void: "give_back" };
+  const unpaid = { held: "pay_nothing", void: "give_back", open: isAsked() ? "payouts_follow_answer" : null };
   return el(".settlement", {},
     round.payouts.length ? drawPayouts(round.payouts) : el("p.idle", {}, t(unpaid[round.status] ?? "nothing_to_pay")),
     el(".side", {}, sameAsLastRound(), button(t("new_stakes"), "+", sweep, { hint: t("new_stakes_hint") })));
@@ -31,6 +31,8 @@ export function drawWork() {
   const { step, mode } = table.view;
   const round = onFelt();
   if (step.kind === "not_playing") return drawNotPlaying(mode);
+  // No key begins the next round yet: it would take these payouts off the screen as they come.
+  if (isWeighing() && !isAsked()) return el(".playing", {}, el("p.idle", {}, t("payouts_follow")));
   if (isChecking()) return drawCheck(round);
   if (isBetting()) return drawBetting();
   if (["complete", "confirm"].includes(step.kind) || (step.kind === "burn" && isComplete())) return drawSettlement(round);

@@ -36,7 +36,7 @@ function message(round) {
   if (!hasCards(round)) return say.text("place_bets");
   if (round.insurance_open) return say.text("insurance_open");
   if (isDealing(round)) return say.text("dealing");
-  if (!round.turn) return say.text("checking");
+  if (!round.turn) return say.text(round.marks.includes("needs_confirmation") ? "checking" : "results_follow");
   if (round.turn.box === 0) return say.text("dealer_to_play");
   if (house?.rules.play_order === "as_decided") return say.text("boxes_to_play");
   const isSplit = round.hands.filter((hand) => hand.box === round.turn.box).length > 1;
