@@ -96,8 +96,12 @@ class Follower:
         camera, now_s = self._case.camera, self._clerk.now_s
         track = camera.tracks[read.track]
         best = self._accounts[0]
-        is_agreed = any(card.track is track and card.face == read.face for card in (*best.round.cards, *best.cards))
-        is_agreed = is_agreed or any(e.track is track and e.draw and e.draw.face == read.face for e in best.loose)
+        is_agreed = any(
+            card.track is track and card.face == read.face for card in (*best.round.cards, *best.cards)
+        )
+        is_agreed = is_agreed or any(
+            e.track is track and e.draw and e.draw.face == read.face for e in best.loose
+        )
         if read.face == track.face and (is_agreed or track.is_sure or not read.steady):
             camera.reread(read)
         elif read.steady or not track.is_sure:

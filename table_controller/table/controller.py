@@ -113,12 +113,7 @@ class Controller:
             books.note_shoe(shoe_events.to_json(item))
             self.fusion.shoe(item, now_s)
         elif isinstance(item, sightings.Sighting):
-            books.note(Kind.SIGHTING, sightings.to_json(item))
-            if isinstance(item, sightings.CameraHealth):
-                self._set_health(
-                    "camera", Health(ok=item.state == "ok", state=item.state, message=item.message)
-                )
-            self.fusion.sighting(item, now_s)
+            self._see(item, now_s)
         elif isinstance(item, LineHealth):
             state = "ok" if item.ok else "garbled" if item.port_open else "unplugged"
             self._set_health("shoe", Health(ok=item.ok, state=state, message=item.message))
@@ -214,6 +209,15 @@ class Controller:
     def _is_between_rounds(self) -> bool:
         return not self.referee.has_begun or self.referee.is_play_complete
 
+    def _see(self, sighting: sightings.Sighting, now_s: float) -> None:
+        self.books.note(Kind.SIGHTING, sightings.to_json(sighting))
+        camera = sightings.camera_of(sighting)
+        if isinstance(sighting, sightings.CameraHealth):
+            health = Health(ok=sighting.state == "ok", state=sighting.state, message=sighting.message)
+            self._set_health(device_of(camera), health)
+        if camera == sightings.OVERHEAD:
+            self.fusion.sighting(sighting, now_s)
+
     def _tick(self, now_s: float) -> None:
         self.fusion.tick(now_s)
         if not self.referee.has_begun:
@@ -295,7 +299,7 @@ class Controller:
             self.fusion.key_refused(now_s, is_for_next_round=gate.may_begin_a_round(refused))
 
     def _set_health(self, device: str, health: Health) -> None:
-        if health != self.health[device]:
+        if health != self.health.get(device):
             self.health[device] = health
             self.books.note(Kind.HEALTH, {"device": device, **health.model_dump()})
 
@@ -322,6 +326,11 @@ class Controller:
             return None
         self.state = state
         return state
+
+
+def device_of(camera: str) -> str:
+    """A camera's key in `Controller.health`."""
+    return "camera" if camera == sightings.OVERHEAD else f"camera_{camera}"
 
 
 def _not_heard_yet(fitted: bool) -> Health:

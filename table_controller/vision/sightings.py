@@ -1,4 +1,4 @@
-"""What the camera tells the table: changes on the felt, never frames.
+"""What the cameras tell the table: changes on the felt, never frames.
 
 `at_s` is when the frame that showed the change was taken. Places are in the layout's millimetres. A `track`
 numbers one physical card for as long as it lies on the felt.
@@ -13,6 +13,10 @@ from table_controller.vision.layout import Zone
 CameraState = Literal["ok", "unplugged", "frozen", "covered", "dark", "knocked", "mirrored", "behind"]
 # Faces that a card may have instead of the one given, the likeliest first, each with its chance.
 Others = tuple[tuple[str, float], ...]
+# The side of the table that an arm came from. It is `unknown` if arms came from both, or none was seen.
+Reach = Literal["player", "dealer", "unknown"]
+OVERHEAD = "overhead"
+"""The name of the camera that follows the cards. Side cameras, which count chips, have other names."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,6 +118,7 @@ class ChipsChanged:
     at_s: float
     box: int
     present: bool
+    by: Reach = "unknown"
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,20 +127,80 @@ class ChipsAdded:
 
     at_s: float
     box: int
+    by: Reach = "unknown"
+
+
+@dataclass(frozen=True, slots=True)
+class ChipsTouched:
+    """A hand has been on the chips in a circle, and chips are still there.
+
+    `is_changed`: they do not look from above as they did before, so they were moved, added to or taken from.
+    """
+
+    at_s: float
+    box: int
+    by: Reach
+    is_changed: bool
+
+
+@dataclass(frozen=True, slots=True)
+class SeenStack:
+    """One stack as a side camera reads it. Its place is the centre of its foot.
+
+    `amount` is its value as a decimal number, such as "27.5", or None if a chip could not be named.
+    `confidence` is the chance that `amount` is right, or that `count` is if there is no amount.
+    `is_whole` is false if a nearer stack or the picture's edge hides some of it. Chips bridged across two
+    stacks are a stack of their own or part of either, so long as each is counted once.
+    """
+
+    x_mm: float
+    y_mm: float
+    count: int
+    amount: str | None
+    confidence: float
+    is_whole: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class StacksSeen:
+    """Every stack that one side camera sees in and about one box's betting area, which lies still.
+
+    It is said after each change and each `StacksHidden`, also when there is no stack, and again if more
+    frames alter the reading. A stack is reported for the one box whose circle is nearest. `eye_mm` is where
+    the lens is, over the felt and above it, so that what a stack may hide can be worked out.
+    """
+
+    at_s: float
+    camera: str
+    box: int
+    stacks: tuple[SeenStack, ...]
+    still_since_s: float
+    eye_mm: tuple[float, float, float] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class StacksHidden:
+    """Something moves in, or hides, a box's betting area, until this camera's next `StacksSeen` of it."""
+
+    at_s: float
+    camera: str
+    box: int
 
 
 @dataclass(frozen=True, slots=True)
 class CameraHealth:
-    """The camera's state or frame rate changed.
+    """A camera's state or frame rate changed.
 
     Any state but `ok` ends every track, with no `CardGone`. After the next `ok`, the cards on the felt are
-    reported afresh under new numbers, or `FeltEmpty` is; so are the circles that hold chips.
+    reported afresh under new numbers, or `FeltEmpty` is; so are the circles that hold chips. A side camera
+    reports each of its boxes afresh.
     """
 
     at_s: float
     state: CameraState
     frames_per_s: float = 0.0
     message: str = ""
+    camera: str = OVERHEAD
 
 
 Sighting = (
@@ -148,6 +213,9 @@ Sighting = (
     | FeltEmpty
     | ChipsChanged
     | ChipsAdded
+    | ChipsTouched
+    | StacksSeen
+    | StacksHidden
     | CameraHealth
 )
 
@@ -162,9 +230,16 @@ _KINDS: dict[str, type[Sighting]] = {
     "felt_empty": FeltEmpty,
     "chips_changed": ChipsChanged,
     "chips_added": ChipsAdded,
+    "chips_touched": ChipsTouched,
+    "stacks_seen": StacksSeen,
+    "stacks_hidden": StacksHidden,
     "camera_health": CameraHealth,
 }
 _NAMES = {kind: name for name, kind in _KINDS.items()}
+
+
+def camera_of(sighting: Sighting) -> str:
+    return sighting.camera if isinstance(sighting, StacksSeen | StacksHidden | CameraHealth) else OVERHEAD
 
 
 def to_json(sighting: Sighting) -> dict[str, Any]:
@@ -176,7 +251,15 @@ def from_json(stored: Mapping[str, Any]) -> Sighting:
     kind = _KINDS.get(stored.get("sighting", ""))
     if kind is None:
         raise ValueError(f"{stored.get('sighting')!r} is not a sighting")
-    values = {field.name: stored[field.name] for field in fields(kind) if field.name in stored}
+    values = _known(kind, stored)
     if "others" in values:
         values["others"] = tuple(map(tuple, values["others"]))
+    if "stacks" in values:
+        values["stacks"] = tuple(SeenStack(**_known(SeenStack, stack)) for stack in values["stacks"])
+    if values.get("eye_mm"):
+        values["eye_mm"] = tuple(values["eye_mm"])
     return kind(**values)
+
+
+def _known(kind: type[Sighting | SeenStack], stored: Mapping[str, Any]) -> dict[str, Any]:
+    return {field.name: stored[field.name] for field in fields(kind) if field.name in stored}

@@ -59,7 +59,10 @@ def test_an_inferred_bet_comes_and_goes_with_its_cards():
 
 
 def test_a_card_that_is_taken_back_is_not_counted_against_the_shoe():
-    assert codes(play('bet 1 100; TS 1; 7D dealer; revise 2; 7D dealer; revise 2 "deal 7D dealer"', decks=1)) == []
+    assert (
+        codes(play('bet 1 100; TS 1; 7D dealer; revise 2; 7D dealer; revise 2 "deal 7D dealer"', decks=1))
+        == []
+    )
 
 
 def test_a_flag_stays_with_a_line_that_stays_and_goes_with_one_that_goes():

@@ -13,6 +13,11 @@ EXAMPLES = {
     "card_gone": s.CardGone(3.0, 7),
     "felt_empty": s.FeltEmpty(3.0),
     "chips_changed": s.ChipsChanged(4.0, 2, True),
+    "chips_touched": s.ChipsTouched(4.5, 2, "player", True),
+    "stacks_seen": s.StacksSeen(
+        4.6, "left", 2, (s.SeenStack(9.0, 8.0, 3, "27.5", 0.9),), 4.1, (1.0, 2.0, 250.0)
+    ),
+    "stacks_hidden": s.StacksHidden(4.7, "left", 2),
     "camera_health": s.CameraHealth(5.0, "dark", 29.9, "Too dark."),
 }
 

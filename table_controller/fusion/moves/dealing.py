@@ -93,7 +93,9 @@ def _faces(case: Case, draw: Draw | None, rest: Rest) -> tuple[Card, Card, bool,
     return draw.face, track.face, True, ANY_FACE + play.MISTAKE
 
 
-def unsighted(case: Case, account: Account, draw: Draw, later: Rest | None = None, to_come: float = 0) -> Iterator[Account]:
+def unsighted(
+    case: Case, account: Account, draw: Draw, later: Rest | None = None, to_come: float = 0
+) -> Iterator[Account]:
     """Every way to account for the next draw with no sighting.
 
     `later` is the sighting that overtook it, which will cost at least `to_come`.

@@ -51,7 +51,9 @@ def _has_equal_to_come(case: Case, account: Account, face: Card) -> bool:
     """The tracker can take a new card for an equal one that has moved."""
     hole = account.state.felt.hole
     waiting = islice(case.shoe.draws, account.draws, None)
-    return any(draw.face in (face, None) for draw in waiting) or bool(account.hole and hole and hole.card == face)
+    return any(draw.face in (face, None) for draw in waiting) or bool(
+        account.hole and hole and hole.card == face
+    )
 
 
 def _without_track(case: Case, account: Account, owner: int | None, rest: Rest) -> Account:
@@ -98,7 +100,9 @@ def _as_new_card(case: Case, account: Account, rest: Rest) -> Iterator[Account]:
             may_pause = False
         if draw is None or depth == deepest:
             break
-        to_come = geometry.BEST_PLACE + (0 if is_at_hole else min([*fits[depth + 1 :], ANY_FACE + play.MISTAKE]))
+        to_come = geometry.BEST_PLACE + (
+            0 if is_at_hole else min([*fits[depth + 1 :], ANY_FACE + play.MISTAKE])
+        )
         starts = [start for start in starts if not case.is_hopeless(start.cost + to_come)]
         starts = case.best_few(
             (e for s in starts for e in dealing.unsighted(case, s, draw, rest, to_come)), _MOST_BRANCHES
