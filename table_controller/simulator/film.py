@@ -6,7 +6,7 @@ Only the tiles in which something changed are drawn and compressed again, as a v
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby, islice
 from random import Random
 from typing import Literal, cast
@@ -100,12 +100,13 @@ class Film:
         self._optics, self._rng = optics, np.random.default_rng(abs(seed))
         self._design = artwork.DESIGNS[seed % len(artwork.DESIGNS)]
         self._sprite = cache(self._make_sprite)
+        self._stack = lru_cache(100)(lambda stack: optics.sprite(stack.from_above(), 2))
         self._tile_px = optics.width_px // _TILES_ACROSS
         self._tiles = (math.ceil(optics.height_px / self._tile_px), _TILES_ACROSS)
         self._gain, self._glare = self._lighting()
         self._table = self._lit(draw_table(optics, rules, noise.felt, self._rng), 0, 0, None)
         self._scene = self._table.copy()
-        self._compressed = self._compress(self._table)
+        self._compressed = compress(self._table)
         # One long strip of noise, read from a new place for each frame.
         strip = self._rng.standard_normal(2**18, np.float32) * _NOISE_LEVELS + _NOISE_OFFSET
         self._noise = np.resize(strip.round().clip(0, 255).astype(np.uint8), self._table.size + 2**18)
@@ -141,7 +142,8 @@ class Film:
             if not last or last.state != (pose, moving, look):
                 later = piece.path.at(now_s + _EXPOSURE_S)[0]
                 scale = _RAISED_SCALE if now_s < piece.raised_until_s else 1
-                patch = self._place(self._sprite(piece.kind, look), pose, later, scale)
+                sprite = self._stack(piece.stack) if piece.stack else self._sprite(piece.kind, look)
+                patch = self._place(sprite, pose, later, scale)
                 last = _Drawn((pose, moving, look), patch, _rectangle(patch))
             drawn[piece] = last
         for arm in show.arms:
@@ -159,14 +161,7 @@ class Film:
                 return self._optics.sprite(artwork.chips(look), 2)
             case "note":
                 return self._optics.sprite(artwork.banknote(look), 0.5)
-        return self._optics.sprite(artwork.hand(self._skin(int(look)), left=kind == "left hand"))
-
-    def _skin(self, seat: int) -> Colour:
-        if self._room.skin is None:
-            return _SKINS[seat]
-        shade = self._room.skin if seat == 0 else (self._room.skin + 0.29 * seat) % 1
-        red, green, blue = (round(a + (b - a) * shade) for a, b in zip(_PALEST, _DARKEST, strict=True))
-        return red, green, blue
+        return self._optics.sprite(artwork.hand(skin_of(int(look), self._room), left=kind == "left hand"))
 
     def _place(self, sprite: Pixels, pose: Pose, a_moment_later: Pose, scale: float = 1) -> Patch:
         (x, y), (next_x, next_y) = (self._optics.to_px(*each[:2]) for each in (pose, a_moment_later))
@@ -195,9 +190,7 @@ class Film:
         moved = Pose(pose.x_mm + later.x_mm - tip.x_mm, pose.y_mm + later.y_mm - tip.y_mm)
         kind = "left hand" if arm.seat == 0 and arm.shoulder.x_mm > 900 else "right hand"
         patch = self._place(self._sprite(kind, str(arm.seat % len(_SKINS))), pose, moved)
-        red, green, blue = _SLEEVES[arm.seat and 1 + arm.seat % (len(_SLEEVES) - 1)]
-        if self._room.are_sleeves_white:
-            red, green, blue = _PAPER_WHITE
+        red, green, blue = sleeve_of(arm.seat, self._room)
         end_mm = max(length_mm, 260)
         stripes = tuple(
             (stripe(*shape), (round(blue * light), round(green * light), round(red * light)))
@@ -247,7 +240,7 @@ class Film:
         """Laid end to end, since starting the codec costs more than a run's pixels do."""
         for _, alike in groupby(runs, key=lambda run: len(self._scene[run])):
             while batch := list(islice(alike, _RUNS_A_JPEG)):
-                strip, left = self._compress(np.hstack([self._scene[run] for run in batch])), 0
+                strip, left = compress(np.hstack([self._scene[run] for run in batch])), 0
                 for rows, columns in batch:
                     right = left + columns.stop - columns.start
                     self._compressed[rows, columns], left = strip[:, left:right], right
@@ -260,11 +253,6 @@ class Film:
                 cells, corners * _SHADOW_CELLS_A_TILE // self._tile_px, (255,), cv2.LINE_8, SHIFT
             )
         return cast(Pixels, cv2.blur(cells, (softness, softness)))
-
-    @staticmethod
-    def _compress(picture: Pixels) -> Pixels:
-        _, jpeg = cv2.imencode(".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY))
-        return cast(Pixels, cv2.imdecode(jpeg, cv2.IMREAD_COLOR))
 
     def _lighting(self) -> tuple[Pixels, Pixels]:
         """Warm light that fades towards the corners, and a lamp's glare over some of the boxes."""
@@ -287,6 +275,24 @@ class Film:
         if through is not None:
             glare = cast(Pixels, cv2.multiply(glare, cv2.bitwise_not(through), scale=2 / 255))
         return cast(Pixels, cv2.add(cv2.multiply(colours, self._gain[here], scale=1 / 255), glare, colours))
+
+
+def skin_of(seat: int, room: Noise) -> Colour:
+    seat %= len(_SKINS)
+    if room.skin is None:
+        return _SKINS[seat]
+    shade = room.skin if seat == 0 else (room.skin + 0.29 * seat) % 1
+    red, green, blue = (round(a + (b - a) * shade) for a, b in zip(_PALEST, _DARKEST, strict=True))
+    return red, green, blue
+
+
+def sleeve_of(seat: int, room: Noise) -> Colour:
+    return _PAPER_WHITE if room.are_sleeves_white else _SLEEVES[seat and 1 + seat % (len(_SLEEVES) - 1)]
+
+
+def compress(picture: Pixels) -> Pixels:
+    _, jpeg = cv2.imencode(".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY))
+    return cast(Pixels, cv2.imdecode(jpeg, cv2.IMREAD_COLOR))
 
 
 def _rectangle(patch: Patch) -> NDArray[np.int32]:

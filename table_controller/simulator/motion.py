@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from table_controller.simulator.chips.stacks import Stack
 from table_controller.simulator.script import ScriptedRound, Step
 
 FRAME_S = 0.1
@@ -84,6 +85,8 @@ class Piece:
     box: int = 0
     # A hole card stays beneath the upcard, however they are moved.
     is_tucked: bool = False
+    # The very chips, where they are dealt at their true size and value.
+    stack: Stack | None = None
 
     def layer(self, now_s: float, moving: bool) -> tuple[bool, bool, float]:
         """What has the greater layer is on top: what moves passes over what lies still."""
