@@ -57,6 +57,8 @@ def _ask_for_secret(path: Path) -> None:
         BROKER_PASSWORD: "The table's password on the broker",
         CAMERA_ADDRESS: "The camera's address",
     }.get(path.name)
+    if path.name.startswith(f"{CAMERA_ADDRESS}-"):
+        what = f"The address of the side camera {path.name.rpartition('-')[2]}"
     if path.exists():
         return None
     if not (what and sys.stdin.isatty()):

@@ -29,6 +29,7 @@ from table_controller.game.money import parse_amount
 from table_controller.game.sheet.rules import PRESETS
 from table_controller.game.textfile import bad_setting, load_toml, read_text, unknown_setting
 from table_controller.journal.kit import FLOOR_STAFF
+from table_controller.vision.side import files as side_files
 
 
 def _beside_file(path: Path, info: ValidationInfo) -> Path:
@@ -51,6 +52,8 @@ Money = Annotated[Decimal, BeforeValidator(_amount), Field(gt=0)]
 Label = Annotated[str, Field(max_length=64, description="text of up to 64 characters")]
 Switch = Annotated[bool, Field(description="true or false")]
 SilentCode = Literal["card_mismatch", "card_not_from_shoe", "card_not_placed", "card_moved"]
+CameraName = Annotated[str, Field(pattern=rf"^(?!(overhead|table)\Z){side_files.NAME}\Z")]
+MOST_SIDE_CAMERAS = 2
 _AN_AMOUNT = "an amount over 0, as 10 or 2.50, with no thousands mark"
 
 
@@ -103,20 +106,31 @@ class ShoeSection(_Section):
     repeat_window_s: float | None = Field(None, ge=0, le=5, description="0 to 5 seconds")
 
 
-class CameraSection(_Section):
+class _SourceSection(_Section):
     source: SecretStr | None = Field(None, description="a device, its number, an RTSP address or a film")
     source_env: str | None = Field(None, description="the name of an environment variable")
     source_file: File | None = None
     ca_file: File | None = None
+
+    @property
+    def has_source(self) -> bool:
+        return any((self.source, self.source_env, self.source_file))
+
+    def address(self, section: str = "camera") -> str | None:
+        """The source, which may hold the camera's password."""
+        return _secret(f"{section}.source", self.source, self.source_env, self.source_file)
+
+
+class CameraSection(_SourceSection):
     layout: File | None = None
     habits: File | None = None
     sideways_is_double: Switch = True
     ask_back_bettors: Switch = True
     evidence_budget_mb: int = Field(5000, ge=10, le=10_000_000, description="10 to 10000000 megabytes")
 
-    def address(self) -> str | None:
-        """The source, which may hold the camera's password."""
-        return _secret("camera.source", self.source, self.source_env, self.source_file)
+
+class SideCameraSection(_SourceSection):
+    """A file must give it a source. One that is made in code may have none: its maker puts the sightings."""
 
 
 class BrokerSection(_Section):
@@ -179,6 +193,12 @@ class TableConfig(_Section):
     table: TableSection = TableSection()
     shoe: ShoeSection | None = None
     camera: CameraSection = CameraSection()
+    side_cameras: dict[CameraName, SideCameraSection] = Field(
+        {},
+        max_length=MOST_SIDE_CAMERAS,
+        description=f'at most {MOST_SIDE_CAMERAS} cameras, as left = {{ source = "/dev/video-left" }}. '
+        'A name is up to 16 small letters and digits, begins with a letter, and is not "overhead" or "table"',
+    )
     broker: BrokerSection = BrokerSection()
     floor: FloorSection = FloorSection()
     web: WebSection = WebSection()
@@ -203,7 +223,10 @@ class TableConfig(_Section):
 
     @property
     def has_camera(self) -> bool:
-        return any((self.camera.source, self.camera.source_env, self.camera.source_file))
+        return self.camera.has_source
+
+    def files_of(self, side_camera: str) -> side_files.SideFiles:
+        return side_files.SideFiles(self.data, side_camera)
 
 
 def load_config(path: Path | None = None, flags: Mapping[str, object] = {}) -> TableConfig:
@@ -221,7 +244,22 @@ def load_config(path: Path | None = None, flags: Mapping[str, object] = {}) -> T
         config = TableConfig.model_validate(settings, context={"folder": folder})
     except ValidationError as error:
         raise _explain(error, path, given) from None
+    _check_side_cameras(config, path)
     return _with_data_beside(config, path) if path and config.table.data is None else config
+
+
+def _check_side_cameras(config: TableConfig, path: Path | None) -> None:
+    sections = {"camera": config.camera} | {
+        f"side_cameras.{n}": each for n, each in config.side_cameras.items()
+    }
+    sources: dict[object, str] = {}
+    for name, section in sections.items() if config.side_cameras else ():
+        if not section.has_source:
+            why = "Side cameras work beside an overhead one. " if name == "camera" else ""
+            raise SettingsError(f"{path}: {name}.source is missing. {why}Give it, or remove the side camera.")
+        other = sources.setdefault(section.source or section.source_env or section.source_file, name)
+        if other != name:
+            raise SettingsError(f"{path}: [{other}] and [{name}] have the same source. Give each its own.")
 
 
 def _with_data_beside(config: TableConfig, path: Path) -> TableConfig:
@@ -250,9 +288,15 @@ def _explain(error: ValidationError, path: Path | None, flags: Mapping[str, obje
     # A misspelt key is also a missing one, and the misspelling is the cause.
     first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
     keys = [str(part) for part in first["loc"][:2]]
+    allowed = _allowed_values()
+    if keys[0] == "side_cameras":
+        if len(first["loc"]) < 3 or first["loc"][2] == "[key]":
+            return SettingsError(f"{path}: [side_cameras] is not as it should be. Use {allowed[keys[0]]}.")
+        fields = SideCameraSection.model_fields.items()
+        allowed = {".".join([*keys, key]): each.description or "a path" for key, each in fields}
+        keys.append(str(first["loc"][2]))
     dotted = ".".join(keys)
     source = "the command line" if dotted in flags or path is None else path
-    allowed = _allowed_values()
     if first["type"] == "extra_forbidden":
         return unknown_setting(source, dotted, allowed)
     if first["type"] == "missing":

@@ -69,6 +69,12 @@ port = "/dev/shoe"
 # The most disk space that evidence pictures may take.
 # evidence_budget_mb = 5000
 
+[side_cameras]
+# Up to two low cameras that read the stakes, each under a name of your own.
+# Each takes source, source_env, source_file and ca_file, as [camera] does.
+# left = { source = "/dev/video-left" }
+# right = { source = "/dev/video-right" }
+
 [broker]
 # mqtts:// is TLS. With no address, the table starts a broker of its own on loopback.
 # url = "mqtts://broker.example:8883"
@@ -121,4 +127,10 @@ def write_out(values: Mapping[str, object], template: str = _TEMPLATE, only_thes
         elif only_these and line == "[shoe]" and "shoe.format" not in values:
             line = "# [shoe]"
         lines.append(line)
+    section = ""
+    for dotted, value in sorted(values.items()):
+        camera, _, key = dotted.rpartition(".")
+        if camera.startswith("side_cameras."):
+            lines += [] if camera == section else ["", f"[{(section := camera)}]"]
+            lines.append(f"{key} = {json.dumps(value, ensure_ascii=False)}")
     return "\n".join(lines) + "\n"

@@ -1,7 +1,7 @@
 """Gathers a table's kit, and lays one out on a new computer."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -13,8 +13,9 @@ from table_controller.game.sheet.rules import PRESETS
 from table_controller.journal import kit as names
 from table_controller.journal.database import put_in_place
 from table_controller.journal.kit import MAX_FILE_BYTES, Kit, plain_name
-from table_controller.table.config import TableConfig
+from table_controller.table.config import MOST_SIDE_CAMERAS, TableConfig
 from table_controller.table.config_template import write_out
+from table_controller.vision.side.files import cameras_in
 
 BROKER_PASSWORD, CAMERA_ADDRESS = "broker-password", "camera-address"
 _COPIED = (
@@ -29,11 +30,7 @@ def gather(config: TableConfig, with_config: bool = True) -> Kit:
 
     Raises SettingsError.
     """
-    own = {
-        names.STAFF: config.staff_file,
-        names.FLOOR_STAFF: config.floor_staff_file,
-        names.LAYOUT: config.layout_file,
-    }
+    own = _own_files(config, (path.name for path in config.data.glob("*")))
     kit = Kit(in_data={name: _read(path) for name, path in own.items() if path.exists()})
     if not with_config:
         return kit
@@ -41,21 +38,37 @@ def gather(config: TableConfig, with_config: bool = True) -> Kit:
     for key in ("table.data", "table.staff", "camera.layout"):
         settings.pop(key, None)
     _take_out_passwords(config, settings)
-    for key in (*_COPIED, *_SECRET_FILES):
+    sides = [f"side_cameras.{name}" for name in config.side_cameras]
+    copied = (*_COPIED, *(f"{side}.ca_file" for side in sides))
+    for key in (*copied, *_SECRET_FILES, *(f"{side}.source_file" for side in sides)):
         path = Path(settings.get(key, ""))
-        if key not in settings or (key in _COPIED and (settings[key] in PRESETS or not os.path.isfile(path))):  # noqa: PTH113
+        if key not in settings or (key in copied and (settings[key] in PRESETS or not os.path.isfile(path))):  # noqa: PTH113
             continue
         name = plain_name(path.name)
         if name in (names.CONFIG, *kit.beside_config, *kit.left_out):
             name = f"{key.replace('.', '-')}{Path(name).suffix}"
         settings[key] = name
-        if key in _COPIED:
+        if key in copied:
             kit.beside_config[name] = _read(path)
         else:
             kit.left_out.append(name)
     kit.data = str(config.data.absolute())
     kit.beside_config[names.CONFIG] = write_out(settings, only_these=True).encode()
     return kit
+
+
+def _own_files(config: TableConfig, present: Iterable[str]) -> dict[str, Path]:
+    """Those that the table writes for itself, by their names in a kit.
+
+    With only a data folder to go by, the side cameras are known from the files that are `present`.
+    """
+    sides = [config.files_of(name) for name in config.side_cameras or cameras_in(present)[:MOST_SIDE_CAMERAS]]
+    return {
+        names.STAFF: config.staff_file,
+        names.FLOOR_STAFF: config.floor_staff_file,
+        names.LAYOUT: config.layout_file,
+        **{path.name: path for side in sides for path in (side.view_path, side.chips_path)},
+    }
 
 
 def _settings(config: TableConfig) -> Iterator[tuple[str, Any]]:
@@ -66,7 +79,9 @@ def _settings(config: TableConfig) -> Iterator[tuple[str, Any]]:
             return value.get_secret_value()
         return str(value) if isinstance(value, Path | Decimal) else value
 
-    for section, values in config.model_dump(exclude_defaults=True, exclude={"version"}).items():
+    sections = config.model_dump(exclude_defaults=True, exclude={"version"})
+    sections |= {f"side_cameras.{name}": values for name, values in sections.pop("side_cameras", {}).items()}
+    for section, values in sections.items():
         yield from ((f"{section}.{key}", plain(value)) for key, value in values.items())
 
 
@@ -79,10 +94,12 @@ def _take_out_passwords(config: TableConfig, settings: dict[str, Any]) -> None:
         settings.pop("broker.password_env", None)
         settings["broker.password_file"] = BROKER_PASSWORD
     # A camera may take its password anywhere in its address.
-    if "://" in settings.get("camera.source", ""):
-        del settings["camera.source"]
-        settings.pop("camera.source_env", None)
-        settings["camera.source_file"] = CAMERA_ADDRESS
+    files = {f"side_cameras.{name}": f"{CAMERA_ADDRESS}-{name}" for name in config.side_cameras}
+    for section, file in {"camera": CAMERA_ADDRESS, **files}.items():
+        if "://" in settings.get(f"{section}.source", ""):
+            del settings[f"{section}.source"]
+            settings.pop(f"{section}.source_env", None)
+            settings[f"{section}.source_file"] = file
 
 
 def _read(path: Path) -> bytes:
@@ -103,11 +120,7 @@ def lay_out_config(kit: Kit, config_file: Path, data: Path) -> list[str]:
 
 
 def lay_out_data(kit: Kit, config: TableConfig) -> list[str]:
-    places = {
-        names.STAFF: config.staff_file,
-        names.FLOOR_STAFF: config.floor_staff_file,
-        names.LAYOUT: config.layout_file,
-    }
+    places = _own_files(config, kit.in_data)
     return [_write(places[name], content, 0o600) for name, content in kit.in_data.items() if name in places]
 
 

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from table_controller.game.errors import SettingsError
 from table_controller.game.textfile import load_toml
@@ -46,17 +46,20 @@ def parse_layout(values: Any) -> Layout:
     try:
         return Layout.model_validate(values)
     except ValidationError as error:
-        problems = [_describe(problem) for problem in error.errors()[:_MAX_PROBLEMS_SHOWN]]
-        raise LayoutError("; ".join(problems)) from error
+        raise LayoutError(problems_in(error)) from error
 
 
 def save_layout(layout: Layout, path: Path) -> None:
-    """Replaces the file in one step, and keeps the one before it as NAME.previous."""
+    replace_file(path, to_toml(layout, _HEADING).encode())
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """In one step. The one before it is kept as NAME.previous."""
     draft = path.with_name(path.name + ".new")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("w", encoding="utf-8") as file:
-            file.write(_to_toml(layout))
+        with draft.open("wb") as file:
+            file.write(content)
             file.flush()
             os.fsync(file.fileno())
         if path.exists():
@@ -64,8 +67,12 @@ def save_layout(layout: Layout, path: Path) -> None:
         draft.replace(path)
     except OSError as error:
         raise LayoutError(
-            f"Cannot write the layout {path}: {error.strerror}. Check the folder's owner and free space."
+            f"Cannot write {path}: {error.strerror}. Check the folder's owner and free space."
         ) from error
+
+
+def problems_in(error: ValidationError) -> str:
+    return "; ".join(map(_describe, error.errors()[:_MAX_PROBLEMS_SHOWN]))
 
 
 def _describe(problem: Any) -> str:
@@ -79,11 +86,20 @@ def _describe(problem: Any) -> str:
     return f"{place}: {message[0].lower()}{message[1:]}" if place else message
 
 
-def _to_toml(layout: Layout) -> str:
-    lines = [_HEADING, f"version = {layout.version}"]
-    for name, part in layout.model_dump(mode="json", exclude={"version"}).items():
-        for table in part if isinstance(part, list) else [part]:
+def to_toml(model: BaseModel, heading: str) -> str:
+    """Its plain values must come before its tables."""
+
+    def line(key: str, value: object) -> str:
+        # JSON's numbers, strings and lists are TOML's too.
+        return f"{key} = {json.dumps(value, ensure_ascii=False)}"
+
+    lines = [heading]
+    for name, part in model.model_dump(mode="json").items():
+        tables = part if isinstance(part, list) else [part]
+        if not all(isinstance(table, dict) for table in tables):
+            lines.append(line(name, part))
+            continue
+        for table in tables:
             lines.append(f"\n[[{name}]]" if isinstance(part, list) else f"\n[{name}]")
-            # JSON's numbers, strings and lists are TOML's too.
-            lines += [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in table.items()]
+            lines += [line(key, value) for key, value in table.items()]
     return "\n".join(lines) + "\n"

@@ -10,7 +10,9 @@ from typing import Any, Literal
 
 from table_controller.vision.layout import Zone
 
-CameraState = Literal["ok", "unplugged", "frozen", "covered", "dark", "knocked", "mirrored", "behind"]
+CameraState = Literal[
+    "ok", "unplugged", "frozen", "covered", "dark", "knocked", "mirrored", "behind", "uncalibrated"
+]
 # Faces that a card may have instead of the one given, the likeliest first, each with its chance.
 Others = tuple[tuple[str, float], ...]
 # The side of the table that an arm came from. It is `unknown` if arms came from both, or none was seen.

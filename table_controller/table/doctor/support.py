@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
 from importlib.metadata import version
+from typing import Any
 
 from firmware_interface.port import find_ports
 from table_controller.table.config import TableConfig
@@ -25,7 +26,11 @@ def without_secrets(message: str) -> str:
 
 def support_text(config: TableConfig | None, findings: Sequence[Finding]) -> str:
     """JSON. The configuration's secret settings mask themselves; no file that it names is read."""
-    hidden = {"broker": {"password_env"}, "camera": {"source_env"}}
+    hidden: Any = {
+        "broker": {"password_env"},
+        "camera": {"source_env"},
+        "side_cameras": {"__all__": {"source_env"}},
+    }
     report = {
         "version": 1,
         "written": datetime.now(UTC).isoformat(timespec="seconds"),

@@ -14,8 +14,6 @@ from table_controller.vision.geometry import Lens, Point
 from table_controller.vision.layout import MAX_BARREL, MAX_BOXES, Box, Layout
 
 CHIP_WIDTH_MM, CHIP_THICKNESS_MM = 39.4, 3.3
-# A double, a split, a side bet or a payoff stands within this distance of the circle's rim.
-BESIDE_MM = 85.0
 _Vector = tuple[float, float, float]
 _Millimetres = Annotated[float, Field(ge=-5000, le=5000)]
 _Fraction = Annotated[float, Field(ge=0, le=1)]
@@ -64,11 +62,11 @@ class SideView(BaseModel):
         """A point that is behind the camera falls far outside the picture."""
         right, down, ahead = self._from_lens(x_mm, y_mm, up_mm)
         scale = self._focal / max(ahead, 1.0)
-        return self._lens.bend(0.5 + right * scale, 0.5 + down * scale * self.aspect)
+        return self.lens.bend(0.5 + right * scale, 0.5 + down * scale * self.aspect)
 
     def to_felt(self, x_fraction: float, y_fraction: float) -> Point | None:
         """None above the horizon."""
-        x, y = self._lens.straighten(x_fraction, y_fraction)
+        x, y = self.lens.straighten(x_fraction, y_fraction)
         ray = (x - 0.5, (y - 0.5) / self.aspect, self._focal)
         dx, dy, dz = (_dot(ray, along) for along in zip(*self._axes, strict=True))
         if dz > -1e-6:
@@ -98,11 +96,11 @@ class SideView(BaseModel):
             box
             for box in layout.boxes
             if self.shows(*box.circle_mm, 20 * CHIP_THICKNESS_MM)
-            and all(self.shows(*point) for point in rim(box.circle_mm, box.circle_radius_mm + BESIDE_MM / 2))
+            and all(self.shows(*point) for point in rim(box.circle_mm, box.circle_radius_mm + CHIP_WIDTH_MM))
         ]
 
     @cached_property
-    def _lens(self) -> Lens:
+    def lens(self) -> Lens:
         return Lens(self.barrel, self.aspect)
 
     @cached_property
@@ -146,6 +144,6 @@ def standard_views() -> dict[str, SideView]:
     Each looks across the tray at the far half of the boxes, which a narrower lens can then take in.
     """
     return {
-        "left": SideView(place_mm=(1200, 90), height_mm=300, bearing_deg=230, tilt_deg=16, field_deg=72),
-        "right": SideView(place_mm=(600, 90), height_mm=300, bearing_deg=130, tilt_deg=16, field_deg=72),
+        "left": SideView(place_mm=(1180, 90), height_mm=300, bearing_deg=230, tilt_deg=18, field_deg=76),
+        "right": SideView(place_mm=(620, 90), height_mm=300, bearing_deg=130, tilt_deg=18, field_deg=76),
     }
