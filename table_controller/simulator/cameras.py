@@ -1,5 +1,6 @@
 """The two ways in which a simulated table is watched: through pixels, or through noisy sightings."""
 
+import heapq
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -28,6 +29,16 @@ Seen = tuple[float, list[Sighting]]
 class Camera(Protocol):
     def watch(self, show: Performance) -> Iterator[Seen]:
         """Each frame's time, and what was sighted in it. A late picture bears the time of its arrival."""
+
+
+class Cameras:
+    """Several, as one."""
+
+    def __init__(self, *cameras: Camera) -> None:
+        self._cameras = cameras
+
+    def watch(self, show: Performance) -> Iterator[Seen]:
+        return heapq.merge(*(camera.watch(show) for camera in self._cameras), key=lambda seen: seen[0])
 
 
 class SightingsCamera:

@@ -20,6 +20,9 @@ def screen_is_right(shown: Json, script: ScriptedRound) -> bool:
         )
         return dealt == Counter((card["to"]["box"], card["face"]) for card in shown["record"]["cards"])
     hands = {(hand["box"], hand["hand"]): tuple(hand["cards"]) for hand in shown["hands"]}
+    if script.chips and not script.stakes_keyed:
+        # The dealer cannot key what the table has miscounted, and the score must show it.
+        return hands | {(DEALER, 1): tuple(shown["dealer"]["cards"])} == script.hands
     return (
         hands | {(DEALER, 1): tuple(shown["dealer"]["cards"])} == script.hands
         and _decisions_are_right(shown, script)

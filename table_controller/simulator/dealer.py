@@ -15,6 +15,7 @@ from table_controller.simulator.answers import true_answer
 from table_controller.simulator.cameras import Camera
 from table_controller.simulator.checking import screen_is_right
 from table_controller.simulator.choreography import perform
+from table_controller.simulator.choreography.wagers import ChipHabits
 from table_controller.simulator.habits import Manner
 from table_controller.simulator.motion import FRAME_S, Performance
 from table_controller.simulator.noise import Noise
@@ -57,7 +58,9 @@ class Dealer:
         ruling_after_s: float = 10,
         manner: Manner = Manner(),  # noqa: B008
         noise: Noise = Noise(),  # noqa: B008
+        chips: ChipHabits | None = None,
     ) -> None:
+        self._chips = chips
         self._table, self._camera, self._layout = table, camera, layout
         self._person, self._ruling_after_s, self._manner = person, ruling_after_s, manner
         # With no camera each key must follow its card, so the dealer would wait for a late shoe.
@@ -78,8 +81,9 @@ class Dealer:
         """Each trial is given a round late, so that what the table concludes afterwards is in it."""
         self._key(self._wire.command(do="dealer"))
         for script in scripts:
-            self._recent.append(Trial(perform(script, self._layout, self._now_s, self._rng, self._manner)))
-            self._act(self._recent[-1].show)
+            show = perform(script, self._layout, self._now_s, self._rng, self._manner, self._chips)
+            self._recent.append(Trial(show))
+            self._act(show)
             self._call_supervisor()
             self._file()
             self._trials = {

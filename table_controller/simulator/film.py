@@ -69,7 +69,8 @@ def frame_times(show: Performance, rng: Random, skip: Skip = "stillness") -> Ite
     else:
         paths = [piece.path for piece in show.pieces] + [arm.path for arm in show.arms]
         spells = [(move.start_s, move.end_s + _STILL_S) for path in paths for move in path.moves]
-        spells += [(at_s, at_s + _STILL_S) for piece in show.pieces for at_s in (piece.from_s, piece.until_s)]
+        changes_s = (at_s for piece in show.pieces for at_s in (piece.from_s, piece.until_s))
+        spells += [(at_s, at_s + _STILL_S) for at_s in changes_s if at_s < math.inf]
     busy = {
         number
         for start_s, end_s in spells

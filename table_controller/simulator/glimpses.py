@@ -59,7 +59,8 @@ class Glimpses:
         for _, card in show.dealt:
             if self._happens(self._noise.phantom_share):
                 self._imagine(card)
-        self._seen += chip_sightings(show, self._layout, self._noise, self._rng)
+        if not show.script.chips:
+            self._seen += chip_sightings(show, self._layout, self._noise, self._rng)
         seen = sorted(self._seen, key=lambda sighting: sighting.at_s)
         self._seen = [sighting for sighting in seen if sighting.at_s > show.end_s]
         return list(self._as_told(seen[: len(seen) - len(self._seen)], show))

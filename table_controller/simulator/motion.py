@@ -138,6 +138,9 @@ class Performance:
     # When the first stake or card leaves a box in the final settling.
     reached_s: float = math.inf
     has_false_start: bool = False
+    # With true chips: when the players begin to bet, and when the script's slip has been made.
+    betting_s: float = 0.0
+    slipped_s: float | None = None
     # For whoever reads a failure: what the dealer's hands did, and what each noisy track really is.
     notes: list[tuple[float, str]] = field(default_factory=list)
     tracks: dict[int, str] = field(default_factory=dict)

@@ -2,7 +2,8 @@
 
 import math
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from decimal import Decimal
 from random import Random
 
@@ -27,6 +28,15 @@ class OutOfCards(Exception):
     """The pack ran out in mid-round."""
 
 
+@dataclass(frozen=True)
+class Betting:
+    """What players choose from. `riding` are first stakes that already lie on their boxes."""
+
+    stakes: tuple[Decimal, ...] = _STAKES
+    riding: Mapping[int, Decimal] = field(default_factory=dict)
+    is_full: bool = False
+
+
 class Play:
     """Playing happens on construction. `liberty` is a mistake to make and play on from, given the chance."""
 
@@ -39,6 +49,7 @@ class Play:
         stakes_keyed: bool,
         liberty: str | None = None,
         first_box_stake: Decimal | None = None,
+        betting: Betting = Betting(),
     ) -> None:
         self.rules, self.stakes_keyed = rules, stakes_keyed
         self._cards, self._rng, self._liberty = cards, rng, liberty
@@ -47,7 +58,7 @@ class Play:
         self.dealer = Hand()
         self._is_hole_down = False
 
-        self._take_bets(first_box_stake)
+        self._take_bets(betting, first_box_stake)
         self._deal_opening()
         self.upcard = upcard(self.dealer, rules)
         # As far as the players know.
@@ -84,13 +95,16 @@ class Play:
 
     # Before any box plays
 
-    def _take_bets(self, first_box_stake: Decimal | None) -> None:
+    def _take_bets(self, betting: Betting, first_box_stake: Decimal | None) -> None:
         rng, rules = self._rng, self.rules
         occupied = min(rules.boxes, rng.choice([n for n in _BOXES_IN_PLAY if n <= max(7, rules.boxes)]))
-        numbers = sorted(rng.sample(range(1, rules.boxes + 1), occupied))
+        free = [number for number in range(1, rules.boxes + 1) if number not in betting.riding]
+        joining = len(free) if betting.is_full else max(0, occupied - len(betting.riding))
+        numbers = sorted([*betting.riding, *rng.sample(free, joining)])
         for number in [1, *numbers[1:]] if first_box_stake else numbers:
             bettors = min(rules.bettors_per_box, rng.choice((1, 1, 1, 1, 1, 2, 2, 3)))
-            stakes = {bettor: rng.choice(_STAKES) for bettor in range(1, bettors + 1)}
+            stakes = {bettor: rng.choice(betting.stakes) for bettor in range(1, bettors + 1)}
+            stakes[1] = betting.riding.get(number, stakes[1])
             if first_box_stake and number == 1:
                 stakes = {1: first_box_stake}
             box = self.boxes[number] = Box(number, stakes, [Hand(stakes=dict(stakes))])

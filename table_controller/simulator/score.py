@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from table_controller.journal.entry import Entry, Json, Kind
 from table_controller.simulator.account import account
+from table_controller.simulator.chips.slips import CHIP_CODES
 from table_controller.simulator.motion import Performance
 from table_controller.simulator.script import DEALER, Due, ScriptedRound
 
@@ -64,7 +65,7 @@ class Trial:
 
     def score(self) -> Score:
         script = self.show.script
-        errors, results = self._errors(), self._results()
+        errors, results = self._errors(), self.results()
         planted = Counter(script.mistakes)
         missed, false = planted - errors, errors - planted
         questions = [entry.data for entry in self._of(Kind.QUESTION)]
@@ -79,7 +80,7 @@ class Trial:
             rounds=1,
             cards=len(self.show.dealt),
             cards_misplaced=self._misplaced(results[-1] if results else None),
-            wrong_payouts=int(any(rows_of(result) != script.due for result in released)),
+            wrong_payouts=int(any(not _is_paid_rightly(rows_of(result), script) for result in released)),
             mistakes_planted=planted.total(),
             mistakes_caught=planted.total() - missed.total(),
             false_errors=false.total(),
@@ -115,11 +116,12 @@ class Trial:
                 and entry.data["type"] == "flag"
                 and entry.data["severity"] == "error"
                 and entry.round not in ruled
+                and not (self.show.script.chips and entry.data["code"] in CHIP_CODES)
             ):
                 codes.append(entry.data["code"])
         return Counter(codes)
 
-    def _results(self) -> list[Json]:
+    def results(self) -> list[Json]:
         """What a supervisor rules is not the controller's conclusion."""
         results = (entry.data["result"] for entry in self._of(Kind.RESULT))
         return [result for result in results if not result["rulings"]]
@@ -137,6 +139,17 @@ class Trial:
             followed -= Counter((box, card) for box, _, card in lying.elements())
             return (Counter((box, card) for box, _, card in lost.elements()) - followed).total()
         return lost.total()
+
+
+def _is_paid_rightly(rows: frozenset[Due], script: ScriptedRound) -> bool:
+    """A stake that the table has to count may be left out, or paid as odds. Every hand must be there."""
+    if script.stakes_keyed or not script.chips or script.due is None:
+        return rows == script.due
+    as_odds = {due._replace(stake=None, net=None) for due in script.due}
+    hands = {due[:4] for due in script.due if due.bettor == 1 and due.hand}
+    return hands <= {row[:4] for row in rows} and all(
+        row in script.due or row in as_odds or row.box == script.box_in_doubt for row in rows
+    )
 
 
 def _true_places(script: ScriptedRound) -> Counter[tuple[int, int, str]]:

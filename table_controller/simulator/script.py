@@ -93,6 +93,28 @@ class Due(NamedTuple):
     net: Decimal | None
 
 
+class Slip(NamedTuple):
+    """Something done wrongly with one stake's chips. `amount` is what it is out by, if that is a choice."""
+
+    kind: str
+    due: Due
+    amount: Decimal
+
+    def is_about(self, box: int, bettor: int, bet: str) -> bool:
+        return (self.due.box, self.due.bettor, self.due.bet) == (box, bettor, bet)
+
+
+class ChipScript(NamedTuple):
+    """For a round with true chips. `owed` is what the dealer means to pay, whatever else goes wrong.
+
+    On the boxes in `riding`, the first stake stays where it is for the next round.
+    """
+
+    owed: frozenset[Due]
+    riding: frozenset[int]
+    slip: Slip | None
+
+
 @dataclass(frozen=True, slots=True)
 class ScriptedRound:
     """A round, led by whatever precedes it, such as a shuffle.
@@ -109,6 +131,20 @@ class ScriptedRound:
     stakes_keyed: bool
     mistake: str | None = None
     second_mistake: str | None = None
+    chips: ChipScript | None = None
+
+    @property
+    def owed(self) -> frozenset[Due]:
+        return self.chips.owed if self.chips else frozenset()
+
+    @property
+    def slip(self) -> Slip | None:
+        return self.chips and self.chips.slip
+
+    @property
+    def box_in_doubt(self) -> int | None:
+        """Where a slip has left a stake other than the script's, so that no payout there is the right one."""
+        return self.slip.due.box if self.slip and self.slip.kind in ("stake_short", "stake_missing") else None
 
     @property
     def mistakes(self) -> list[str]:

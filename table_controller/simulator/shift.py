@@ -99,16 +99,8 @@ class Shift:
             face = min((face for face in DECK if face not in unshown), key=pack.count)
             stacked, pack = [face] * (pack.count(face) + 1), [card for card in pack if card != face]
         stake = _counters_stake(pack) if self._has_counter else None
-        keyed = rng.random() < 0.75 or bool(stake or (mistake and MISTAKES[mistake].needs_stakes))
         try:
-            play = Play(
-                self.rules,
-                chain(stacked, _drawn(pack, rng)),
-                rng,
-                stakes_keyed=keyed,
-                liberty=mistake,
-                first_box_stake=stake,
-            )
+            play = self._play(chain(stacked, _drawn(pack, rng)), mistake, stake)
             steps = MISTAKES[mistake].plant(play, rng) if mistake else play.steps
         except OutOfCards:
             return None
@@ -118,6 +110,13 @@ class Shift:
                 return None
             steps[copies[-1]] = replace(steps[copies[-1]], planted=True)
         return (play, steps) if steps else None
+
+    def _play(self, cards: Iterator[str], mistake: str | None, first_box_stake: Decimal | None) -> Play:
+        needs_stakes = first_box_stake or (mistake and MISTAKES[mistake].needs_stakes)
+        keyed = self._rng.random() < 0.75 or bool(needs_stakes)
+        return Play(
+            self.rules, cards, self._rng, stakes_keyed=keyed, liberty=mistake, first_box_stake=first_box_stake
+        )
 
     def _add_second(self, play: Play, steps: list[Step], first: str | None) -> tuple[str | None, list[Step]]:
         """The second mistake's code, if one is made, and the steps with it."""

@@ -37,7 +37,7 @@ class Wire:
         signals: list[Signal] = []
         if sent := self._shoe_bytes(step):
             signals.append(sent)
-        if keyed := self._keys(step, script.stakes_keyed):
+        if keyed := self._keys(step, script.stakes_keyed, are_counted=bool(script.chips)):
             signals.append(self.command(**keyed))
         if step.verb == "deal":
             self._cards_dealt += 1
@@ -67,8 +67,10 @@ class Wire:
                 return self._shoe.card(says or step.card)
         return b""
 
-    def _keys(self, step: Step, stakes_keyed: bool) -> dict[str, Any] | None:
-        without = step.without if stakes_keyed else ()
+    def _keys(self, step: Step, stakes_keyed: bool, *, are_counted: bool) -> dict[str, Any] | None:
+        """Where the table counts the stakes, the chips say who follows a double or a split, and with what."""
+        without = step.without if stakes_keyed or (are_counted and step.verb == "surrender") else ()
+        less = str(step.amount) if step.amount and stakes_keyed else None
         match step.verb:
             case "spread" | "fill" | "resume":
                 return {"do": "table", "mode": _MODES[step.verb]}
@@ -81,10 +83,9 @@ class Wire:
             case "side" | "insure" | "paid" if stakes_keyed:
                 whose = {"box": step.box, "bettor": step.bettor}
                 return {"do": step.verb, **whose, "bet": step.bet or None, "amount": str(step.amount)}
-            case "even_money" if stakes_keyed or step.bettor == 1:
+            case "even_money" if stakes_keyed or are_counted or step.bettor == 1:
                 return {"do": "even_money", "box": step.box, "bettor": step.bettor}
-            case "hit" | "stand" | "double" | "split" if without or step.amount or not self._camera:
-                less = step.amount and str(step.amount)
+            case "hit" | "stand" | "double" | "split" if without or less or not self._camera:
                 return {
                     "do": step.verb,
                     "box": step.box,

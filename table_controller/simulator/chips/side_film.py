@@ -6,7 +6,6 @@ What lies still is drawn and compressed once, where it has changed. What moves i
 import math
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import pairwise
 from random import Random
 from typing import cast
 
@@ -15,22 +14,20 @@ import numpy as np
 
 from table_controller.game.sheet.rules import HouseRules
 from table_controller.simulator import artwork
-from table_controller.simulator.artwork import Colour, Pixels
+from table_controller.simulator.artwork import Pixels
 from table_controller.simulator.chips.side_optics import Lamps, SideOptics, draw_stack, patch_of
-from table_controller.simulator.chips.side_room import draw_room, limbs
-from table_controller.simulator.film import compress, skin_of, sleeve_of
+from table_controller.simulator.chips.side_room import Bounds, draw_room, paint_arm
+from table_controller.simulator.film import compress
 from table_controller.simulator.motion import Arm, Performance, Piece, Pose
 from table_controller.simulator.noise import Noise
-from table_controller.simulator.optics import SHIFT, Optics, Patch
+from table_controller.simulator.optics import Optics, Patch
 
-_Bounds = tuple[int, int, int, int]
 _EXPOSURE_S = 1 / 100
 _NOISE_LEVELS = 2.5
 _NOISE_OFFSET = 8
 # A JPEG's blocks, with their colour.
 _BLOCK_PX = 16
 _CARD_PX_PER_MM = 2
-_NEAREST_MM = 90
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +63,7 @@ class SideFilm:
         self._noise = np.resize(strip.round().clip(0, 255).astype(np.uint8), self._bare.size + 2**18)
         self._lying: dict[Piece, _Drawn] = {}
         self._carried: dict[Piece, _Drawn] = {}
-        self._painted: list[_Bounds] = []
+        self._painted: list[Bounds] = []
         self._show: Performance | None = None
         self._light: Pixels | None = None
 
@@ -151,7 +148,7 @@ class SideFilm:
         size = (seen.max(0) - origin + 2).astype(int).tolist()
         return patch_of(cast(Pixels, cv2.warpPerspective(sprite, warp, size)), *origin.astype(int).tolist())
 
-    def _redraw(self, bounds: _Bounds) -> None:
+    def _redraw(self, bounds: Bounds) -> None:
         rows, columns = here = _blocks(bounds)
         if (part := self._bare[here].copy()).size and self._light is not None:
             for each in sorted(self._lying.values(), key=lambda each: each.layer):
@@ -163,56 +160,34 @@ class SideFilm:
         """It is drawn once, and then only shifted, scaled and smeared."""
         if not self.optics.sees(*pose[:2], margin_px=120):
             return
-        if not (drawn := self._carried.get(piece) or self._draw(piece, pose, piece.look, now_s)):
+        if not (drawn := self._carried.get(piece) or self._draw_to_carry(piece, pose, now_s)):
             return
         self._carried[piece] = drawn
         poses = drawn.pose, pose, piece.path.at(now_s + _EXPOSURE_S)[0]
         (was, now, later), depths_mm = self.optics.project([(*each[:2], 0) for each in poses])
         scale, smear = depths_mm[0] / depths_mm[1], (1 + np.minimum(np.abs(later - now), 25)).astype(int)
+        size = (np.multiply(drawn.patch.colours.shape[1::-1], scale) + 1).astype(int).tolist()
         colours, through = (
-            cast(Pixels, cv2.blur(cv2.resize(each, None, None, scale, scale), smear.tolist()))
+            cast(Pixels, cv2.blur(cv2.resize(each, size), smear.tolist()))
             for each in (cv2.convertScaleAbs(drawn.patch.colours, alpha=0.82), drawn.patch.through)
         )
         left, top = (now + ((drawn.patch.left, drawn.patch.top) - was) * scale).astype(int).tolist()
         (patch := Patch(left, top, colours, through)).paint(self._scene)
         self._painted.append(patch.bounds)
 
+    def _draw_to_carry(self, piece: Piece, pose: Pose, now_s: float) -> _Drawn | None:
+        """As it looks where it rests, if that is in view, since a stack is then drawn only once."""
+        look = piece.look if piece.face_up_s < math.inf else "back"
+        rests = (self._draw(piece, rest, look, now_s) for _, _, rest in piece.rests()[:1])
+        return next(rests, None) or self._draw(piece, pose, look, now_s)
+
     def _paint_arm(self, arm: Arm, tip: Pose) -> None:
         start = len(self._painted)
         if self.optics.sees(*tip[:2], margin_px=150):
             self._paint_shadow(tip.towards(arm.shoulder, 55 / math.dist(tip[:2], arm.shoulder[:2])))
-        skin, sleeve = skin_of(arm.seat, self._room), sleeve_of(arm.seat, self._room)
-        parts = []
-        for is_sleeve, joints in limbs(arm, tip):
-            for ends in pairwise(joints):
-                depths_mm = self.optics.project(np.array(ends)[:, :3])[1]
-                parts.append((depths_mm.mean(), np.array(ends), depths_mm, sleeve if is_sleeve else skin))
-        for _, ends_mm, depths_mm, colour in sorted(parts, key=lambda part: -part[0]):
-            self._paint_limb(ends_mm, depths_mm, colour)
+        self._painted += paint_arm(self._scene, self.optics, arm, tip, self._room)
         if arm.seat and len(self._painted) > start:
-            self._uncover(self.optics.distance_mm(*tip[:2]) - 22)
-
-    def _paint_limb(self, ends_mm: np.ndarray, depths_mm: np.ndarray, colour: Colour) -> None:
-        """A cone between two balls, each (x, y, height, radius), cut off where it passes the lens."""
-        if depths_mm.max() <= _NEAREST_MM:
-            return
-        if depths_mm.min() < _NEAREST_MM:
-            share = (_NEAREST_MM - depths_mm[0]) / (depths_mm[1] - depths_mm[0])
-            ends_mm[depths_mm.argmin()] = ends_mm[0] + (ends_mm[1] - ends_mm[0]) * share
-        centres, depths_mm = self.optics.project(ends_mm[:, :3])
-        radii = ends_mm[:, 3] * self.optics.focal_px / depths_mm
-        left, top = (centres - radii[:, None]).min(0).astype(int).tolist()
-        right, bottom = (centres + radii[:, None]).max(0).astype(int).tolist()
-        if right < 0 or bottom < 0 or left > self.optics.width_px or top > self.optics.height_px:
-            return
-        # Lit from above: a dark limb, with a brighter one along its top.
-        for light, size, rise in ((0.5, 1, 0), (0.72, 0.7, 0.26)):
-            rims = centres[:, None] + radii[:, None, None] * (size * _ROUND - (0, rise))
-            outline = cv2.convexHull((rims.reshape(-1, 2) * 2**SHIFT).astype(np.int32))
-            cv2.fillConvexPoly(
-                self._scene, outline, [part * light for part in colour[::-1]], cv2.LINE_8, SHIFT
-            )
-        self._painted.append((left - 2, top - 2, right + 2, bottom + 2))
+            self._uncover(self.optics.distance_mm(*tip[:2]) - 22, self._painted[start:])
 
     def _paint_shadow(self, palm: Pose) -> None:
         (column, row), depth_mm = self.optics.project((*palm[:2], 0))
@@ -222,22 +197,23 @@ class SideFilm:
         patch.paint(self._scene)
         self._painted.append(patch.bounds)
 
-    def _uncover(self, within_mm: float) -> None:
+    def _uncover(self, within_mm: float, painted: list[Bounds]) -> None:
         """A player reaches in from behind, so the stacks nearer than the fingertips stay in sight."""
         for each in self._lying.values():
             is_stack, nearness_mm = each.layer
             left, top, right, bottom = each.patch.bounds
+            if not any(left < arm[2] and arm[0] < right for arm in painted):
+                continue
             here = np.s_[max(top, 0) : max(bottom, 0), max(left, 0) : max(right, 0)]
             if is_stack and -nearness_mm < within_mm and (under := self._scene[here]).size:
                 solid = each.patch.through[max(-top, 0) :, max(-left, 0) :, 0] < 90
                 cv2.copyTo(self._still[here], solid[: len(under), : under.shape[1]].astype(np.uint8), under)
 
 
-_ROUND = np.array([(math.cos(turn), math.sin(turn)) for turn in np.linspace(0, math.tau, 14)])
 _SHADE = (255 - 70 * np.outer(np.hanning(12), np.hanning(12)))[..., None].repeat(3, 2).astype(np.uint8)
 
 
-def _blocks(bounds: _Bounds) -> tuple[slice, slice]:
+def _blocks(bounds: Bounds) -> tuple[slice, slice]:
     left, top = (max(0, side // _BLOCK_PX * _BLOCK_PX) for side in bounds[:2])
     right, bottom = (max(0, -(-side // _BLOCK_PX) * _BLOCK_PX) for side in bounds[2:])
     return slice(top, bottom), slice(left, right)

@@ -70,9 +70,9 @@ class SideOptics:
         return seen[..., :2] / np.maximum(seen[..., 2:], 1), seen[..., 2]
 
     def sees(self, x_mm: float, y_mm: float, margin_px: float = 0) -> bool:
-        (column, row), depth_mm = self.project((x_mm, y_mm, 0))
-        is_inside = -margin_px < column < self.width_px + margin_px
-        return bool(is_inside and depth_mm > 200 and row < self.height_px + margin_px)
+        column, row, depth_mm = (x * x_mm + y * y_mm + one for x, y, _, one in self.matrix.tolist())
+        is_inside = depth_mm > 200 and -margin_px < column / depth_mm < self.width_px + margin_px
+        return bool(is_inside and row / depth_mm < self.height_px + margin_px)
 
     def distance_mm(self, x_mm: float, y_mm: float) -> float:
         return math.dist((x_mm, y_mm), self.place_mm[:2])
@@ -104,6 +104,7 @@ class Lamps:
     blur_px: float = 0.7
 
 
+@lru_cache(64)
 def draw_stack(optics: SideOptics, lamps: Lamps, stack: Stack, x_mm: float, y_mm: float) -> Patch:
     """Casts rays at each chip's cylinder, from the bottom up, since the camera is above them all."""
     left, top, right, bottom = optics.box_of(stack, x_mm, y_mm)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from itertools import pairwise
 from typing import cast
 
 import cv2
@@ -11,14 +12,30 @@ from table_controller.game.sheet.rules import HouseRules
 from table_controller.simulator.artwork import Colour, Pixels
 from table_controller.simulator.chips.side_optics import SideOptics
 from table_controller.simulator.cloth import draw_table
+from table_controller.simulator.film import skin_of, sleeve_of
 from table_controller.simulator.motion import Arm, Pose
-from table_controller.simulator.noise import Warp
+from table_controller.simulator.noise import Noise, Warp
 from table_controller.simulator.optics import SHIFT, Optics
 
-# A ball at a joint: x, y, height and radius, in millimetres.
-Joint = tuple[float, float, float, float]
+Bounds = tuple[int, int, int, int]
 _CENTRE = complex(900, 60)
 _RAIL_MM, _RAIL_WIDTH_MM, _RAIL_HEIGHT_MM = 915, 70, 32
+_NEAREST_MM = 90
+# Each joint is how far it is back from the fingertips, aside, above the felt, and its radius. The fingers
+# come down round what they hold. The last two bones are the sleeve, which is as long as the reach.
+_LIMBS = (
+    *(
+        ((abs(aside) / 2 - 14, aside, 12, 8), (8, aside, 52, 9.5), (52, aside, 72, 11))
+        for aside in (-27, -9, 9, 27)
+    ),
+    ((26, -14, 12, 9), (60, -30, 36, 11), (105, -18, 62, 16)),
+    ((66, 0, 62, 33), (150, 0, 84, 28)),
+    ((165, 0, 88, 35), (0, 0, 150, 46), (0, 0, 400, 55)),
+)
+_BONES = np.array([bone for joints in _LIMBS for bone in pairwise(joints)], float)
+_ROUND = np.array([(math.cos(turn), math.sin(turn)) for turn in np.linspace(0, math.tau, 14)])
+# Lit from above: a dark limb, with a brighter one along its top.
+_RIMS = np.array([_ROUND, 0.7 * _ROUND - (0, 0.26)])
 
 
 def draw_room(
@@ -60,24 +77,35 @@ def _band(optics: SideOptics, *edges: tuple[float, float]) -> np.ndarray:
     return np.array(np.concatenate([arcs[0], arcs[1][::-1]]) * 2**SHIFT, np.int32)
 
 
-def limbs(arm: Arm, tip: Pose) -> list[tuple[bool, list[Joint]]]:
-    """Fingers, hand and sleeve as chains of joints, each with whether it is the sleeve.
+def paint_arm(picture: Pixels, optics: SideOptics, arm: Arm, tip: Pose, room: Noise) -> list[Bounds]:
+    """Each bone is a cone between two balls. Returns where the hand and each part of the sleeve fell."""
+    fingertips = complex(*tip[:2])
+    back = complex(*arm.shoulder[:2]) - fingertips
+    bones = _BONES.copy()
+    bones[-2, 1, 0] = bones[-1, 0, 0] = 0.6 * max(abs(back), 300)
+    bones[-1, 1, 0] = max(abs(back), 300)
+    on_felt = fingertips + bones[..., :2] @ (1, 1j) * back / abs(back)
+    bones[..., 0], bones[..., 1] = on_felt.real, on_felt.imag
 
-    The fingers come down round what they hold, and the arm rises from there to the shoulder.
-    """
-    back = complex(*arm.shoulder[:2]) - complex(*tip[:2])
-    length_mm = max(abs(back), 300)
+    # A bone that passes the lens is cut off there.
+    depths_mm = optics.project(bones[..., :3])[1]
+    is_ahead = depths_mm.max(1) > _NEAREST_MM
+    cut = np.maximum(_NEAREST_MM - depths_mm, 0) / np.maximum(depths_mm[:, ::-1] - depths_mm, 1)
+    bones += (bones[:, ::-1] - bones) * cut[..., None]
+    centres, depths_mm = optics.project(bones[..., :3])
+    radii = (bones[..., 3] * optics.focal_px / np.maximum(depths_mm, _NEAREST_MM))[..., None]
+    lows, highs = (centres - radii).min(1) - 2, (centres + radii).max(1) + 2
+    is_seen = is_ahead & (highs > 0).all(1) & (lows < picture.shape[1::-1]).all(1)
 
-    def joint(back_mm: float, aside_mm: float, height_mm: float, radius_mm: float) -> Joint:
-        at = complex(*tip[:2]) + complex(back_mm, aside_mm) * back / abs(back)
-        return at.real, at.imag, height_mm, radius_mm
-
-    fingers = [
-        [joint(-14 + abs(aside) / 2, aside, 12, 8), joint(8, aside, 52, 9.5), joint(52, aside, 72, 11)]
-        for aside in (-27, -9, 9, 27)
+    rims = centres[:, None, :, None] + radii[:, None, :, None] * _RIMS[:, None]
+    outlines = (rims.clip(-1e6, 1e6) * 2**SHIFT).astype(np.int32).reshape(len(bones), len(_RIMS), -1, 2)
+    skin, sleeve = skin_of(arm.seat, room)[::-1], sleeve_of(arm.seat, room)[::-1]
+    for bone in np.argsort(-depths_mm.sum(1)).tolist():
+        for light, outline in zip((0.5, 0.72), outlines[bone], strict=True) if is_seen[bone] else ():
+            colour = [part * light for part in (skin if bone < len(bones) - 2 else sleeve)]
+            cv2.fillConvexPoly(picture, cv2.convexHull(outline), colour, cv2.LINE_8, SHIFT)
+    return [
+        (*lows[part][seen].min(0).astype(int).tolist(), *highs[part][seen].max(0).astype(int).tolist())
+        for part in (np.s_[:-2], np.s_[-2:-1], np.s_[-1:])
+        if (seen := is_seen[part]).any()
     ]
-    thumb = [joint(26, -14, 12, 9), joint(60, -30, 36, 11), joint(105, -18, 62, 16)]
-    wrist, elbow = joint(150, 0, 84, 28), joint(length_mm * 0.6, 0, 150, 46)
-    hand = [joint(66, 0, 62, 33), wrist]
-    sleeve = [joint(165, 0, 88, 35), elbow, joint(length_mm, 0, 400, 55)]
-    return [*((False, part) for part in (*fingers, thumb, hand)), (True, sleeve)]

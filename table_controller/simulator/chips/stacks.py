@@ -44,6 +44,10 @@ class Stack:
     def top_mm(self) -> float:
         return self.base_mm + sum(chip.design.thickness_mm for chip in self.chips)
 
+    def with_top(self, other: "Stack") -> "Stack":
+        """As tall as `other`, with its own chips left just as they lie."""
+        return Stack((*self.chips[: len(other.chips)], *other.chips[len(self.chips) :]), self.base_mm)
+
     def from_above(self) -> Image.Image:
         picture = Image.new("RGBA", (54 * PX_PER_MM, 54 * PX_PER_MM))
         for depth, chip in reversed(list(enumerate(self.chips[:-4:-1]))):

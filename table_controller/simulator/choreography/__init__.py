@@ -1,16 +1,17 @@
 """Acts a script out: when each card leaves the shoe, where it lands, and whose arm is in the way."""
 
-from collections.abc import Callable
 from random import Random
 
 from table_controller.simulator.choreography import between_rounds, boxes, dealing, hole_card, settling
+from table_controller.simulator.choreography.chip_play import Acts, perform_with_chips
 from table_controller.simulator.choreography.stage import Stage
+from table_controller.simulator.choreography.wagers import ChipHabits
 from table_controller.simulator.habits import Manner
 from table_controller.simulator.motion import Performance
-from table_controller.simulator.script import ScriptedRound, Step, Verb
+from table_controller.simulator.script import ScriptedRound
 from table_controller.vision.layout import Layout
 
-_ACTS: dict[Verb, Callable[[Stage, Step], None]] = {
+_ACTS: Acts = {
     "spread": between_rounds.spread,
     "shuffle": between_rounds.shuffle,
     "burn": between_rounds.burn,
@@ -44,8 +45,13 @@ def perform(
     start_s: float,
     rng: Random,
     manner: Manner = Manner(),  # noqa: B008
+    chips: ChipHabits | None = None,
 ) -> Performance:
+    """A script with true chips needs `chips`."""
     stage = Stage(script, layout, start_s, rng, manner)
-    for step in script.steps:
-        _ACTS[step.verb](stage, step)
+    if chips:
+        perform_with_chips(stage, _ACTS, chips)
+    else:
+        for step in script.steps:
+            _ACTS[step.verb](stage, step)
     return stage.finish()

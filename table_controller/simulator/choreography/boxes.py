@@ -61,6 +61,10 @@ def double(stage: Stage, step: Step) -> None:
 
 def split(stage: Stage, step: Step) -> None:
     double(stage, step)
+    part_pair(stage, step)
+
+
+def part_pair(stage: Stage, step: Step) -> None:
     hands, index = stage.hands[step.box], step.hand - 1
     hands.insert(index + 1, [hands[index].pop()])
     if stage.manner.slides_one_card and len(hands) == 2:

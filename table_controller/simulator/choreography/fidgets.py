@@ -29,7 +29,7 @@ def false_start(stage: Stage) -> None:
         return
     box, position = _any_hand(stage)
     stage.settle(stage.rng.uniform(0.8, 1.4))
-    if stage.does(0.5) or box not in stage.stakes:
+    if stage.does(0.5) or not stage.stakes.get(box):
         _lift(stage, box, stage.hands[box][position])
     else:
         chips, arm = stage.stakes[box], stage.free_arm(box)

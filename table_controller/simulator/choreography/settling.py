@@ -1,5 +1,7 @@
 """Paying and sweeping."""
 
+from collections.abc import Callable
+
 from table_controller.simulator.choreography.stage import CHIP_FLOAT, DISCARD_TRAY, Stage
 from table_controller.simulator.hands import Hand
 from table_controller.simulator.motion import Piece, Pose
@@ -22,7 +24,8 @@ def report_paid(stage: Stage, step: Step) -> None:
     stage.cue(step)
 
 
-def clear(stage: Stage, step: Step) -> None:
+def clear(stage: Stage, step: Step, pay: Callable[[int], None] | None = None) -> None:
+    """`pay` settles a box that has true chips."""
     stage.settle(stage.rng.uniform(1.0, 1.6))
     stage.row.extend(card for _, card in (*stage.holes, *filter(None, [stage.unturned])))
     boxes, won = sorted((stage.hands.keys() | stage.stakes.keys()) - {DEALER}), _winners(stage.show.script)
@@ -30,7 +33,7 @@ def clear(stage: Stage, step: Step) -> None:
     stage.note(stage.now_s, "begins to pay and sweep")
     for box in reversed(boxes):
         if box in stage.stakes:
-            _pay(stage, box, box in won)
+            pay(box) if pay else _pay(stage, box, box in won)
         if stage.manner.sweep == "box by box":
             _scoop(stage, [box])
     match stage.manner.sweep:

@@ -165,6 +165,11 @@ class Stage:
         earliest_s = self.show.cues[-1].at_s + 0.01 if self.show.cues else 0
         self.show.cues.append(Cue(max(self.now_s + lag_s, earliest_s), step))
 
+    def slipped(self, at_s: float) -> None:
+        if slip := self.show.script.slip:
+            self.show.slipped_s = at_s
+            self.note(at_s, f"THE SLIP: {slip.kind} on {slip.due.box}/{slip.due.bettor} {slip.due.bet}")
+
     def note(self, at_s: float, text: str) -> None:
         self.show.notes.append((at_s, text))
 
