@@ -30,6 +30,11 @@ def test_lost_cards_that_are_noticed_late_or_never_break_no_guarantee(archive, s
     assert run(seed, archive, ("mkd", "european")).violations == []
 
 
+@pytest.mark.parametrize("seed", [20002, 20155])
+def test_a_restart_that_puts_the_record_ahead_of_the_felt_shows_no_hole_card(archive, seed):
+    assert run(seed, archive).violations == []
+
+
 def test_a_seed_replays_its_run():
     stories = []
     for _ in range(2):

@@ -53,6 +53,7 @@ class Report:
     trials: list[Trial]
     violations: list[str] = field(default_factory=list)
     held: int = 0
+    holes_displaced: int = 0
 
     def story(self) -> str:
         lines = [
@@ -96,6 +97,7 @@ def run(seed: int, archive: Archive, presets: Sequence[str] = PRESETS) -> Report
     if rig.bugs:
         report.violations.append("bug: the loop caught an exception")
     _judge_payouts(report, dealer)
+    report.holes_displaced = dealer.holes_displaced
     return report
 
 

@@ -32,6 +32,10 @@ class Dealer:
         self._blind_wire = Wire(camera=False, id_prefix="b")
         self._by_round: dict[int, Trial] = {}
         self._lost_at: set[tuple[Trial, int | None]] = set()
+        # With no camera, nothing shows that such a loss has moved the hole card's place in the deal.
+        self._lost_unseen: set[Trial] = set()
+        self._numbers_its_messages = shoe_format == "angel-eye"
+        self.holes_displaced = 0
         self._filed = 0
         self._held_back: Command | None = None
         # Waiting for the console puts the rest of the performance back.
@@ -93,7 +97,10 @@ class Dealer:
         # The console says when the camera is not following, and then the dealer keys everything.
         is_blind = loop is None or loop.controller.fusion.mode in ("shoe_only", "neither")
         if step.verb == "burn" or step.down:
-            self.secrets[step.card] = "hole" if step.down else "burn"
+            if step.down and is_blind and trial in self._lost_unseen:
+                self.holes_displaced += 1
+            else:
+                self.secrets[step.card] = "hole" if step.down else "burn"
         elif step.verb in ("deal", "reveal"):
             face = step.card or next(each.card for each in script.steps if each.down)
             self.first_shown_s.setdefault(face, self._rig.now_s)
@@ -102,6 +109,8 @@ class Dealer:
                 self._release()
                 if not self._rig.draw(signal) and step.verb != "cut":
                     self._lost_at.add((trial, step.box))
+                    if "line_loss" in self._rig.active and not self._numbers_its_messages:
+                        self._lost_unseen.add(trial)
         for signal in blind if is_blind or not self._rig.setup.layout else watched:
             if isinstance(signal, Command) and signal.do != "face":
                 self._send(signal)

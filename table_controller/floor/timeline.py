@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from table_controller.floor import words
@@ -52,9 +52,19 @@ def timeline(
     setting = [line for line in notation if isinstance(read_event(line), events.SetRules | events.Limits)]
     played = replay([*setting, *lines], _rules(table_rules), number)[len(setting) :]
     builder = _Builder(iter(withhold(played) if sealed else played), sealed)
-    for _, together in groupby(entries, key=lambda entry: entry.monotonic_s):
+    for _, together in groupby(_opened(entries), key=lambda entry: entry.monotonic_s):
         builder.take(list(together))
     return builder.finish()
+
+
+def _opened(entries: Sequence[Entry]) -> list[Entry]:
+    """In a hole-card game the table seals the shoe's messages, and a later entry gives them in the clear."""
+    openings = [each for each in entries if each.kind == Kind.SHOE and each.data.get("event") == "opened"]
+    clear: dict[int, Json] = {}
+    for opening in openings:
+        with contextlib.suppress(*_ODD):
+            clear |= dict(opening.data["messages"])
+    return [replace(each, data=clear.get(each.seq, each.data)) for each in entries if each not in openings]
 
 
 def _rules(settings: Json | None) -> HouseRules:
@@ -71,6 +81,7 @@ class _Builder:
         self._drawn: list[Entry] = []  # cards out of the shoe that no step has claimed
         self._rested: list[Entry] = []  # the same, on the felt
         self._others: list[Entry] = []  # all else that was said since the last step
+        self._hole: tuple[Json, Step] | None = None  # what the shoe said of it, and the step that dealt it
         self._by_key: dict[str, Step] = {}
         self._by_track: dict[int, Step] = {}
         self._landings: dict[int, tuple[Json, Said]] = {}
@@ -151,6 +162,7 @@ class _Builder:
         match event:
             case events.Deal(down=True):
                 drawn = _claim(self._drawn, "card", None)
+                self._hole = drawn and (drawn.data, step)
             case events.Deal(card):
                 step.face = None if card == UNREAD else card
                 drawn, rested = (
@@ -164,10 +176,17 @@ class _Builder:
             case events.Face(number, card) if played.felt and played.felt.hole:
                 if number == played.felt.hole.card_number:
                     step.text = words.hole_words(card)
+                    self._name_hole(card)
         for source in (drawn, rested):
             if source:
                 self._attach(source, step, claimed=True)
         self._add(step)
+
+    def _name_hole(self, shown: str) -> None:
+        """The shoe's reading of the hole card is withheld no longer, once that face has been turned."""
+        if self._hole and self._hole[0]["card"] == shown:
+            said, step = self._hole
+            step.shoe[0].text = words.shoe_words(said, face_shown=True)
 
     def _new_card_in(self, revision: events.Revise, step: Step) -> events.Deal | None:
         """A new card is often what changes the table's mind, and it then comes as part of the revision."""

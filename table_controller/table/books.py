@@ -1,6 +1,7 @@
 """The referee and the journal, kept in step: whatever one accepts, the other records."""
 
 import contextlib
+from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -23,6 +24,7 @@ from table_controller.table.seal import Seal
 
 PAST_ROUNDS = 8
 _HOLE_CARD = "hole_card"
+_MOST_SEALED_MESSAGES = 500  # Past this the oldest stay sealed.
 _CHECKPOINTED = ("shoe", "past", "last_stakes", "configured", "fusion_memory")
 
 
@@ -136,19 +138,24 @@ class Books:
         self.track_of: Callable[[Flag], int | None] = lambda _: None
         self.stamp: Json = {}  # What every result says of the table as it was then.
         self._results: dict[int, RoundResult] = {}
+        self._seq = 0  # of the last entry noted
         self._seal = Seal(journal.path.parent)
         self._hiding = Hiding()
+        self._sealed_messages: deque[tuple[int, Json]] = deque(maxlen=_MOST_SEALED_MESSAGES)
+        self._last_card_seq = 0  # of the round that has a hole card: later messages may be the next round's
 
     def note(self, kind: Kind, data: Json, round_number: int | None = None) -> None:
         about = self.standing.referee.round if round_number is None else round_number
-        self.journal.append(kind, data, self.now, self.standing.shoe, about)
+        self._seq = self.journal.append(kind, data, self.now, self.standing.shoe, about).seq
         self.since_checkpoint += 1
 
     def note_shoe(self, said: Json) -> None:
         """When the shoe speaks, nobody knows yet whether that card will go face down."""
         if said["card"] and self.standing.referee.rules.hole_card != "none":
-            said = {"event": said["event"], "card": None, "sealed": self._seal.close(said)}
-        self.note(Kind.SHOE, said)
+            self.note(Kind.SHOE, {"event": said["event"], "card": None, "sealed": self._seal.close(said)})
+            self._sealed_messages.append((self._seq, said))
+        else:
+            self.note(Kind.SHOE, said)
 
     def record(self, event: Event, **extra: Any) -> Change:
         """Referee an event, and stage it with all that follows from it. Raises Refused, staging nothing.
@@ -173,8 +180,10 @@ class Books:
             self._keep_sealed(round_.number, referee.kept(round_.number).cards_dealt, event.card)
         else:
             change = self._record(event, extra)
-        if self.standing.sealed_hole:
-            self._give_up_faces(self.standing.sealed_hole["round"], event)
+        if secret := self.standing.sealed_hole:
+            if isinstance(event, events.Deal | events.Revise) and secret["round"] == referee.round:
+                self._last_card_seq = self._seq
+            self._give_up_faces(secret["round"], event)
         return change
 
     def _revise(self, revision: events.Revise, round_number: int, extra: Json) -> Change:
@@ -215,9 +224,20 @@ class Books:
             return
         round_, faces = referee.kept(number), self._sealed_faces(number)
         is_over = number != referee.round and referee.reopenable is not round_
-        self._unseal(number, faces, self._hiding.given_up(faces, event, round_, is_over))
+        given_up = self._hiding.given_up(faces, event, round_, is_over)
+        self._unseal(number, faces, given_up)
+        if is_over or (len(given_up) == len(faces) > 0 and round_.play.is_over()):
+            self._open_messages(number)
         if is_over:
             self.standing.sealed_hole = None
+
+    def _open_messages(self, round_number: int) -> None:
+        """Once a round hides no card, its reviewers may read what the shoe said in it."""
+        opened = []
+        while self._sealed_messages and self._sealed_messages[0][0] <= self._last_card_seq:
+            opened.append(self._sealed_messages.popleft())
+        if opened:
+            self.note(Kind.SHOE, {"event": "opened", "card": None, "messages": opened}, round_number)
 
     def _unseal(self, round_number: int, faces: Faces, card_numbers: list[int]) -> None:
         """A card that has been named or dropped since, or that lies aside unseen, stays as it is."""

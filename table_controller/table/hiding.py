@@ -3,7 +3,8 @@
 The hole card is hidden until it is turned. With no camera it is known only by its place in the deal, so a
 message that is lost or comes twice would put it face up on a box. After any sign of that, each card that may
 really be the hole card is hidden too, and shows as unread. They are shown when the dealer keys the turn, or
-has typed two that are what the shoe read, which shows that the order is right.
+has typed two that are what the shoe read, which shows that the order is right. A card that the record gives
+to the dealer implies the turn, unless a gap has put the record out of step.
 """
 
 from table_controller.fusion.shoe import REPEAT_S
@@ -61,6 +62,8 @@ class Hiding:
         if is_typed and _agreeing(faces, round_) >= AGREEING_FACES:
             self._echoes, self._trusted = 0, len(round_.log)
             return [number for number in faces if number not in down]
+        if hole and not is_over and _turn_is_in_doubt(faces, round_):
+            return []
         if hole and (hole.turned or is_over):
             # A record with cards too many reaches the dealer's draw before the dealer does. What the shoe is
             # thought to have lost may only have been a message out of order.
@@ -71,6 +74,16 @@ class Hiding:
             is_sure = hole.turned and not may_be_ahead
             return [number for number in faces if is_sure or number == hole.card_number]
         return []
+
+
+def _turn_is_in_doubt(faces: Faces, round_: Round) -> bool:
+    """Only the order of play says that the dealer has drawn, and the record may be ahead of the felt."""
+    play = round_.play
+    if not play.placed or any(isinstance(event, events.Reveal) for event in round_.log):
+        return False
+    has_gap = any(isinstance(each, events.Sensed) and each.code == "possible_gap" for each in round_.log)
+    hides_others = sum(is_unread_in_play(play.felt, number) for number in faces) > 1
+    return has_gap and (hides_others or bool(play.holding_errors()))
 
 
 def _agreeing(faces: Faces, round_: Round) -> int:

@@ -44,6 +44,18 @@ def test_each_step_has_what_the_shoe_and_the_console_said(rig):
     assert steps[-1].felt["aside"] == [{"number": 5, "face": "4D"}] and steps[-1].flags
 
 
+def test_in_a_hole_card_game_the_shoe_names_its_cards_once_the_round_is_played(rig):
+    def said_by_the_shoe():
+        rig.run(1)
+        return [step.shoe[0].text for step in rig.dossier(1).steps if step.card_number]
+
+    table = rig.table(rules="las-vegas")
+    table.play("bet:1:100 TS 9H 5S 4D 3C stand:1")
+    assert said_by_the_shoe() == ["Read a card (sealed at the table)"] * 5
+    table.play("reveal 6D")
+    assert said_by_the_shoe() == [f"Read {card}" for card in ("10♠", "9♥", "5♠", "4♦", "3♣", "6♦")]
+
+
 def test_hidden_cards_stay_hidden_until_a_keyed_shuffle(rig):
     table = rig.table()
     # The house's burn, a card before any bet, and a burn in mid-round.

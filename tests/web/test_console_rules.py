@@ -76,6 +76,18 @@ def test_a_card_to_a_box_after_the_hole_card_was_turned_is_ruled_on(house):
     assert console.payouts() == ["Box 1 On €100 Pay €100"]
 
 
+def test_a_blackjack_that_the_peek_missed_is_ruled_on_with_what_to_give_back(house):
+    served, console, _ = house('hole_card = "peek"', has_display=False)
+    served.play("bet:1 6S KD 5C AH double:1 9H")
+    console.tap("Hole card turned")
+    console.shows(".error", "peek should have found")
+    console.tap("Supervisor rules")
+    console.prove("91")
+    console.expect(console.page.locator(".costs")).to_contain_text(re.compile("€200.*€100"))
+    console.tap("Suggested", "Confirm the ruling")
+    assert console.confirm() == ["Box 1 Doubled to €200 Take €100"]
+
+
 def test_a_hole_card_that_the_table_missed_is_added_unseen_and_read_when_turned(house):
     served, console, _ = house('hole_card = "no_peek"', has_display=False)
     served.play("bet:1 TS 9D 3C")

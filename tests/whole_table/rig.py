@@ -23,6 +23,10 @@ DECISIONS = ("stand", "double", "split", "surrender")
 _ids = itertools.count()
 
 
+def cost(flag):
+    return [[row["net"] for row in flag["cost"][side]] for side in ("as_dealt", "as_due")]
+
+
 class WholeTable:
     def __init__(self, folder, shoe="bee-star", layout=None, **settings):
         settings = {"rules": "mkd", "data": folder, **settings}

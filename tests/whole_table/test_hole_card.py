@@ -9,7 +9,7 @@ import pytest
 
 from table_controller.game.cards import show_card
 from table_controller.table import views
-from tests.whole_table.rig import SUPERVISOR
+from tests.whole_table.rig import SUPERVISOR, cost
 from tests.whole_table.sighted import LAYOUT, Sighted
 
 STAKES = "bet:1:100 bet:2:50"
@@ -124,6 +124,19 @@ def test_so_it_is_when_a_message_is_lost_or_comes_twice(house, caplog, dealt, pl
     assert_all_alike(house, caplog, f"{STAKES} {with_trouble(DEAL[dealt], trouble, place)} 2S", dealt=dealt)
 
 
+@pytest.mark.parametrize(
+    "played",
+    [
+        # Box 3 was never keyed, so its hit is taken for the dealer's draw.
+        "TS restart 8H 5D KD 3C 8C 6C HOLE stand:1 stand:2 2S",
+        # The restart lost the split's first card, so the key for the second hand is out of turn.
+        "TS 8H KD 3C 8C HOLE stand:1 split:2 restart double:2 TC 9H 2S 7D",
+    ],
+)
+def test_so_it_is_when_a_gap_puts_the_record_ahead_of_the_felt(house, caplog, played):
+    assert_all_alike(house, caplog, f"{STAKES} {played}")
+
+
 def deal_on_camera(felt, hole, dealt, how):
     """Up to the turn. Returns the track of the hole card's back."""
     back = None
@@ -202,8 +215,8 @@ def test_after_a_gap_in_the_deal_two_typed_faces_that_agree_show_the_rest(house,
     assert (table.paid(), table.errors) == ([["100.00", "-50.00"]], [])
 
 
-@pytest.mark.parametrize("turn", ["reveal 9C", "9C"])
-def test_the_turn_shows_them_too(house, turn):
+@pytest.mark.parametrize("turn", ["reveal 9C", "9C reveal"])
+def test_the_keyed_turn_shows_them_too(house, turn):
     table = house()
     table.play(f"{STAKES} TS")
     table.restart()
@@ -243,7 +256,7 @@ def test_trouble_between_rounds_hides_nothing(house):
 def test_a_blackjack_that_the_peek_missed_is_ruled_on_and_takes_the_opening_bet(house):
     table = house()
     table.play("bet:1:100 6S KD 5C AH double:1 9H reveal")
-    assert table.errors == ["peek_missed"]
+    assert (table.errors, cost(table.flags[-1])) == (["peek_missed"], [["-200.00"], ["-100.00"]])
     assert table.rule("let_stand", person=SUPERVISOR).ok
     table.play("confirm")
     assert table.paid() == [["-100.00"]]
@@ -252,7 +265,7 @@ def test_a_blackjack_that_the_peek_missed_is_ruled_on_and_takes_the_opening_bet(
 def test_a_blackjack_that_was_swept_on_the_peeks_word_is_caught(house):
     table = house()
     table.play("bet:1:100 AS KD KC AH clear confirm bet:1:5")
-    assert table.errors == ["peek_missed"]
+    assert (table.errors, cost(table.flags[-1])) == (["peek_missed"], [["150.00"], ["0.00"]])
 
 
 def test_a_forgotten_split_that_turned_the_hole_card_is_mended_and_reported(house):

@@ -3,13 +3,9 @@
 import pytest
 
 from table_controller.access.staff import Person, Role
-from tests.whole_table.rig import DEALER, SUPERVISOR
+from tests.whole_table.rig import DEALER, SUPERVISOR, cost
 
 LOSS = "bet:1:500 8S 9C 8S stand:1 TD"
-
-
-def cost(flag):
-    return [[row["net"] for row in flag["cost"][side]] for side in ("as_dealt", "as_due")]
 
 
 @pytest.mark.parametrize("is_confirmed", [True, False])
@@ -40,11 +36,27 @@ def test_the_dealers_word_alone_does_not_lift_the_hold_on_a_late_bet(table):
     assert (table.state["status"], table.errors) == ("held", ["late_bet", "late_change"])
 
 
-def test_a_late_decision_goes_silently_to_surveillance_with_its_money(table):
-    table.play("bet:1:100 6S 9D 5H TC 8D")
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [("TC 8D", ""), ("9C 8D", ""), ("9C", "8D"), ("9C double:1 8D", ""), ("9C double:1", "8D")],
+)
+def test_a_late_decision_goes_silently_to_surveillance_with_its_money(table, before, after):
+    """Until the double is keyed, the table may take the dealer's 8♦ for a hit. That is no money moved."""
+    table.play(f"bet:1:100 6S 9D 5H {before}")
     table.key("before", decision="double", box=1)
-    assert (table.errors, cost(table.flags[-1])) == (["silent late_change"], [["200.00"], ["100.00"]])
-    assert (table.console["round"]["flags"], table.state["held"]) == ([], [])
+    table.play(f"{after} confirm")
+    (flag,) = table.controller.referee.result().to_json()["flags"]
+    assert flag["message"] == "A double on box 1 was keyed after later cards were seen"
+    assert (table.errors[-1], cost(flag)) == ("silent late_change", [["200.00"], ["100.00"]])
+    assert (table.console["round"]["flags"], table.paid()) == ([], [["200.00"]])
+
+
+def test_a_late_double_that_is_refused_leaves_a_paid_round_as_it_was_paid(table):
+    table.play("bet:1:100 6S 9D 5H 9C 8D confirm")
+    table.key("before", decision="double", box=1)
+    assert cost(table.flags[-1]) == [["200.00"], ["-100.00"]]
+    assert table.rule("return_bet").ok
+    assert (table.state["status"], table.paid()) == ("settled", [["-100.00"]])
 
 
 @pytest.mark.parametrize(

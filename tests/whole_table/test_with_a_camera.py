@@ -49,10 +49,11 @@ def test_an_open_question_outlives_a_restart_and_its_answer_pays(table, felt, is
 
 def test_a_dismissed_error_does_not_hide_a_card_that_is_moved_later(table, felt):
     table.play("bet:1:100 bet:3:100")
-    tracks = felt.play(TWO_BOXES)
-    table.play("split:1")
+    felt.draw("JS")
+    felt.wait(0.5)
+    tracks = [felt.land("TS", 1), *felt.play(TWO_BOXES.removeprefix("TS:1"))]
     felt.wait(4)
-    assert table.errors == ["split_not_allowed"]
+    assert table.errors == ["card_mismatch"]
     assert table.rule("dismiss").ok
     felt.wait(1)
     felt.move(tracks[3], 3)
@@ -107,7 +108,7 @@ def test_a_hit_laid_at_62_degrees_is_paid_as_a_hit(table, felt, first_answer):
     felt.wait(3)
     if first_answer == "yes":
         table.key("take_back", decision="double", box=1)
-        assert table.rule("accept").ok
+        assert table.rule("let_stand").ok
     confirm_if_asked(table)
     felt.sweep()
     assert (table.recall(1)["status"], table.paid()[-1]) == ("settled", ["100.00"])

@@ -1,7 +1,7 @@
 """Where a round stands after some events: the felt, the shoe, and what has been found wrong."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from table_controller.game.cards import Card
 from table_controller.game.events import Action, Deal, Gap, Paid
@@ -9,7 +9,7 @@ from table_controller.game.felt import Felt
 from table_controller.game.judging.findings import Finding, Findings, Key
 from table_controller.game.judging.table_state import TableState
 from table_controller.game.results import Payout
-from table_controller.game.script import Entry
+from table_controller.game.script import Entry, Script
 from table_controller.game.sheet import allowed, order_of_play
 from table_controller.game.sheet.settlement import settle
 
@@ -44,6 +44,11 @@ class RoundState:
             self.marks, self.gaps, self.is_in_doubt, self.placed.copy(), self.cards_out.copy(),
             self.last_opening_card, self.unjudged_sweep, self.unchecked_payments,
         )  # fmt: skip
+
+    def as_it_lies(self, script: Script) -> Script:
+        """This state's script, with each card that was dealt by turn fixed to the hand that it reached."""
+        placed = self.placed
+        return [replace(old, event=placed[old.number]) if old.number in placed else old for old in script]
 
     def holding_errors(self) -> list[Finding]:
         return [found for found in self.findings.open_errors() if not found.silent and self.is_raised(found)]

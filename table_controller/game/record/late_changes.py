@@ -14,6 +14,7 @@ from table_controller.game.events import DEALER, BetKind, Burn, Deal, Decision, 
 from table_controller.game.felt import Felt, Seat
 from table_controller.game.judging.state import RoundState
 from table_controller.game.money import format_amount
+from table_controller.game.record.corrections import is_same_decision
 from table_controller.game.record.mends import ARMS_A_BURN, Mended
 from table_controller.game.results import Payout
 from table_controller.game.script import Entry, Script, find_card
@@ -42,7 +43,9 @@ def judge(
     if isinstance(stake, events.Bet | events.Side) and _was_flagged_late(stake, before):
         message = f"A stake on box {stake.box} that was keyed as late is now said to have been down in time"
         return LateChange(message, Target(stake.box), needs_supervisor=True)
-    if before.felt.summary() == after.felt.summary() and not change.mend.why:
+    added = stake.decision if isinstance(stake, events.Insert) else None
+    replaces_a_key = isinstance(added, Decision) and late_key(added, before)
+    if before.felt.summary() == after.felt.summary() and not (change.mend.why or replaces_a_key):
         return None
     late = _late_stake(before, after) or _about_play(change, undone)
     if shown is not None and after.payouts() != shown:
@@ -55,6 +58,14 @@ def judge(
     if was and was.turned and hole and not hole.turned and hole.card_number == was.card_number:
         return LateChange("A card that was misplaced showed the hole card on the screens too soon", DEALER)
     return None
+
+
+def late_key(decision: Decision, play: RoundState) -> Entry | None:
+    """The same decision, if it was keyed too late and is in the record as an error."""
+    keys = (found.entry for found in play.findings.open_errors())
+    return next(
+        (k for k in keys if isinstance(k.event, Decision) and is_same_decision(k.event, decision)), None
+    )
 
 
 def _was_flagged_late(stake: events.Bet | events.Side, before: RoundState) -> bool:
@@ -170,7 +181,7 @@ def _is_in_time(change: Mended, undone: Entry | None, before: RoundState, after:
                 return mend.joined or not _MAY_HAVE_LOST_A_CARD.isdisjoint(before.gaps)
             return mend.joined or all(old.card_number != card_number for old in script)
         case events.Retract(card_number):
-            return all(old.card_number != card_number for old in script)
+            return mend.joined or all(old.card_number != card_number for old in script)
         case events.Drop(card_number, really):
             return moves_no_money or _is_borne_out(script, find_card(script, card_number), really)
         case events.Unburn():

@@ -14,10 +14,11 @@ from table_controller.game.errors import Refused
 from table_controller.game.events import Burn, Clear, Deal, Decision, Event, Insert, Mend, Target
 from table_controller.game.judging.state import RoundState
 from table_controller.game.record.corrections import corrected, is_same_decision, keys_ahead
+from table_controller.game.record.late_changes import late_key
 from table_controller.game.record.mends import mended
 from table_controller.game.record.referee import Referee
 from table_controller.game.record.round import Round
-from table_controller.game.script import Entry, Script, find_card
+from table_controller.game.script import Entry, Script, find_card, without
 from table_controller.game.sheet import order_of_play
 
 _RESTAKED = "The stakes were keyed after the round's first cards were seen, and are not the last round's"
@@ -46,7 +47,7 @@ def add_card(round_: Round, card: Card, to: Target, position: int | None) -> lis
 
     best: tuple[tuple[bool, int], events.Correction] | None = None
     for correction in tries:
-        _, play = _tried(round_, correction, number)
+        play = round_.referee_as_if(_script_with(round_, correction, number))
         hole = play.felt.hole
         if (
             (hole and hole.card_number == number)
@@ -78,29 +79,25 @@ def _card_numbers(play: RoundState, to: Target) -> list[int]:
 
 def add_decision(round_: Round, decision: Decision, card_number: int | None) -> list[Event]:
     """With `card_number` it came before that card, and otherwise wherever the hand could have made it."""
-    mends: list[Event] = []
-    trial = round_.copy()
-    # A key that came too late is in the record already, as an error.
-    for found in round_.play.findings.open_errors():
-        if isinstance(keyed := found.entry.event, Decision) and is_same_decision(keyed, decision):
-            mends.append(Mend(events.Retract(next_card(round_, found.entry), keyed), round_.number))
-            trial.record(mends[-1])
-            break
+    late = late_key(decision, round_.play)  # This one takes its place.
     has_card = any(entry.card_number == card_number for entry in round_.script)
     before_card = card_number if has_card or card_number is None else round_.cards_dealt + 1
-    places = [place for place in _places(trial) if before_card in (None, place[0])]
+    places = [place for place in _places(round_) if before_card in (None, place[0])]
 
     def misfit(insert: Insert) -> tuple[bool, bool, int]:
-        script, play = _tried(trial, insert)
-        place = next(i for i, entry in enumerate(script) if entry.number == len(trial.log) + 1)
-        then = trial.referee_as_if(script[:place])
+        script = without(_script_with(round_, insert), [late.number] if late else [])
+        place = next(i for i, entry in enumerate(script) if entry.number == len(round_.log) + 1)
+        then, play = round_.referee_as_if(script[:place]), round_.referee_as_if(script)
         hand = then.felt.hand_at(decision.box, decision.hand)
         errors = play.findings.open_errors()
         is_wrong = hand is None or any(script[place] in found.offenders for found in errors)
         return is_wrong, order_of_play.awaited(then.felt, then.table.rules)[1] is not hand, len(errors)
 
     insert = min((Insert(before, decision, back=back) for before, back in places), key=misfit)
-    return [*mends, Mend(insert, round_.number, joined=bool(mends))]
+    mends: list[Event] = [Mend(insert, round_.number)]
+    if late and any(entry.number == late.number for entry in _script_with(round_, insert)):
+        mends.append(Mend(events.Retract(next_card(round_, late), decision), round_.number, joined=True))
+    return mends
 
 
 def next_round(referee: Referee, round_: Round, card_number: int, stakes: Sequence[Event]) -> list[Event]:
@@ -226,9 +223,6 @@ def _places(round_: Round) -> Iterator[tuple[int, int]]:
             yield card_number, back
 
 
-def _tried(
-    round_: Round, correction: events.Correction, card_number: int | None = None
-) -> tuple[Script, RoundState]:
+def _script_with(round_: Round, correction: events.Correction, card_number: int | None = None) -> Script:
     mend = Mend(correction)
-    script = mended(round_.script, Entry(len(round_.log) + 1, mend, None, card_number), mend, round_.play)
-    return script, round_.referee_as_if(script)
+    return mended(round_.script, Entry(len(round_.log) + 1, mend, None, card_number), mend, round_.play)

@@ -32,8 +32,21 @@ class Mended:
     mend: Mend
     before: Script
     after: Script
+    had_shown_payouts: bool
     finding: Finding | None = None  # if it came late
     is_taken_back: bool = False
+
+    def disallowed(self, script: Script, play: RoundState) -> Script:
+        """`script` as a supervisor leaves it by refusing this correction. `play` is what it comes to now.
+
+        A hand whose double or surrender is refused has still stopped drawing, so the cards stay where they
+        lie. But a round that had been paid goes back to just what was paid.
+        """
+        added = getattr(self.mend.correction, "decision", None)
+        ends_a_hand = isinstance(added, events.Double | events.Surrender)
+        if self.had_shown_payouts or not (ends_a_hand and isinstance(self.mend.correction, events.Insert)):
+            return self.reverted(script)
+        return without(play.as_it_lies(script), [self.entry.number])
 
     def reverted(self, script: Script) -> Script:
         """`script` without this correction. Whatever has been recorded since stays."""

@@ -9,7 +9,18 @@ from decimal import Decimal
 from typing import TypeAlias
 
 from table_controller.game.cards import show_card
-from table_controller.game.events import Action, Deal, Decision, Paid, Ruling, Sensed, Split, Staking, Target
+from table_controller.game.events import (
+    Action,
+    Clear,
+    Deal,
+    Decision,
+    Paid,
+    Ruling,
+    Sensed,
+    Split,
+    Staking,
+    Target,
+)
 from table_controller.game.judging.findings import Finding
 from table_controller.game.judging.irregularities import ERRORS, IRREGULARITIES
 from table_controller.game.judging.reports import covers
@@ -19,6 +30,7 @@ from table_controller.game.record.rulings import is_followed
 from table_controller.game.results import Cost, Flag, Payout, Remedy
 from table_controller.game.script import Script
 from table_controller.game.sheet import allowed, order_of_play
+from table_controller.game.sheet.settlement import settle
 
 Trial: TypeAlias = Callable[[Ruling], RoundState]
 Payouts: TypeAlias = tuple[Payout, ...] | None
@@ -232,6 +244,8 @@ class Advice:
             due = tuple(payout for payout in self._play.payouts() or () if covers(event, payout))
             paid = Payout(event.box, event.bettor, event.hand, event.bet, None, Decimal(0), event.amount)
             return (replace(due[0], net=event.amount, exact=None) if len(due) == 1 else paid,), due
+        if self._found.code == "peek_missed":
+            return self._without_the_peek(), self._as_it_lies
         if self._found.code in ("card_mismatch", "hole_card_mismatch"):
             return open_now.get("face"), open_now.get("dismiss")
         as_dealt = open_now.get("let_stand", self._as_it_lies)
@@ -241,6 +255,17 @@ class Advice:
         is_played_split = isinstance(event, Split) and self._found.counted
         return as_dealt, None if is_played_split else next(
             (open_now[a] for a in right if a in open_now), None
+        )
+
+    def _without_the_peek(self) -> Payouts:
+        """What a dealer who missed the blackjack settles: all that is staked, or a hand with none."""
+        felt = self._play.felt.fork()
+        if self._as_it_lies is None:
+            return None
+        if isinstance(self._found.entry.event, Clear):
+            felt.dealer.take_card(1)
+        return settle(
+            felt, replace(self._play.table.rules, hole_card="no_peek", dealer_blackjack_takes="all")
         )
 
 

@@ -222,7 +222,8 @@ class Round:
             undone, script = self._undone()
         else:
             script = mended(self.script, entry, mend, before)
-        change = self.mends.made[entry.number] = Mended(entry, mend, [*self.script], [*script])
+        change = Mended(entry, mend, [*self.script], [*script], self.has_shown_payouts)
+        self.mends.made[entry.number] = change
         self.mends.made_in_play += self.cards_dealt > 0 and not mend.joined
         self.cards_dealt = entry.card_number or self.cards_dealt
         self.ended &= not isinstance(correction, events.Reopen)
@@ -320,7 +321,7 @@ class Round:
         change = self.mends.made[found.entry.number]
         if ruling.action == "return_bet" and not change.is_taken_back:
             change.is_taken_back = True
-            self._read_afresh(change.reverted(self.script))
+            self._read_afresh(change.disallowed(self.script, self.play))
         self.rulings.append(ruling)
         self._last_ruled = entry.number
 
@@ -398,7 +399,7 @@ class Round:
             return flag
         if found.code == "late_change":
             change = self.mends.made[found.entry.number]
-            without_it = self.script if change.is_taken_back else change.reverted(self.script)
+            without_it = self.script if change.is_taken_back else change.disallowed(self.script, self.play)
             due = self.referee_as_if(without_it).payouts()
             return late_change_flag(flag, self.play.payouts(), due)
 

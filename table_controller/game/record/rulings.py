@@ -45,9 +45,7 @@ def amended(script: Script, entry: Entry, ruling: Ruling, found: Finding | None,
     if ruling.action == "place":
         return _place(script, entry, ruling, found)
     # The other rulings change what counts, not where the cards fell: those dealt by turn stay where they are.
-    script = [
-        replace(old, event=play.placed[old.number]) if old.number in play.placed else old for old in script
-    ]
+    script = play.as_it_lies(script)
     match ruling.action:
         case "burn":
             return _burn(script, entry, ruling, found)
