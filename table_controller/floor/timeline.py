@@ -162,7 +162,7 @@ class _Builder:
         match event:
             case events.Deal(down=True):
                 drawn = _claim(self._drawn, "card", None)
-                self._hole = drawn and (drawn.data, step)
+                self._hole = (drawn.data, step) if drawn else None
             case events.Deal(card):
                 step.face = None if card == UNREAD else card
                 drawn, rested = (
