@@ -220,6 +220,10 @@ class AngelEyeDecoder(Decoder):
         self.understood += 1
         if data == self._last_frame and self._copies < _COPIES:
             self._copies += 1
+        elif data == self._last_frame and frame[3] != b"S":
+            # Likelier an echo on the line than eight lost messages and then the same card in the same place.
+            self._copies = 1
+            self._emit(PossibleGap("The shoe sent a message more than three times"))
         else:
             self._last_frame, self._copies = data, 1
             self._read(int(frame[2]), frame[3].decode(), frame[4])

@@ -141,6 +141,11 @@ def test_a_skipped_number_is_a_lost_card_only_if_the_positions_show_it():
     ]
 
 
+def test_a_message_that_comes_again_is_a_gap_but_no_card_new_or_lost():
+    echo = PossibleGap("The shoe sent a message more than three times")
+    assert decode("1D 81b1", "1D 81b1", "2D 91b3") == [Card("AS"), echo, Card("3S")]
+
+
 @pytest.mark.parametrize("heard", range(1, 6))
 def test_up_to_eight_lost_cards_are_counted_and_a_lost_alarm_is_none(heard):
     def lost_with(lose):
