@@ -45,6 +45,7 @@ _DECISIONS: dict[type, str] = {
     events.Surrender: "surrenders",
     events.Hit: "takes a card",
 }
+_REACHES = {"player": ", from the players' side", "dealer": ", from the dealer's side"}
 _BETS = {"main": "Bet", "pairs": "Bonus Pairs"}
 _DROPPED = {"twice": "came twice", "burn": "was a burn", "next_round": "belongs to the next round"}
 _COMMANDS = {"before": "Missed key", "not_burn": "Not a burn", "side": "Side bet", "reassign": "Move card"}
@@ -127,6 +128,9 @@ def event_words(event: Event) -> str | None:
         case events.Sensed(code) | events.Mark(code):
             gap = getattr(event, "gap", None)
             return f"{title(code)}: {gap.replace('_', ' ')}" if gap else title(code)
+        case events.ChipReport(code, box):
+            ending = ", put right" if event.put_right else ", withdrawn" if event.withdrawn else ""
+            return f"{title(code)} on box {box}{ending}"
         case events.Reassign(number, to):
             return f"Correction: card {number} went to {place_words(to) if to else 'nobody'}"
         case events.DealerChange(dealer):
@@ -154,6 +158,7 @@ def hole_words(face: str) -> str:
 
 def _bettors_words(event: events.Staking | events.Player) -> str:
     place = f"box {event.box}{f', bettor {event.bettor}' if event.bettor and event.bettor > 1 else ''}"
+    place += " (counted by camera)" if events.is_counted(event) else ""
     match event:
         case events.Player(name=name):
             return f"{'A known player sits' if name else 'The player leaves'} at {place}"
@@ -209,6 +214,7 @@ def camera_words(seen: Json, face_shown: bool) -> str | None:
         else ""
     )
     where = _zone_words(seen.get("zone")) + (", sideways" if seen.get("sideways") else "")
+    box, by = seen.get("box"), _REACHES.get(str(seen.get("by")), "")
     return {
         "card_rested": f"Saw {face} {where}{sure}",
         "card_read": f"Read it again as {face}{sure}",
@@ -217,7 +223,9 @@ def camera_words(seen: Json, face_shown: bool) -> str | None:
         "back_gone": "The face-down card was lifted",
         "card_gone": "A card left the felt",
         "felt_empty": "The felt is empty",
-        "chips_changed": f"Chips {'on' if seen.get('present') else 'gone from'} box {seen.get('box')}",
+        "chips_changed": f"Chips {'on' if seen.get('present') else 'gone from'} box {box}{by}",
+        "chips_added": f"Another stack on box {box}{by}",
+        "chips_touched": f"The chips on box {box} were moved{by}" if seen.get("is_changed") else None,
     }.get(str(seen.get("sighting")))
 
 

@@ -108,10 +108,11 @@ class Gone:
 
 @dataclass(slots=True, eq=False)
 class Stack:
-    """A second stack beside a box's bet."""
+    """A second stack beside a box's bet. A side camera may have counted it, and found it equal to the bet."""
 
     heard_s: float
     box: int
+    is_equal: bool = False
 
 
 Seen = Rest | Gone | Stack

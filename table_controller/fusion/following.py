@@ -178,9 +178,10 @@ class Follower:
 
     def withdraw_waiting_key(self) -> bool:
         keys = self._case.keys
-        if not keys or keys[-1] in self._scribe.used or (self._is_whole and self._shown.keys == len(keys)):
+        last = max((index for index, key in enumerate(keys) if not events.is_counted(key.event)), default=-1)
+        if last < 0 or keys[last] in self._scribe.used or (self._is_whole and self._shown.keys > last):
             return False
-        keys.pop()
+        del keys[last]
         self._search.begin_again()
         return True
 

@@ -13,13 +13,14 @@ from table_controller.fusion import fit, questions
 from table_controller.fusion.case import Case
 from table_controller.fusion.clerk import Clerk
 from table_controller.fusion.deck import DeckReadings
-from table_controller.fusion.evidence import Camera, Draw
+from table_controller.fusion.evidence import Camera, Draw, Stack
 from table_controller.fusion.following import Follower
 from table_controller.fusion.model.habits import Habits
 from table_controller.fusion.moves.dealing import is_first_pass
 from table_controller.fusion.questions import Question
 from table_controller.fusion.settings import FusionSettings
 from table_controller.fusion.shoe import Shoe
+from table_controller.fusion.stakes.desk import Desk
 from table_controller.game import events
 from table_controller.game.cards import UNREAD
 from table_controller.game.errors import Refused
@@ -28,7 +29,7 @@ from table_controller.game.record.referee import Referee
 from table_controller.game.results import Change, Flag
 from table_controller.vision.layout import Layout, default_layout
 from table_controller.vision.refining import refined
-from table_controller.vision.sightings import CameraHealth, CardRead, FeltEmpty, Sighting
+from table_controller.vision.sightings import OVERHEAD, CameraHealth, CardRead, FeltEmpty, Sighting, camera_of
 
 _IN_THE_AIR_S = 4.0
 _REFINING_ROUNDS = 5
@@ -49,6 +50,7 @@ class Fusion:
         self._case = Case(settings, self._shoe, self._camera, DeckReadings(settings.memory), habits, layout)
         self._is_camera_ok = self._is_layout_stale = False
         self._follower: Follower | None = None
+        self.stakes = Desk(clerk, self._count_stake)
         self._round, self._dealer = referee.round, referee.dealer
 
     # Inputs
@@ -71,6 +73,12 @@ class Fusion:
 
     def sighting(self, sighting: Sighting, now_s: float) -> None:
         self._clerk.now_s = now_s
+        is_equal = self.stakes.see(sighting)
+        if camera_of(sighting) != OVERHEAD:
+            if self._follower and is_equal is not None:
+                self._follower.see([Stack(now_s, getattr(sighting, "box", 0), is_equal)])
+            self.tick(now_s)
+            return
         self._is_camera_ok = not isinstance(sighting, CameraHealth) or sighting.state == "ok"
         if not self._is_camera_ok:
             self._lose_camera()
@@ -111,6 +119,18 @@ class Fusion:
                 self._follower.follow_record()
         finally:
             self._advance()
+        self._watch_chips()
+
+    def _count_stake(self, stake: Event) -> None:
+        """A stake that the cameras have read takes its turn among the cards, as a key does."""
+        if self._follower is None:
+            self._clerk.write(stake)
+            return
+        try:
+            self._follower.key(stake)
+        except Refused as refusal:
+            self._clerk.warn_of(refusal)
+        self._advance()
 
     def _take_early_burns(self) -> list[Draw]:
         if self._follower and not self._referee.cards_dealt:
@@ -148,11 +168,13 @@ class Fusion:
             if follower and is_followed and (is_mend or doubt.rewrites_play):
                 follower.follow_record()
         self._advance()
+        self._watch_chips()
 
     def tick(self, now_s: float) -> None:
         self._clerk.now_s = now_s
         if not self._follower or self._follower.is_due(now_s) or self._round != self._referee.round:
             self._advance()
+        self._watch_chips()
 
     def resumed(self, now_s: float) -> None:
         """The referee has been restored after a restart. A round that was under way is to be confirmed."""
@@ -163,6 +185,7 @@ class Fusion:
         clerk.doubts = [doubt for doubt in doubts if doubt.question.round in kept]
         if not referee.is_play_complete:
             clerk.round_changed(referee.round)
+        self.stakes.resumed()
         self._shoe.restarted()
         self._shoe.notice_gap(
             "restart", "The table restarted, so cards drawn meanwhile may have been missed."
@@ -185,13 +208,15 @@ class Fusion:
         """Use this layout from the next round on, or at once between rounds."""
         self._layout, self._is_layout_stale = layout, True
         self._case.landings.clear()
+        self.stakes.set_layout(layout)
         self._follow_round()
 
     # For the console
 
     @property
     def questions(self) -> list[Question]:
-        return self._clerk.questions
+        """Those that hold nothing up come last."""
+        return sorted(self._clerk.questions, key=lambda question: question.kind == "stake")
 
     @property
     def question(self) -> Question | None:
@@ -199,8 +224,8 @@ class Fusion:
 
     @property
     def question_changes(self) -> int:
-        """It rises whenever `memory` must be saved again for the open questions to outlive a restart."""
-        return self._clerk.changes
+        """It rises whenever `memory` must be saved again for a restart to know of a question or a doubt."""
+        return self._clerk.changes + self.stakes.known.trust.changes
 
     @property
     def urgent(self) -> str:
@@ -252,7 +277,8 @@ class Fusion:
     def memory(self) -> dict[str, Any]:
         """Its `questions` may name cards that are not face up."""
         doubts = [questions.saved(doubt) for doubt in self._clerk.doubts]
-        return self._case.deck.memory() | {"habits": self.habits.model_dump(), "questions": doubts}
+        learnt = {"habits": self.habits.model_dump(), "chips": self.stakes.known.memory()}
+        return self._case.deck.memory() | learnt | {"questions": doubts}
 
     def track_of(self, flag: Flag) -> int | None:
         """The camera's number for the card that a flag is about."""
@@ -272,6 +298,9 @@ class Fusion:
                 self._shoe.deal_by_turn()
             if self._round == self._referee.round:
                 break
+
+    def _watch_chips(self) -> None:
+        self.stakes.advance(is_felt_bare=self._is_camera_ok and not self._camera.tracks)
 
     def _follow_round(self) -> None:
         """Tidy up when a round has ended, and take the camera back between rounds."""
@@ -304,6 +333,8 @@ class Fusion:
             self._shoe.shuffled()
         if isinstance(event, events.DealerChange) and event.dealer != self._dealer:
             self._dealer, self._case.habits = event.dealer, fit.for_another_dealer(self.habits)
+        if isinstance(event, events.Ruling):
+            self.stakes.ruled(event)
         if isinstance(event, events.Ruling | events.Mend):
             clerk.round_changed(event.round or self._referee.result().round)
         if isinstance(event, events.Face | events.Ruling | events.Confirm | events.Mend):

@@ -8,7 +8,7 @@ from table_controller.game.events import Event, Target
 from table_controller.game.notation import format_event, parse_line
 
 Kind = Literal[
-    "surrender", "double", "followers", "place", "extra_card", "face", "insurance", "shuffle", "burn"
+    "surrender", "double", "followers", "place", "extra_card", "face", "insurance", "shuffle", "burn", "stake"
 ]
 
 

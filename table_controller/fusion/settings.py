@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any
 
 from table_controller.fusion.model.habits import Habits
@@ -20,6 +21,8 @@ class FusionSettings:
     sideways_is_double: bool = True
     ask_back_bettors: bool = True
     """False: by the house's procedure, back bettors follow a split or double unless it is keyed otherwise."""
+    chips: tuple[Decimal, ...] = ()
+    """The values of the house's chips."""
     memory: Mapping[str, Any] = field(default_factory=dict)
     """What `Fusion.memory` last gave."""
     habits: Habits = Habits()  # noqa: RUF009

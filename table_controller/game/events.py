@@ -50,6 +50,13 @@ SensorCode: TypeAlias = Literal[
     "impossible_card",
     "possible_gap",
 ]
+ChipCode: TypeAlias = Literal[
+    "mispay", "stake_short", "stake_differs", "bet_changed", "bet_touched", "bet_placed_late"
+]
+ChipReason: TypeAlias = Literal[
+    "overpaid", "underpaid", "loser_paid", "push_paid", "loser_left", "winner_taken", "push_taken",
+    "added", "taken",
+]  # fmt: skip
 FlagCode: TypeAlias = Literal[
     "extra_hole_card",
     "hole_card_missing",
@@ -85,7 +92,9 @@ FlagCode: TypeAlias = Literal[
     "burn_missed",
     "after_cut_card",
     "early_shuffle",
+    "put_right",
     SensorCode,
+    ChipCode,
 ]
 Gap: TypeAlias = Literal[
     "no_camera",  # none is fitted, or it was away for the whole round
@@ -132,6 +141,8 @@ class Bet:
     to. That is never late, changes nothing on a box with a bet, and the next keyed bet there takes its place.
     `late`: put down once play was complete, so it does not start the next round.
     `joined`: keyed in one action with the line before, and undone with it.
+    `counted`: a camera counted it at the first card. On every kind of stake that is never late, counts only
+    on a box that is in play, and gives way to a keyed amount.
     """
 
     box: int
@@ -141,6 +152,7 @@ class Bet:
     inferred: bool = False
     late: bool = False
     joined: bool = False
+    counted: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,6 +166,7 @@ class Side:
     late: bool = False
     joined: bool = False
     name: BetKind = "pairs"
+    counted: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -164,6 +177,7 @@ class Insure:
     amount: Decimal | None = None
     bettor: int = 1
     in_time: bool = False
+    counted: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -414,6 +428,28 @@ class Paid:
 
 
 @dataclass(frozen=True, slots=True)
+class ChipReport:
+    """`chips mispay 3 reason=overpaid due=50 seen=75`: what the cameras found wrong with a box's chips.
+
+    `due` and `seen` are the bettors' gain for a mispay, and otherwise the stake. The chips were last seen
+    right `before_s` seconds ago, and first seen wrong `after_s` seconds ago. A report that is `put_right`
+    or `withdrawn` ends the earlier one. With no `round` it is about the last round with cards.
+    """
+
+    code: ChipCode
+    box: int
+    reason: ChipReason | None = None
+    bet: BetKind = "main"
+    due: Decimal | None = None
+    seen: Decimal | None = None
+    before_s: float | None = None
+    after_s: float | None = None
+    put_right: bool = False
+    withdrawn: bool = False
+    round: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Mark:
     """`mark needs_confirmation`: no payouts until `Confirm`. `mark single_source`: only recorded.
 
@@ -574,6 +610,7 @@ Event: TypeAlias = (
     | ShoeState
     | Sensed
     | Paid
+    | ChipReport
     | Mark
     | Confirm
     | Face
@@ -588,6 +625,11 @@ Event: TypeAlias = (
 
 
 _PLAY = Deal | Decision | Reveal | Insure | EvenMoney | InsuranceClosed
+
+
+def is_counted(event: object) -> bool:
+    """A stake that a camera read, and nobody keyed."""
+    return isinstance(event, Bet | Side | Insure) and event.counted
 
 
 def is_revisable(event: object) -> bool:

@@ -212,17 +212,18 @@ class Felt:
         hand, bets = self.first_hand(box), self.boxes[box].bets.values()
         return hand.ruled == "void" or (not hand.cards and all(bet.offends or bet.returned for bet in bets))
 
-    def amounts(self) -> dict[Seat, Decimal | None]:
+    def wagers(self) -> dict[Seat, Wager]:
         """Every opening bet and side bet that lies on the table."""
-        amounts = {
-            (number, bettor, "main"): wager.amount
+        mains = {
+            (number, bettor, "main"): wager
             for number, box in self.boxes.items()
             for bettor, wager in box.bets.items()
             if not wager.returned
         }
-        for seat, wager in self.side_bets.items():
-            amounts[seat] = wager.amount
-        return amounts
+        return {**mains, **self.side_bets}
+
+    def amounts(self) -> dict[Seat, Decimal | None]:
+        return {seat: wager.amount for seat, wager in self.wagers().items()}
 
     def summary(self) -> object:
         """All that a result's hands and payouts follow from. It does not hold a hidden face."""

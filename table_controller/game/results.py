@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cache, partial
 from operator import is_, not_
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias, get_args
 
 from pydantic import Field, PlainSerializer, TypeAdapter, WithJsonSchema, computed_field
 
 from table_controller.game.cards import Card
-from table_controller.game.events import Action, BetKind, FlagCode, Gap, Place, Ruling
+from table_controller.game.events import Action, BetKind, ChipCode, FlagCode, Gap, Place, Ruling
 
 Json: TypeAlias = dict[str, Any]
 Status: TypeAlias = Literal["open", "settled", "held", "void"]
@@ -114,6 +114,7 @@ class Stake:
     bettor: int
     bet: BetKind
     amount: Annotated[Money | None, _about("Null if it is not known.")]
+    counted: Annotated[bool, Field(exclude_if=not_, description="A camera read it; nobody keyed it.")] = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -171,6 +172,17 @@ class Cost:
     as_due: Annotated[tuple[Payout, ...] | None, _about("Without it.")] = None
 
 
+@dataclass(frozen=True, slots=True)
+class ChipMoney:
+    """What the cameras counted. For a mispay it is the gain of the box's bettors, and otherwise the stake."""
+
+    bet: BetKind
+    due: Annotated[Money | None, _about("Null if it is not known, as `seen` may be.")]
+    seen: Money | None
+    before_s: Annotated[float | None, _about("How long before the flag the chips were last seen right.")]
+    after_s: Annotated[float | None, _about("How long before the flag they were first seen wrong.")]
+
+
 @dataclass(frozen=True)
 class Flag:
     """An error or a notice. Nothing in it names a burn card, a card that is not face up, or a count."""
@@ -194,12 +206,14 @@ class Flag:
     cost: Cost = Cost()
     ruling: Ruling | None = None
     dealer_id: Annotated[str | None, _about("Who was dealing when it happened.")] = None
+    chips: Annotated[ChipMoney | None, Field(exclude_if=partial(is_, None))] = None
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def holds(self) -> bool:
         """The round's payouts wait for a ruling on it."""
-        return self.severity == "error" and self.ruling is None and not self.silent
+        is_open = self.severity == "error" and self.ruling is None
+        return is_open and not self.silent and self.code not in get_args(ChipCode)
 
 
 @dataclass(frozen=True, kw_only=True)

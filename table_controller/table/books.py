@@ -121,7 +121,8 @@ class Standing:
         others = [past for past in self.past if past["round"] != result.round]
         self.past = sorted([*others, summary], key=lambda past: int(past["round"]))[-PAST_ROUNDS:]
         if self.past[-1] is summary and result.stakes:
-            self.last_stakes = [json_of(stake) for stake in result.stakes if stake.bet != "insurance"]
+            opening = (stake for stake in result.stakes if stake.bet != "insurance")
+            self.last_stakes = [json_of(replace(stake, counted=False)) for stake in opening]
 
 
 def _brief(result: RoundResult) -> Json:

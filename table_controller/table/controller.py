@@ -187,6 +187,7 @@ class Controller:
             confirm_every_round=setup.config.table.confirm_every_round,
             sideways_is_double=setup.config.camera.sideways_is_double,
             ask_back_bettors=setup.config.camera.ask_back_bettors,
+            chips=setup.config.table.chips,
             memory=memory,
             habits=setup.habits or Habits(),
         )
@@ -211,12 +212,10 @@ class Controller:
 
     def _see(self, sighting: sightings.Sighting, now_s: float) -> None:
         self.books.note(Kind.SIGHTING, sightings.to_json(sighting))
-        camera = sightings.camera_of(sighting)
         if isinstance(sighting, sightings.CameraHealth):
             health = Health(ok=sighting.state == "ok", state=sighting.state, message=sighting.message)
-            self._set_health(device_of(camera), health)
-        if camera == sightings.OVERHEAD:
-            self.fusion.sighting(sighting, now_s)
+            self._set_health(device_of(sighting.camera), health)
+        self.fusion.sighting(sighting, now_s)
 
     def _tick(self, now_s: float) -> None:
         self.fusion.tick(now_s)

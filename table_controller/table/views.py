@@ -85,6 +85,7 @@ def prompts(fusion: Fusion, health: Mapping[str, Health]) -> Json:
         "trouble": trouble(health),
         "sources": fusion.mode,
         "chips": sorted(fusion.chips),
+        "counting": fusion.stakes.betting,
     }
 
 
@@ -101,6 +102,19 @@ def _stop_dealing(referee: Referee) -> Json | None:
             if flag.stop_dealing:
                 return {"round": number, "message": flag.message}
     return None
+
+
+def _chip_alarms(referee: Referee) -> list[Json]:
+    """They stay up through the next round, unless they are put right or ruled on."""
+    rounds = (referee.kept(number) for number in (referee.last_ended, referee.round) if number)
+    flags = (
+        flag for round_ in dict.fromkeys(rounds) if round_.chips for flag in round_.flags(can_draw=False)
+    )
+    return [
+        {"round": flag.round, "id": flag.id, "code": flag.code, "box": flag.box, "message": flag.message}
+        for flag in flags
+        if flag.chips and flag.severity == "error" and not (flag.silent or flag.ruling)
+    ]
 
 
 def console_view(
@@ -131,6 +145,7 @@ def console_view(
         "undo": undo_outline(referee, in_play),
         "due": standing.due.rounds,
         "stop_dealing": _stop_dealing(referee),
+        "chip_alarms": [] if setup.config.table.shadow else _chip_alarms(referee),
         "cautions": [
             {"code": found.code, "box": found.box, "bettor": found.bettor, "message": found.message}
             for found in in_play.cautions()

@@ -203,6 +203,7 @@ class CameraHealth:
     frames_per_s: float = 0.0
     message: str = ""
     camera: str = OVERHEAD
+    taught: str = ""  # a digest of the chips that were enrolled for a side camera
 
 
 Sighting = (

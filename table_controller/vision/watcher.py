@@ -21,7 +21,6 @@ from table_controller.vision.sightings import (
     CardMoved,
     CardRead,
     CardRested,
-    ChipsAdded,
     ChipsChanged,
     FeltEmpty,
     Sighting,
@@ -284,10 +283,8 @@ class _Felt:
         faces = [track.pose for track in (*self.tracker.cards, *self.tracker.newcomers) if not track.has_left]
         cards = [*faces, *(back.pose for back in self.backs.lying)]
         for circle, stacks in zip(self.circles, self._stacks, strict=True):
-            if circle.has_changed():
-                seen.append(ChipsChanged(self.scene.now_s, circle.box, circle.has_chips))
-            if stacks.has_grown(circle.has_chips, cards):
-                seen.append(ChipsAdded(self.scene.now_s, circle.box))
+            circle.look()
+            seen += stacks.look(circle.has_chips, cards)
         return seen
 
     def occupied(self) -> Array:

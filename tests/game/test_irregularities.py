@@ -5,7 +5,7 @@
 
 import pytest
 
-from table_controller.game.judging.irregularities import IRREGULARITIES
+from table_controller.game.judging.irregularities import CHIP_ERRORS, IRREGULARITIES
 from tests.game.rounds import TWO, cards, codes, errors, go_on, lines, net, one, play, table
 
 EIGHTS = one("8S", "7D", "8H")
@@ -178,9 +178,9 @@ def test_one_mistake_raises_one_flag_at_its_line(code, short):
 
 
 def test_every_irregularity_has_a_case():
-    assert {code for code, _ in CASES} == set(IRREGULARITIES) - {
-        "round_expired"
-    }  # That one takes 111 rounds.
+    # An expiry takes 111 rounds, and what the cameras say of chips is tried on a whole table.
+    elsewhere = {"round_expired", "put_right", *CHIP_ERRORS}
+    assert {code for code, _ in CASES} == set(IRREGULARITIES) - elsewhere
 
 
 @pytest.mark.parametrize(

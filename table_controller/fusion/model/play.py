@@ -21,6 +21,8 @@ BOX_PASSED_OVER = 1.5
 REPEATED_MESSAGE = 2.0
 INSURANCE_STACK = 1.0
 """Under an ace, a stack beside a bet is that much likelier to be no double's."""
+EQUAL_STACK = 2.0
+"""A stack that has been counted, and equals the bet, is that much likelier to be a double's or a split's."""
 PLAYING_ON = 2.0
 """Another card is dealt while a live hand's cards are off the felt."""
 

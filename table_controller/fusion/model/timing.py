@@ -16,6 +16,7 @@ SWEEP_PAUSE_S = 5.0
 
 OVERTAKEN = 1.5
 """A card is still unseen when something later is."""
+SAME_STACK_S = 1.0
 STACK_AHEAD_S = 10.0
 _ROUND_S = 20.0
 _OVERDUE_PER_S = 1.5

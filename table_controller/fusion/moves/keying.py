@@ -103,7 +103,7 @@ def _in_next_round(account: Account, key: Key) -> Account:
 
 
 def is_opening_stake(event: object) -> bool:
-    return isinstance(event, events.Bet | events.Side) and not (event.in_time or event.late)
+    return isinstance(event, events.Bet | events.Side) and not (event.in_time or event.late or event.counted)
 
 
 def _as_shown(account: Account, key: Key) -> Account | None:

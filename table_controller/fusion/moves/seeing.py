@@ -331,6 +331,9 @@ def stacked(case: Case, account: Account, best: Account, seen: Stack) -> Account
     if felt.dealing and not (dealing.is_first_pass(felt) or is_after_play or best.ended):
         is_insurance = allowed.shows_ace(felt.dealer) and not felt.drawn
         cost = timing.false_stack_cost(case.habits.false_stacks.chance)
-        stack = (seen.box, seen.heard_s, cost - play.INSURANCE_STACK * is_insurance)
-        twin.stacks, twin.stacks_cost = (*twin.stacks, stack), None
+        cost += play.EQUAL_STACK if seen.is_equal else -play.INSURANCE_STACK * is_insurance
+        # Two cameras that report one stack are not two stacks.
+        same = [s for s in twin.stacks if s[0] == seen.box and seen.heard_s - s[1] < timing.SAME_STACK_S]
+        stack = max([*same, (seen.box, seen.heard_s, cost)], key=lambda each: each[2])
+        twin.stacks, twin.stacks_cost = (*(s for s in twin.stacks if s not in same), stack), None
     return twin

@@ -5,7 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 from operator import attrgetter
 
-from table_controller.game.events import Bet, EvenMoney, FlagCode, Insure, Side, Staking, Target
+from table_controller.game.events import Bet, EvenMoney, FlagCode, Insure, Side, Staking, Target, is_counted
 from table_controller.game.felt import Box, Felt, Hand, Seat, Wager
 from table_controller.game.judging.dealing import admit_late_box
 from table_controller.game.judging.findings import OPENING_DEAL
@@ -22,7 +22,9 @@ _NO_MINIMUM, _NO_MAXIMUM = Decimal(0), Decimal("Infinity")
 def stake(state: RoundState, entry: Entry, event: Staking) -> None:
     if state.felt.void:
         return
-    if isinstance(event, Bet):
+    if not isinstance(event, EvenMoney) and event.counted:
+        _counted(state, entry, event)
+    elif isinstance(event, Bet):
         _bet(state, entry, event)
     elif isinstance(event, Side):
         _side_bet(state, entry, event)
@@ -38,13 +40,40 @@ def bettor_for(state: RoundState, bet: Bet) -> int:
     if bet.bettor is not None or box is None:
         return bet.bettor or 1
     for bettor, wager in box.bets.items():
-        if bet.amount == 0 or (isinstance(wager.entry.event, Bet) and wager.entry.event.inferred):
+        if bet.amount == 0 or getattr(wager.entry.event, "inferred", False) or is_counted(wager.entry.event):
             return bettor
     most = state.table.rules.bettors_per_box
     following = max(box.bets) + 1
     if following <= most:
         return following
     return min(set(range(1, most + 1)) - box.bets.keys(), default=following)
+
+
+def _counted(state: RoundState, entry: Entry, stake: Bet | Side | Insure) -> None:
+    """It was down in time, whenever the camera said so. The limits hold for it as for any other."""
+    felt, bettor = state.felt, stake.bettor or 1
+    kind = stake.name if isinstance(stake, Side) else "main" if isinstance(stake, Bet) else "insurance"
+    seat, box = (stake.box, bettor, kind), felt.boxes.get(stake.box)
+    if box is None or not felt.dealing or (kind != "main" and bettor not in box.bets):
+        return
+    earlier = box.bets.get(bettor) if kind == "main" else felt.side_bets.get(seat)
+    if earlier and not is_counted(earlier.entry.event) and (earlier.amount is not None or earlier.offends):
+        return
+    state.findings.withdraw(lambda old: earlier is not None and old.entry is earlier.entry)
+    wager = Wager(stake.amount, entry, entry.treatment == "returned")
+    if kind == "main" and stake.amount == 0:
+        _withdraw(felt, entry, stake.box, bettor)
+    elif kind == "main":
+        _put_main(felt, stake.box, bettor, wager)
+        _check_main(state, stake.box, bettor, wager)
+    elif wager.returned or stake.amount == 0:
+        _put_side(felt, seat, Wager(Decimal(0), entry))
+    elif kind == "insurance":
+        if state.table.rules.insurance and allowed.shows_ace(felt.dealer):
+            _take_insurance(state, entry, seat, stake.amount, None)
+    elif kind in state.table.rules.offered:
+        _put_side(felt, seat, wager)
+        _check_side_limits(state, seat, wager)
 
 
 # Main bets
@@ -194,25 +223,31 @@ def _check_side_limits(state: RoundState, seat: Seat, wager: Wager) -> None:
 
 
 def _insure(state: RoundState, entry: Entry, insure: Insure) -> None:
-    felt, findings, rules = state.felt, state.findings, state.table.rules
-    seat = (insure.box, insure.bettor, "insurance")
     if entry.treatment == "returned":
-        felt.stray_insurance = True
+        state.felt.stray_insurance = True
         return
-    why, cap = allowed.why_insurance_is_closed(felt, rules), None
+    why = allowed.why_insurance_is_closed(state.felt, state.table.rules)
+    _take_insurance(state, entry, (insure.box, insure.bettor, "insurance"), insure.amount, why)
+
+
+def _take_insurance(
+    state: RoundState, entry: Entry, seat: Seat, amount: Decimal | None, why: str | None
+) -> None:
+    """`why` says why it is too early or too late, if it is."""
+    felt, findings, (box, bettor, _), cap = state.felt, state.findings, seat, None
     if why is None:
         # While insurance is open a bettor may change it, and so put right an amount that was wrong.
         findings.withdraw(lambda old: (old.code, old.box, old.bettor) == ("insurance_not_allowed", *seat[:2]))
-        if insure.amount != 0:
-            why, cap = allowed.why_not_insure(felt, rules, insure.box, insure.bettor, insure.amount)
+        if amount != 0:
+            why, cap = allowed.why_not_insure(felt, state.table.rules, box, bettor, amount)
     if why:
         felt.stray_insurance = True
-        message = f"{_who(seat)} insured{_sum(insure.amount)}, but {why}"
+        message = f"{_who(seat)} insured{_sum(amount)}, but {why}"
         subject = None if felt.dealer.cards or not findings.has_subject(OPENING_DEAL) else OPENING_DEAL
-        about = {"at": Target(insure.box), "bettor": insure.bettor, "cap": cap}
+        about = {"at": Target(box), "bettor": bettor, "cap": cap}
         if not findings.offence("insurance_not_allowed", entry, message, subject, False, **about):
             return
-    _put_side(felt, seat, Wager(insure.amount, entry))
+    _put_side(felt, seat, Wager(amount, entry))
 
 
 def _even_money(state: RoundState, entry: Entry, taken: EvenMoney) -> None:

@@ -144,6 +144,24 @@ ERRORS: dict[FlagCode, Irregularity] = {
     ),
 }
 
+_OF_CHIPS: tuple[Action, ...] = ("correct_payout", "dismiss")
+# The cameras report these, and they hold no payout.
+CHIP_ERRORS: dict[FlagCode, Irregularity] = {
+    "mispay": Irregularity(
+        "Mispay", "A winner is paid what is due, a loser is taken, a push stays.", _OF_CHIPS
+    ),
+    "stake_short": Irregularity("Short stake", "A double or a split is staked in full.", _OF_CHIPS),
+    "stake_differs": Irregularity(
+        "Chips differ from the key", "The stake that is keyed is the one on the felt.", ("dismiss",)
+    ),
+    "bet_changed": Irregularity("Bet changed", "No bet is changed after the first card.", _OF_CHIPS),
+    "bet_touched": Irregularity("Bet touched", "No player handles a bet after the first card.", _OF_CHIPS),
+    "bet_placed_late": Irregularity("Bet put down late", "No bet is made after the first card.", _OF_CHIPS),
+}
+FOR_SURVEILLANCE = ("bet_changed", "bet_touched", "bet_placed_late")
+"""A player may be cheating, so these are always silent."""
+ERRORS |= CHIP_ERRORS
+
 NOTICES: dict[FlagCode, Irregularity] = {
     "card_on_21": Irregularity("Card on 21", "A hand on 21 may draw here, but seldom means to."),
     "late_surrender": Irregularity("Late surrender", "Surrender is called before any box draws."),
@@ -154,6 +172,7 @@ NOTICES: dict[FlagCode, Irregularity] = {
     "burn_missed": Irregularity("Burn missed", "The burn comes before the next card is dealt."),
     "possible_gap": Irregularity("Possible gap", "The shoe is heard without a break throughout a round."),
     "after_cut_card": Irregularity("Round after the cut card", "A shuffle follows the cut card's round."),
+    "put_right": Irregularity("Chips put right", "A mistake with chips is put right before the next round."),
     "early_shuffle": Irregularity(
         "Early shuffle", "The cards are shuffled between rounds, after the cut card."
     ),

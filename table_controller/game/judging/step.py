@@ -57,7 +57,7 @@ def take(state: RoundState, entry: Entry) -> None:  # noqa: C901
             _carry_out(state, event)
         case events.Face() | events.Undo() | events.Reassign() | events.Insert() | events.Retract():
             pass  # A correction edits the script, and is never part of it.
-        case events.Revise() | events.Mend() | events.RoundNumber():
+        case events.Revise() | events.Mend() | events.RoundNumber() | events.ChipReport():
             pass
         case _:
             assert_never(event)

@@ -17,7 +17,9 @@ from table_controller.game.notation.words import (
     MAX_LINE,
     bet_name_in,
     bettor_in,
+    box_in,
     build,
+    gain_in,
     hand_in,
     number_in,
     one_of,
@@ -28,7 +30,7 @@ from table_controller.game.notation.words import (
 )
 from table_controller.game.sheet.rules import PRESETS, HouseRules, load_rules
 
-_STAKE_OPTIONS = ("in_time", "inferred", "late", "joined")
+_STAKE_OPTIONS = ("in_time", "inferred", "late", "joined", "counted")
 _DECISION_VERBS = ("stand", "double", "split", "surrender", "hit")
 
 
@@ -111,8 +113,7 @@ def _read_limits(words: list[str]) -> ev.Limits:
 
 def _read_paid(words: list[str]) -> Any:
     box, bettor = seat_in(words[0])
-    amount = parse_amount(words[1][1:] if words[1][0] in "+-−" else words[1])
-    return build(ev.Paid, words[2:], box, -amount if words[1][0] in "-−" else amount, bettor or 1)
+    return build(ev.Paid, words[2:], box, gain_in(words[1]), bettor or 1)
 
 
 def _read_shoe(words: list[str]) -> Any:
@@ -211,6 +212,10 @@ _READERS: dict[str, tuple[Callable[[list[str]], Event], str]] = {
     "shoe": (_read_shoe, "shoe counted burns=1 AS=3"),
     "sensed": (_simple(ev.Sensed, one_of(get_args(ev.SensorCode))), "sensed card_moved at=1 card=5"),
     "paid": (_read_paid, "paid 1/2 150"),
+    "chips": (
+        _simple(ev.ChipReport, one_of(get_args(ev.ChipCode)), box_in),
+        "chips mispay 3 reason=overpaid due=50 seen=75",
+    ),
     "mark": (
         _simple(ev.Mark, one_of(("needs_confirmation", "single_source", "weighing", "weighed"))),
         "mark single_source",

@@ -4,12 +4,14 @@ import json
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import MISSING, fields
+from decimal import Decimal
 from typing import Any, get_args
 
 from table_controller.game import events as ev
 from table_controller.game.cards import parse_card
 from table_controller.game.errors import NotationError
 from table_controller.game.events import DEALER, Target
+from table_controller.game.money import format_amount, parse_amount
 
 MAX_LINE = 100_000  # for `rules`, which may spell out a house's own side bets
 _MAX_OTHER_LINE = 10_000
@@ -69,6 +71,18 @@ def bet_name_in(word: str) -> str:
     return word.lower()
 
 
+def gain_in(word: str) -> Decimal:
+    """An amount that may have a sign."""
+    amount = parse_amount(word[1:] if word.startswith(("+", "-", "−")) else word)
+    return -amount if word.startswith(("-", "−")) else amount
+
+
+def _seconds_in(word: str) -> float:
+    if not re.fullmatch(r"[0-9]{1,9}(\.[0-9]{1,9})?", word):
+        raise ValueError(f"{word[:20]!r} is not a number of seconds, such as 2.5")
+    return float(word)
+
+
 def text_in(word: str, longest: int = MAX_TEXT) -> str:
     try:
         text = str(json.loads(word, strict=False)) if word.startswith('"') else word
@@ -110,6 +124,11 @@ _OPTIONS: dict[str, Callable[[str], Any]] = {
     "detail": text_in,
     "back": number_in,
     "gap": one_of(get_args(ev.Gap)),
+    "reason": one_of(get_args(ev.ChipReason)),
+    "due": gain_in,
+    "seen": gain_in,
+    "before_s": _seconds_in,
+    "after_s": _seconds_in,
     "really": one_of(("twice", "burn", "next_round")),
 }
 
@@ -137,6 +156,7 @@ def options_of(event: Any, *written: str) -> list[str]:
     for field in fields(event):
         value, name = getattr(event, field.name), _OPTION_NAMES.get(field.name, field.name)
         if field.name not in written and value != field.default:
+            value = format_amount(value) if isinstance(value, Decimal) else value
             is_text = _OPTIONS.get(field.name) is text_in
             words.append(name if value is True else f"{name}={quoted(value) if is_text else value}")
     return words

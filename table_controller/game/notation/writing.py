@@ -25,6 +25,7 @@ _VERBS: dict[type, str] = {
     ev.ShoeState: "shoe",
     ev.Insert: "before",
     ev.EvenMoney: "even_money",
+    ev.ChipReport: "chips",
 }
 
 

@@ -173,7 +173,9 @@ def _check_timing(event: Event, round_: Round) -> None:
             raise Refused(f"The rules offer no side bet {bet!r}, so it has no limits.")
         case events.Confirm() if not round_.awaits_confirmation:
             raise Refused(f"Round {round_.number} is not waiting for confirmation.")
-        case events.Paid() | events.Ruling() if not (round_.has_begun or play.findings.all):
+        case events.Paid() | events.ChipReport() | events.Ruling() if not (
+            round_.has_begun or play.findings.all
+        ):
             raise Refused(f"Round {round_.number} has not begun.")
         case events.Ruling(by=by) if not by.strip():
             raise Refused("A ruling must say who made it.")

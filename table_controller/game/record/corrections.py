@@ -28,6 +28,8 @@ _MOST_IN_A_REVISION = 10_000
 def corrected(script: Script, entry: Entry, play: RoundState) -> Script | None:
     """The script as the entry corrects it, or None if the entry only adds to its end. May raise Refused."""
     match event := entry.event:
+        case Bet(counted=True) | Side(counted=True):
+            return None
         case events.Undo():
             return without(script, [last_keyed(script).number])
         case events.Face():
@@ -65,7 +67,7 @@ def corrected(script: Script, entry: Entry, play: RoundState) -> Script | None:
 
 
 def _was_in_time(stake: Bet | Side, play: RoundState) -> bool:
-    """It is said to be, or it only gives the amount of a stake that was down and not known."""
+    """It is said to be, or it only gives the amount of a stake that was down and not keyed."""
     if isinstance(stake, Side):
         earlier = play.felt.side_bets.get((stake.box, stake.bettor, stake.name))
     elif stake.inferred:
@@ -73,8 +75,10 @@ def _was_in_time(stake: Bet | Side, play: RoundState) -> bool:
     else:
         box = play.felt.boxes.get(stake.box)
         earlier = box.bets.get(bettor_for(play, stake)) if box else None
-    fills_in = earlier is not None and earlier.amount is None and not earlier.offends and bool(stake.amount)
-    return stake.in_time or (fills_in and not stake.late)
+    if earlier is None or stake.late or not stake.amount:
+        return stake.in_time
+    is_unknown = earlier.amount is None and not earlier.offends
+    return stake.in_time or is_unknown or events.is_counted(earlier.entry.event)
 
 
 def last_keyed(script: Script) -> Entry:
@@ -83,7 +87,7 @@ def last_keyed(script: Script) -> Entry:
         entry
         for entry in script
         if isinstance(entry.event, events.Staking | Decision | events.InsuranceClosed | events.BurnNext)
-        and not getattr(entry.event, "inferred", False)
+        and not (getattr(entry.event, "inferred", False) or events.is_counted(entry.event))
     ]
     if not keyed:
         raise Refused("Nothing has been keyed in this round, so there is nothing to undo.")
@@ -151,7 +155,9 @@ def _revised(script: Script, entry: Entry, revision: events.Revise) -> Script:
 
 
 def _says_the_same(old: events.Event, new: events.Event) -> bool:
-    """No camera knows who stayed out of a double or a split, so what the dealer has said of that stands."""
+    """No camera knows who stayed out of a double or a split, so what has been said of its stakes stands."""
+    if isinstance(old, Double) and old.inferred and old != new:
+        old = replace(old, amount=None)
     if isinstance(old, Double | Split) and old.inferred:
         return replace(old, without=()) == new or old == new
     return old == new

@@ -92,6 +92,7 @@ class Mends:
             for entry in script
             if isinstance(entry.event, _KEYS)
             and entry.number not in self.made
+            and not events.is_counted(entry.event)
             and not (getattr(entry.event, "inferred", False) or entry.event == events.Shuffle(late=True))
             # One stray tap must not take away a bet that has been dealt to.
             and not (isinstance(entry.event, _BEFORE_THE_DEAL) and entry.number < first_card)

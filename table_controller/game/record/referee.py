@@ -40,6 +40,7 @@ _GOES_TO_FINISH = (
 _NAMES_ROUND = (
     Ruling,
     events.Paid,
+    events.ChipReport,
     events.Confirm,
     events.Face,
     events.Sensed,
@@ -194,7 +195,11 @@ class Referee:
                 )
             if isinstance(event, Ruling):
                 return self._on_show()
-            if isinstance(event, events.Paid | events.Face) and last and not current.cards_dealt:
+            if (
+                isinstance(event, events.Paid | events.ChipReport | events.Face)
+                and last
+                and not current.cards_dealt
+            ):
                 return last
             if isinstance(event, Mend):
                 return self._in_play()
@@ -397,7 +402,7 @@ def _as_written(event: Event) -> Event:
 
 def _opens_next_round(event: Event) -> bool:
     if isinstance(event, (Bet, Side)):
-        return not (event.in_time or event.late)
+        return not (event.in_time or event.late or event.counted)
     if isinstance(event, events.Shuffle):
         return not event.late
     if isinstance(event, events.SetMode):

@@ -14,12 +14,13 @@ from table_controller.game.cards import UNREAD, Card
 from table_controller.game.errors import Refused
 from table_controller.game.events import Action, Clear, Deal, Event, Mend, Ruling
 from table_controller.game.judging.findings import Finding, Key
-from table_controller.game.judging.irregularities import ERRORS
+from table_controller.game.judging.irregularities import CHIP_ERRORS, ERRORS
 from table_controller.game.judging.state import RoundState
 from table_controller.game.judging.step import judged, take
 from table_controller.game.judging.table_state import TableState
 from table_controller.game.notation import format_event
 from table_controller.game.record import readings
+from table_controller.game.record.chip_flags import ChipFindings, chip_flag, with_report
 from table_controller.game.record.corrections import corrected, refuse_if_ruled_on
 from table_controller.game.record.late_changes import judge
 from table_controller.game.record.mends import Mended, Mends, mended
@@ -57,6 +58,7 @@ class Round:
         self.revision_leap = 0  # what its next revision must skip, since a backup was restored
         self.is_published = False
         self.mends = Mends()
+        self.chips: ChipFindings = {}
         self._lines: list[str] = []
         self.script: Script = []
         self._answered: dict[Key, Action] = {}
@@ -135,6 +137,11 @@ class Round:
         """Add an event that `checks` has passed. If it raises Refused, nothing has changed."""
         play, entry = self.play, Entry(len(self.log) + 1, event, line)
         changes = play.findings.changes
+        if type(event) is events.ChipReport:
+            self.chips = with_report(self.chips, entry, event, play.table)
+            self.log.append(event)
+            self._number_flags()
+            return
         if type(event) is Deal:
             self.cards_dealt = entry.card_number = self.cards_dealt + 1
             if event.by_turn and (forbidden := readings.forbidden_last_decision(self.script, play)):
@@ -255,6 +262,9 @@ class Round:
     def _follow_the_dealer(self) -> None:
         """Keep the reading of each offence that leaves the fewest errors, and number any new flags."""
         self.script, self.play = readings.best_reading(self.script, self.play, self.referee_as_if)
+        self._number_flags()
+
+    def _number_flags(self) -> None:
         for found in self._findings():
             self._flag_ids.setdefault(found.key, len(self._flag_ids) + 1)
 
@@ -290,8 +300,11 @@ class Round:
         if self.play.felt.void and ruling.flag is None:
             raise Refused(f"Round {self.number} is already void.")
         found = self._finding_for(ruling)
-        if found and found.code == "late_change" and ruling.action in _ANSWERS_TO_A_CHANGE:
-            self._rule_on_change(
+        if found and found.code in CHIP_ERRORS and ruling.action not in CHIP_ERRORS[found.code].remedies:
+            raise Refused(f"This {found.code} holds nothing. Dismiss it, or rule without naming the flag.")
+        is_change = found and found.code == "late_change" and ruling.action in _ANSWERS_TO_A_CHANGE
+        if found and (is_change or found.code in CHIP_ERRORS):
+            self._rule_beside_script(
                 entry, replace(ruling, round=self.number, flag=self._flag_ids[found.key]), found
             )
             return
@@ -316,10 +329,10 @@ class Round:
         for change in self._holding_changes() if ruling.action == "void_round" else ():
             self._answer(change, ruling)
 
-    def _rule_on_change(self, entry: Entry, ruling: Ruling, found: Finding) -> None:
+    def _rule_beside_script(self, entry: Entry, ruling: Ruling, found: Finding) -> None:
         self._answer(found, ruling)
-        change = self.mends.made[found.entry.number]
-        if ruling.action == "return_bet" and not change.is_taken_back:
+        change = self.mends.made.get(found.entry.number)
+        if change and ruling.action == "return_bet" and not change.is_taken_back:
             change.is_taken_back = True
             self._read_afresh(change.disallowed(self.script, self.play))
         self.rulings.append(ruling)
@@ -371,9 +384,9 @@ class Round:
         return [found for found in self.play.findings.open_errors() if not self.play.is_raised(found)]
 
     def _findings(self) -> tuple[Finding, ...]:
-        return (
-            (*self.play.findings.all, *self.mends.findings()) if self.mends.made else self.play.findings.all
-        )
+        if not (self.mends.made or self.chips):
+            return self.play.findings.all
+        return *self.play.findings.all, *self.mends.findings(), *self.chips.values()
 
     def _holding_changes(self) -> list[Finding]:
         return [found for found in self.mends.findings() if not (found.silent or found.key in self._answered)]
@@ -395,6 +408,8 @@ class Round:
 
     def _flag(self, found: Finding, can_draw: bool) -> Flag:
         flag = plain_flag(found, self._flag_ids[found.key], self.number)
+        if isinstance(found.entry.event, events.ChipReport):
+            return chip_flag(flag, found, self.play.table, self.play.payouts())
         if flag.severity == "notice":
             return flag
         if found.code == "late_change":

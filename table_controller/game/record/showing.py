@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from table_controller.game.events import is_counted
 from table_controller.game.felt import Felt, Hand
 from table_controller.game.results import HandResult, Outcome, Stake
 from table_controller.game.sheet.allowed import is_blackjack, is_charlie
@@ -56,5 +57,7 @@ def hand_results(
 
 def stakes(felt: Felt, rules: HouseRules) -> tuple[Stake, ...]:
     unit = MINOR_UNITS[rules.currency_decimals]
-    amounts = sorted(felt.amounts().items())
-    return tuple([Stake(*seat, amount and amount.quantize(unit)) for seat, amount in amounts])
+    wagers = sorted(felt.wagers().items())
+    return tuple(
+        [Stake(*seat, w.amount and w.amount.quantize(unit), is_counted(w.entry.event)) for seat, w in wagers]
+    )
