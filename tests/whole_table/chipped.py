@@ -2,10 +2,9 @@
 
 from decimal import Decimal
 
-from tests.whole_table.sighted import LAYOUT, Sighted
-
 from table_controller.fusion.stakes.piles import Pile
 from table_controller.vision import sightings
+from tests.whole_table.sighted import LAYOUT, Sighted
 
 # Across and along from a circle's centre, in millimetres.
 BET, BESIDE, OTHER_SIDE, IN_FRONT, BEHIND = (0, 0), (-40, 0), (40, 0), (0, 40), (34, -46)

@@ -1,12 +1,12 @@
 """Mispays and meddling, with the chips counted and with the overhead camera alone."""
 
 import pytest
-from tests.whole_table.chipped import BEHIND, BESIDE, BET, IN_FRONT, OTHER_SIDE, OWN_CHIPS, SIDE_SPOT, Chipped
-from tests.whole_table.rig import SUPERVISOR
-from tests.whole_table.sighted import LAYOUT
 
 from table_controller.game.notation.audit import Audit
 from table_controller.vision import sightings
+from tests.whole_table.chipped import BEHIND, BESIDE, BET, IN_FRONT, OTHER_SIDE, OWN_CHIPS, SIDE_SPOT, Chipped
+from tests.whole_table.rig import SUPERVISOR
+from tests.whole_table.sighted import LAYOUT
 
 WINS, LOSES, PUSHES = "TS:1 9D:0 KS:1 TD:0", "TS:1 TD:0 8S:1 KD:0", "TS:1 TD:0 KS:1 KD:0"
 GONE = {BET: None, BESIDE: None}

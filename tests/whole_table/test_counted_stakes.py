@@ -1,6 +1,7 @@
 """Stakes with no keying, and the record that a table must have before its counts are used for money."""
 
 import pytest
+
 from tests.whole_table.chipped import BEHIND, BESIDE, BET, IN_FRONT, LINE, OWN_CHIPS, SIDE_SPOT, Chipped
 from tests.whole_table.sighted import LAYOUT
 

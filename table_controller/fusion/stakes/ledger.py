@@ -124,16 +124,16 @@ class _Ledger:
         inner = (
             pile
             for pile in near
-            if is_spot is None or is_spot(pile.at) or any(abs(pile.at - at) < TOUCHING_MM for at in self._staked)
+            if is_spot is None
+            or is_spot(pile.at)
+            or any(abs(pile.at - at) < TOUCHING_MM for at in self._staked)
         )
         return touching(near, inner)
 
     def _change(self, sight: Sight) -> _Change:
         first = self._odd[0].sight if self._odd else sight
         gone, come = difference(self._near(self._right), self._near(sight.piles))
-        own_before, own = (
-            self._on_the_box(each) for each in (self._right, sight.piles)
-        )
+        own_before, own = (self._on_the_box(each) for each in (self._right, sight.piles))
         gone_here, come_here = (tuple(p for p in each if p in own + own_before) for each in (gone, come))
         amount, wide = total(come_here) - total(gone_here), total(come) - total(gone)
         # What is wholly hidden may really have gone, and change may have been taken from what is partly so.

@@ -91,9 +91,7 @@ class Watch:
         if not (is_insurance or reading.agrees(box, round_.play.felt)):
             return ledger.Verdict(is_blind=True)
         is_spot = None if is_insurance else partial(known.is_spot, box, round_.play.table.rules)
-        terms = ledger.Terms(
-            self._clerk.now_s, self.swept_s, self._manners.patience_s, is_spot, known.chips
-        )
+        terms = ledger.Terms(self._clerk.now_s, self.swept_s, self._manners.patience_s, is_spot, known.chips)
         return ledger.judge(patch, opening, dues, terms)
 
     def _late_bet(self, box: int, round_: Round) -> Fault | None:
@@ -153,7 +151,9 @@ class Watch:
         hand = felt.hand_at(box, doubles[-1].hand)
         is_for_less = added is not None and len(dues.raises) == 1 and 0 < added < dues.raises[0].change
         if is_for_less and hand and len(hand.cards) > 2:
-            return self._clerk.write(Insert(hand.card_numbers[2], replace(doubles[-1], amount=added), self.round))
+            return self._clerk.write(
+                Insert(hand.card_numbers[2], replace(doubles[-1], amount=added), self.round)
+            )
         is_overdue = self._clerk.now_s > dues.raises[-1].from_s + _DOUBLE_WAIT_S
         if is_overdue or round_.play.is_over():
             self._clerk.witnesses.lacking("unsure", self.round)
