@@ -4,6 +4,7 @@ import math
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from table_controller.fusion.account import Account
 from table_controller.fusion.deck import DeckReadings
@@ -17,9 +18,15 @@ from table_controller.fusion.unexplained import lasting_cost, unexplained_cost
 from table_controller.vision.layout import Layout
 from table_controller.vision.refining import KEPT, Landing
 
-WIDTH = 13.0
-"""An account that costs this much more than the best is dropped."""
-MOST_ACCOUNTS = 8
+
+class Beam(NamedTuple):
+    """How many accounts are kept, and how much more than the best they may cost."""
+
+    accounts: int
+    width: float
+
+
+USUAL, WIDE = Beam(8, 13.0), Beam(20, 19.0)
 _KINDS_OF_ERROR = 3
 _WRONG_ANSWER = 30.0
 _GAP_S = 10.0
@@ -39,6 +46,7 @@ class Case:
     answers: dict[Subject, tuple[str, float]] = field(default_factory=dict)  # each with its time
     is_shoe_silent: bool = False  # its port is open, yet cards land that it does not report
     now_s: float = 0
+    beam: Beam = USUAL
     _found: dict[object, Account] = field(default_factory=dict)
     _limit: float = math.inf
     _floor: float = 0  # what every account will owe beside its cost
@@ -83,7 +91,7 @@ class Case:
     def offer(self, account: Account) -> None:
         score = account.score = self.weigh(account)
         if score <= self._limit:
-            self._limit = min(self._limit, score + WIDTH)
+            self._limit = min(self._limit, score + self.beam.width)
             identity = account.identity
             if identity not in self._found or score < self._found[identity].score:
                 self._found[identity] = account
@@ -100,7 +108,9 @@ class Case:
     def kept(self) -> list[Account]:
         """The best first; of equals, the one that has got furthest."""
         hopeful = (account for account in self._found.values() if account.score <= self._limit)
-        return _first(sorted(hopeful, key=lambda account: (account.score, -account.draws)), MOST_ACCOUNTS)
+        return _first(
+            sorted(hopeful, key=lambda account: (account.score, -account.draws)), self.beam.accounts
+        )
 
 
 def _first(ranked: list[Account], most: int) -> list[Account]:

@@ -5,23 +5,24 @@ from collections.abc import Iterable
 from typing import cast
 
 from table_controller.fusion import asking, fit
-from table_controller.fusion.account import Account, as_recorded
+from table_controller.fusion.account import Account, Error, as_recorded
 from table_controller.fusion.case import Case
 from table_controller.fusion.clerk import Clerk
 from table_controller.fusion.deck import UNSEEN
 from table_controller.fusion.evidence import Draw, Key, Placed, Rest, Seen, Track
 from table_controller.fusion.facts import Subject, answer_of, facts_of
-from table_controller.fusion.model import timing
+from table_controller.fusion.model import faces, timing
 from table_controller.fusion.moves.keying import KEYED_LATE_S, is_opening_stake
 from table_controller.fusion.questions import Doubt
 from table_controller.fusion.scribe import Scribe
 from table_controller.fusion.search import Search
-from table_controller.fusion.unexplained import absent_piles, open_until_s
+from table_controller.fusion.unexplained import open_until_s
 from table_controller.fusion.verdict import LIKELY, WORTH_WAITING, SoFar, Verdict, judge
+from table_controller.fusion.warning import stop_short_warning
 from table_controller.game import events
+from table_controller.game.cards import UNREAD
 from table_controller.game.errors import Refused
 from table_controller.game.events import Event, Mark
-from table_controller.game.sheet import order_of_play
 from table_controller.vision.sightings import CardRead
 
 MAX_WAITING_KEYS = 50
@@ -30,7 +31,6 @@ MAX_WAITING_DRAWS = 100
 _TICK_S = 0.25
 _SWEEP_S = 2.0
 _IN_THE_AIR_S = 1.5
-_CHIPS_DELAY_S = 0.5
 
 _AMONG_THE_CARDS = events.Staking | events.Decision | events.InsuranceClosed | events.Reveal | events.Clear
 _AFTER_ALL_CARDS = events.Shuffle | events.Refill | events.BurnNext | events.SetMode | events.SetRules
@@ -47,6 +47,7 @@ class Follower:
         self._accounts = [self._shown]
         self._search = Search(case, self._shown, [])
         self._is_whole = True
+        self._looked_into: set[Error] = set()
         self._asking: tuple[Subject, Doubt] | None = None
         self._next_look_s = -math.inf
 
@@ -102,7 +103,8 @@ class Follower:
         is_agreed = is_agreed or any(
             e.track is track and e.draw and e.draw.face == read.face for e in best.loose
         )
-        if read.face == track.face and (is_agreed or track.is_sure or not read.steady):
+        is_no_news = read.face == track.face and (is_agreed or track.is_sure or not read.steady)
+        if is_no_news or (not track.is_sure and self._search.reconsider(lambda seen: seen is track.first, now_s)):
             camera.reread(read)
         elif read.steady or not track.is_sure:
             self.see(camera.replace(read, now_s))
@@ -205,10 +207,7 @@ class Follower:
         case, now_s = self._case, self._clerk.now_s
         while True:
             is_flooded = len(case.shoe.draws) - self._shown.draws > MAX_WAITING_DRAWS
-            self._accounts = self._search.accounts(now_s, hurry or is_flooded)
-            verdict = judge(case, self._accounts, self._so_far, hurry or is_flooded)
-            if self._search.waits_until_s is not None:
-                verdict.is_whole = verdict.may_pay = verdict.may_ask = False
+            verdict = self._verdict(hurry or is_flooded)
             self._shown, self._is_whole = verdict.shown.round, verdict.is_whole
             if not self._carry_out(verdict):
                 if is_flooded:
@@ -216,10 +215,26 @@ class Follower:
                 break
         self._next_look_s = now_s + self._wait_s(verdict)
 
+    def _verdict(self, hurry: bool) -> Verdict:
+        """Nobody is accused on the quick search alone."""
+        now_s = self._clerk.now_s
+        self._accounts = self._search.accounts(now_s, hurry)
+        verdict = judge(self._case, self._accounts, self._so_far, hurry)
+        read_off_felt = (line.errors for line in verdict.lines if not isinstance(line.about, Key))
+        if accusations := set().union(*read_off_felt) - self._looked_into:
+            self._looked_into |= accusations
+            if accounts := self._search.second_look(self._accounts[0], now_s, hurry):
+                self._accounts, verdict = accounts, judge(self._case, accounts, self._so_far, hurry)
+        return verdict
+
     @property
     def _so_far(self) -> SoFar:
-        is_asking = self._asking is not None and self._asking[0][0] == "place"
-        return SoFar(self._scribe.raised, bool(self._referee.kept(self.round).play.gaps), is_asking)
+        return SoFar(
+            self._scribe.raised,
+            is_checked=bool(self._referee.kept(self.round).play.gaps),
+            is_asking=self._asking is not None and self._asking[0][0] == "place",
+            awaits_shoe=self._search.waits_until_s is not None,
+        )
 
     def _wait_s(self, verdict: Verdict) -> float:
         case, shown, now_s = self._case, self._shown, self._clerk.now_s
@@ -320,8 +335,14 @@ class Follower:
             self._clerk.write(Mark("weighed", self.round))
 
     def _mark_unseen(self) -> None:
-        if any(self._shown.cards[index].source in self._scribe.used for index, _ in self._shown.unseen):
-            self._clerk.witnesses.lacking("unseen_card", self.round)
+        """A card that was never seen, or only ever read as another, has the shoe alone for a witness."""
+        deck, used = self._case.deck, self._scribe.used
+        for card in self._shown.cards:
+            tracks = (rest.track for rest in (card.landing, card.rest) if rest)
+            if card.source in used and not any(
+                card.face == UNREAD or faces.bears_out(each, card.face, deck) for each in tracks
+            ):
+                self._clerk.witnesses.lacking("unseen_card", self.round)
 
     def vouch(self) -> None:
         """The rivals of the account that is shown are about to be forgotten, so the dealer must check it."""
@@ -392,7 +413,7 @@ class Follower:
             rest.track.first = rest
         self._scribe = scribe = Scribe(self._clerk, case.shoe)
         self._shown = as_recorded(self._referee.kept(scribe.round), known, old, shown.lag)
-        self._accounts, self._is_whole = [self._shown], True
+        self._accounts, self._is_whole, self._looked_into = [self._shown], True, set()
         self._search = Search(case, self._shown, sorted([*recent, *later], key=lambda seen: seen.heard_s))
 
     def _numbered(self, account: Account) -> dict[int, Placed]:
@@ -434,29 +455,4 @@ class Follower:
 
     @property
     def warning(self) -> str:
-        """A dealer who must draw is reaching for stakes or cards."""
-        shown, case = self._shown, self._case
-        felt = shown.state.felt
-        if (
-            len(felt.dealer.cards) < 2
-            or shown.draws < len(case.shoe.draws)
-            or shown.unseen
-            or felt.dealer.unread
-        ):
-            return ""
-        if self._search.waits_until_s or order_of_play.awaited(felt, shown.state.table.rules)[0] != "dealer":
-            return ""
-        last = shown.cards[-1].landing
-        since_s = last.heard_s + _CHIPS_DELAY_S if last else math.inf
-        live = {
-            card.box for index, card in enumerate(shown.cards) if card.box and not shown.may_be_taken(index)
-        }
-        is_paying = any(case.camera.chips_touched_s.get(box, 0) > since_s for box in live)
-        piles = (shown.pile(*at) for at in absent_piles(shown) if at[0])
-        is_sweeping = any(
-            all((card.gone_s or 0) > since_s for card in pile if card.landing) for pile in piles
-        )
-        if not (is_paying or is_sweeping):
-            return ""
-        what = "sweep" if is_sweeping else "payout"
-        return f"Stop the {what}: the dealer has {felt.dealer.total} and must draw."
+        return "" if self._search.waits_until_s else stop_short_warning(self._case, self._shown)

@@ -4,15 +4,16 @@ import math
 from collections.abc import Callable, Iterator
 
 from table_controller.fusion.account import Account
-from table_controller.fusion.case import Case
+from table_controller.fusion.case import USUAL, WIDE, Case
 from table_controller.fusion.evidence import Gone, Rest, Seen
 from table_controller.fusion.model import timing
-from table_controller.fusion.moves import dealing, keying, seeing, sweeping
+from table_controller.fusion.moves import dealing, ending, keying, seeing, sweeping
 from table_controller.game.sheet import order_of_play
 
 MOST_SIGHTINGS = 400
 """Several rounds' worth. Past this the older half is let go, and can no longer be reconsidered."""
 MOST_RECONSIDERED, RECONSIDERED_S = 20, 10.0
+MOST_LOOKED_AT, SECOND_LOOK_S = 30, 20.0
 _MOST_BRANCHES = 4
 _MOST_OVERDUE = 12
 _BURN_S = 2.0
@@ -58,20 +59,40 @@ class Search:
     def begin_again(self) -> None:
         del self._kept[1:]
 
+    def second_look(self, best: Account, now_s: float, hurry: bool) -> list[Account] | None:
+        """Go over the latest sightings again with many more accounts, knowing all that has come since.
+
+        None if that explains them worse: what the shoe and the chips say now may not have held then.
+        """
+        kept, since_s = self._kept, now_s - SECOND_LOOK_S
+        recent = [index for index, seen in enumerate(self.seen) if seen.heard_s > since_s][-MOST_LOOKED_AT:]
+        self._kept, self._case.beam = kept[: min(recent, default=len(kept)) + 1], WIDE
+        try:
+            accounts = self.accounts(now_s, hurry)
+        finally:
+            self._case.beam = USUAL
+        if accounts[0].score < best.score + 0.01:
+            return accounts
+        self._kept = kept
+        return None
+
     def accounts(self, now_s: float, hurry: bool = False) -> list[Account]:
         """The likeliest accounts up to now, the best first. `hurry` leaves no draw in the air."""
         case, self.waits_until_s = self._case, None
         for index in range(len(self._kept) - 1, len(self.seen)):
             seen = self.seen[index]
-            if not hurry and isinstance(seen, Rest) and self._awaits_shoe(self._kept[index][0], seen, now_s):
-                self.waits_until_s, now_s = seen.heard_s + timing.SHOE_LATE_S, seen.heard_s
-                break
+            if not hurry and isinstance(seen, Rest) and now_s < seen.heard_s + timing.SHOE_LATE_S:
+                until_s = seen.heard_s + self._wait_for_shoe_s(self._kept[index][0], seen)
+                if now_s < until_s:
+                    self.waits_until_s, now_s = until_s, seen.heard_s
+                    break
             case.begin(seen.heard_s, self._kept[index])
             for account in self._kept[index]:
                 for further in self._explain(account, self._kept[index][0], seen):
                     further.seen = self._dropped + index + 1
                     case.offer(further)
-            self._kept.append(_thinned(case.kept()) if isinstance(seen, Rest) else case.kept())
+            is_thinned = isinstance(seen, Rest) and case.beam is USUAL
+            self._kept.append(_thinned(case.kept()) if is_thinned else case.kept())
         if len(self._kept) > MOST_SIGHTINGS:
             del self.seen[: MOST_SIGHTINGS // 2], self._kept[: MOST_SIGHTINGS // 2]
             self._dropped += MOST_SIGHTINGS // 2
@@ -82,19 +103,25 @@ class Search:
                     case.offer(further)
         return case.kept()
 
-    def _awaits_shoe(self, best: Account, rest: Rest, now_s: float) -> bool:
-        """A new card cannot be shown without its draw, so it is not weighed until that has come."""
-        case, track = self._case, rest.track
-        if not rest.is_new or track.may_be or now_s >= rest.heard_s + timing.SHOE_LATE_S:
-            return False
-        waiting, state = list(case.shoe.draws)[best.draws :], best.state
+    def _wait_for_shoe_s(self, best: Account, rest: Rest) -> float:
+        """A new card cannot be shown without its draw, so it is not weighed while that may yet come."""
+        case, track, state = self._case, rest.track, best.state
+        if not rest.is_new or track.may_be:
+            return 0
+        waiting = list(case.shoe.draws)[best.draws :]
         # Those that are due to stay face down are not this card, unless a burn was forgotten.
-        hidden = state.table.burns_due + (state.felt.opening == (0,) and bool(state.felt.dealer.cards))
+        hidden = state.table.burns_due + (
+            order_of_play.is_hole_card_next(state.felt, state.table.rules) and bool(state.felt.dealer.cards)
+        )
+        is_heard = any(draw.face in (track.face, None) for draw in waiting[hidden:])
+        if is_heard or any(card.face == track.face and card.track is None for card in best.cards):
+            return 0
+        may_be_turned = (best.hole is not None or bool(waiting)) and bool(state.felt.dealer.cards)
         if len(waiting) > hidden or (state.table.burns_due and any(d.face == track.face for d in waiting)):
-            return False
-        is_known = any(card.face == track.face and card.track is None for card in best.cards)
-        is_at_hole = (best.hole is not None or bool(waiting)) and 0 in rest.near and not state.table.burns_due
-        return not (is_known or is_at_hole or (case.may_be_unheard(best, rest) and best.undrawn != 1))
+            return best.lag.shoe_behind_s
+        if may_be_turned and 0 in rest.near and not state.table.burns_due:
+            return 0
+        return 0 if case.may_be_unheard(best, rest) and best.undrawn != 1 else timing.SHOE_LATE_S
 
     def _explain(self, account: Account, best: Account, seen: Seen) -> Iterator[Account]:
         case = self._case
@@ -145,6 +172,6 @@ class Search:
                 is_overtaken = draw is not None and draw.at_s + keyed.lag.latest_s < keyed.last_gone_s
                 is_swept = not is_overtaken and sweeping.is_swept(keyed, case.now_s)
                 if is_swept:
-                    yield from sweeping.swept(case, keyed, keyed.last_gone_s)
+                    yield from ending.ended(case, keyed, keyed.last_gone_s)
                 if not (is_swept and keyed.is_complete):
                     yield keyed.copy()

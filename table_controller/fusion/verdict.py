@@ -23,6 +23,7 @@ WORTH_WAITING = 11.0
 """Payouts wait a moment for an account this close, if it may yet be borne out."""
 _PATIENCE_S = timing.SHOE_LATE_S
 _QUIET_S = 8.0
+_ACCUSING_S = 6.0
 
 
 class SoFar(NamedTuple):
@@ -31,6 +32,7 @@ class SoFar(NamedTuple):
     raised: set[Error]
     is_checked: bool  # it lacks a witness
     is_asking: bool
+    awaits_shoe: bool  # so the latest sightings have not been weighed
 
 
 @dataclass(slots=True)
@@ -75,7 +77,9 @@ def judge(case: Case, accounts: Sequence[Account], so_far: SoFar, hurry: bool) -
         close = [
             e for e in likely if e.score - best.score < LIKELY_IF_CHECKED or _hides_what_is_shown(e, shown)
         ]
-    verdict = Verdict(shown, *_sure_lines(case, shown, likely, close, agreed, now_s))
+    lines, is_whole = _sure_lines(case, shown, likely, close, agreed, now_s)
+    verdict = Verdict(shown, *_proven(case, shown, accounts, lines, so_far, now_s))
+    verdict.is_whole &= is_whole and not so_far.awaits_shoe
     is_over = shown.ended is not None or round_.state.is_decided()
     verdict.rivals = [
         each for each in close if each is not shown and round_.cards and _differs(each, shown, is_over)
@@ -186,6 +190,23 @@ def _sure_lines(
                 lines.append(line._replace(event=replace(event, card=UNREAD)))
                 continue
         lines.append(line)
+    return lines, True
+
+
+def _proven(
+    case: Case, shown: Account, accounts: Sequence[Account], lines: list[Line], so_far: SoFar, now_s: float
+) -> tuple[list[Line], bool]:
+    """In a muddled round, an accusation waits while an account without it may yet be borne out."""
+    round_ = shown.round
+    is_muddled = bool(round_.unseen or round_.loose or len(round_.errors) > 1)
+    for index, line in enumerate(lines):
+        errors = line.errors - so_far.raised
+        if not errors or isinstance(line.about, Key) or now_s > line.at_s + _ACCUSING_S:
+            continue
+        innocent = (each.round for each in accounts if not errors <= each.round.errors)
+        is_pending = is_muddled and any(now_s < open_until_s(each, (), with_loose=True) for each in innocent)
+        if is_pending or so_far.awaits_shoe:
+            return lines[:index], False
     return lines, True
 
 

@@ -18,7 +18,11 @@ def screen_is_right(shown: Json, script: ScriptedRound) -> bool:
             for step in script.steps
             if step.verb == "deal"
         )
-        return dealt == Counter((card["to"]["box"], card["face"]) for card in shown["record"]["cards"])
+        split = {step.box for step in script.steps if step.verb == "split"}
+        record = shown["record"]
+        return dealt == Counter((card["to"]["box"], card["face"]) for card in record["cards"]) and split == {
+            each["box"] for each in record["decisions"] if each["decision"] == "split"
+        }
     hands = {(hand["box"], hand["hand"]): tuple(hand["cards"]) for hand in shown["hands"]}
     if script.chips and not script.stakes_keyed:
         # The dealer cannot key what the table has miscounted, and the score must show it.

@@ -12,6 +12,7 @@ _LEAST_DOUBT = 0.02
 _KNOWN_CONFUSION = 1.0
 # A face that vision itself offers with this chance is no ground for an accusation.
 _OFFERED = 0.02
+_AN_OPINION = 0.7
 BEYOND_DOUBT = 0.97
 
 
@@ -30,6 +31,13 @@ def reading_cost(track: Track, face: Card | None, deck: DeckReadings) -> float:
         return math.inf
     doubt = max(1 - track.confidence, _LEAST_DOUBT)
     return ANY_FACE - math.log(doubt) - _SAME_RANK * (face[0] == track.face[0])
+
+
+def bears_out(track: Track, face: Card, deck: DeckReadings) -> bool:
+    """The camera has nothing against this card's rank, or has the card as its second guess."""
+    if face[0] == track.face[0] or track.confidence < _AN_OPINION or deck.confuses(face, track.face):
+        return True
+    return any(other == face and chance >= _OFFERED for other, chance in track.others)
 
 
 def phantom_costs(track: Track) -> tuple[float, float]:

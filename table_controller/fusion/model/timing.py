@@ -56,6 +56,11 @@ class Lag(NamedTuple):
         """By then a card that nothing hides has been seen."""
         return max(self.mean_s, 0) + 2 * self.spread_s if self.pairs else CAMERA_LATE_S
 
+    @property
+    def shoe_behind_s(self) -> float:
+        """How long after a card is seen this shoe is apt to report it."""
+        return max(0, min(2 * self.spread_s - self.mean_s, SHOE_LATE_S))
+
 
 def unseen_cost(overdue_s: float, missed: float) -> float:
     """A card is on the felt, and has not been sighted yet. `missed` is the cost of its never being."""

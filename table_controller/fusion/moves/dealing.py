@@ -9,7 +9,7 @@ from table_controller.fusion.case import Case
 from table_controller.fusion.evidence import Draw, Placed, Rest
 from table_controller.fusion.model import geometry, play, timing
 from table_controller.fusion.model.faces import ANY_FACE, reading_cost
-from table_controller.fusion.moves import keying, sweeping
+from table_controller.fusion.moves import ending, keying, sweeping
 from table_controller.fusion.unexplained import absent_piles
 from table_controller.game import events
 from table_controller.game.cards import UNREAD, Card, is_ace
@@ -18,7 +18,7 @@ from table_controller.game.felt import Felt, Hand
 from table_controller.game.sheet import allowed, order_of_play
 
 _OUT_OF_HOUSE_ORDER = 7.0  # the upcard and the hole card change places
-_HELD_AND_LOST = 3.0  # a card that was seen on its way is not seen where it lands
+_HELD_AND_LOST = 4.5  # a card that was seen on its way is not seen where it lands
 _UNHEARD = 2.0
 _MOST_UNSEEN_WAYS = 7
 _NO_CARD_LOST = 6.0  # a damaged message was no card's
@@ -138,7 +138,7 @@ def unsighted(
             if way.box or may_turn or not felt.dealer.cards:
                 twin = _dealt(start, way, Placed(draw, face, way.box), face, timing.OVERTAKEN, at_s)
                 twin.unseen += ((len(twin.cards) - 1, draw.at_s),)
-                sweeping.excuse_absences(twin, draw.at_s + twin.lag.mean_s)
+                ending.excuse_absences(twin, draw.at_s + twin.lag.mean_s)
                 yield twin
 
 
@@ -268,9 +268,11 @@ def _is_open(account: Account, hand: Hand) -> bool:
 def _in_play(case: Case, account: Account, hand: Hand, position: int, rest: Rest | None) -> Iterator[Way]:
     box, dealer, pile = hand.box, account.state.felt.dealer, account.piles[hand.box][position]
     passing = passing_cost(account, hand)
-    if not box or len(pile) < 2 or hand.double == "card_due":
-        cost = place_cost(case, account, box, position, rest, is_double=bool(hand.double))
-        is_crosswise = bool(hand.double) or hand.split_from == "aces"
+    last = account.lines[-1].event if account.lines else None
+    is_doubling = hand.double == "card_due" or (isinstance(last, Double) and last.box == box)
+    if not box or len(pile) < 2 or is_doubling:
+        cost = place_cost(case, account, box, position, rest, is_doubling)
+        is_crosswise = is_doubling or hand.split_from == "aces"
         yield Way(passing + cost + (0 if is_crosswise else _angle_cost(box, rest)), box, position)
         return
     is_open = _is_open(account, hand)
@@ -285,7 +287,7 @@ def _in_play(case: Case, account: Account, hand: Hand, position: int, rest: Rest
     may_double = len(pile) == 2 and _may_double(account, hand)
     is_hinted = is_sideways or (rest is not None and any(stack[0] == box for stack in account.stacks))
     if is_open and (may_double or is_hinted):
-        choice = play.double_cost(hand, dealer) if may_double else 0  # A forbidden one is a mistake instead.
+        choice = play.double_cost(hand, dealer) if may_double else hit  # A forbidden one is a mistake.
         place = min(place + 1, place_cost(case, account, box, position, rest, is_double=True))
         cost = whole + place + choice + third_angle_cost(case, box, rest, True, True)
         yield Way(cost, box, position, Double(box, position + 1, inferred=True))
@@ -380,11 +382,17 @@ def _dealt(start: Account, way: Way, card: Placed, face: Card, cost: float, at_s
         twin.add(way.decision, source, at_s)
         twin.raise_stake(way.box, at_s, False)
     if not way.box and twin.piles[0][0]:
-        keying.turn_unseen(twin, None, at_s - max(twin.lag.mean_s, 0))
+        ending.turn_unseen(twin, None, at_s - max(twin.lag.mean_s, 0))
     position = min(way.position, len(twin.piles[way.box]) - 1)
     to = Target(way.box, position + 1)
     deal = Deal(face, to)
     twin.add(deal, source, at_s, deal if card.face == face else Deal(card.face, to))
     twin.put(card, position)
     twin.draws += isinstance(source, Draw)
+    if twin.absent and card.landing:
+        # Nobody gains by a card that is missing from a hand which then busts, so the tracker has lost it.
+        lost = [index for index in twin.piles[way.box][position] if index in twin.absent]
+        if lost and (hand := twin.hand_of(lost[0])) and way.box and hand.total > 21:
+            twin.absent = tuple(index for index in twin.absent if index not in lost)
+            twin.cost += sweeping.PUSHED_ALONG * len(lost)
     return twin

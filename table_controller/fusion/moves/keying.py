@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from table_controller.fusion.account import Account, keyed_version
 from table_controller.fusion.case import Case
-from table_controller.fusion.evidence import Draw, Key, Placed, Rest
+from table_controller.fusion.evidence import Draw, Key, Rest
 from table_controller.fusion.model import play, timing
+from table_controller.fusion.moves import ending
 from table_controller.game import events
-from table_controller.game.cards import UNREAD
 from table_controller.game.events import Double, Split, Stand, Surrender
 from table_controller.game.record.corrections import is_same_decision
 
@@ -16,7 +16,9 @@ KEYED_LATE_S = 1.5
 """How long after its card has landed a double or a split may be keyed as a matter of course."""
 _SWAPPED = 1.0
 _SWEPT_IN_PLAY = 3.0
-_CARD_CAME_FIRST = 5.0
+_KEYED_OUT_OF_TURN = 2.0  # the console prompts for the hand in turn
+_CARD_CAME_FIRST, _PER_S_LATE = 4.0, 2.0
+_PAYING_S = 2.0
 _LAGGING_S = 1.5
 
 
@@ -29,7 +31,7 @@ def up_to_next_card(case: Case, account: Account, by_s: float) -> list[Account]:
     key = next_key(case, account)
     if key is None or key.draws > account.draws or key.at_s > by_s:
         return [account]
-    return [further for each in keyed(account, key) for further in up_to_next_card(case, each, by_s)]
+    return [further for each in keyed(case, account, key) for further in up_to_next_card(case, each, by_s)]
 
 
 def around_card(case: Case, account: Account, draw: Draw | None, rest: Rest | None) -> Iterator[Account]:
@@ -43,12 +45,14 @@ def around_card(case: Case, account: Account, draw: Draw | None, rest: Rest | No
         yield each
         following = next_key(case, each)
         if following and rest and following.draws <= each.draws + 1 and _is_for(following, rest, landed_s):
-            yield from keyed(each, following)
+            yield from keyed(case, each, following)
     if draw and rest and key.draws <= account.draws and draw.at_s - key.at_s < timing.SHOE_LATE_S:
         if rest.at_s <= draw.at_s:
             yield from up_to_next_card(case, account, rest.at_s - 0.01)
         elif account.lag.mean_s > _LAGGING_S:
-            yield account.copy(_CARD_CAME_FIRST)
+            # Both sensors would have to be late, and a new round's stake also waits for the payouts.
+            late_s = draw.at_s - key.at_s + _PAYING_S * is_opening_stake(key.event)
+            yield account.copy(_CARD_CAME_FIRST + _PER_S_LATE * late_s)
 
 
 def _is_for(key: Key, rest: Rest, landed_s: float) -> bool:
@@ -58,19 +62,22 @@ def _is_for(key: Key, rest: Rest, landed_s: float) -> bool:
     return is_near and key.at_s <= landed_s + KEYED_LATE_S
 
 
-def keyed(account: Account, key: Key) -> list[Account]:
+def keyed(case: Case, account: Account, key: Key) -> list[Account]:
     event = key.event
     if isinstance(event, events.Clear) or (
         is_opening_stake(event) and account.cards and account.state.is_over()
     ):
-        return [_in_next_round(account, key)]
+        return list(_in_next_round(case, account, key))
     if is_opening_stake(event) and account.cards and not account.state.felt.opening:
         # The picture may be so late that it has yet to show a round swept unfinished.
-        late, following = account.copy(), _in_next_round(account, key)
+        late, swept = account.copy(), list(_in_next_round(case, account, key))
         late.keys += 1
         late.add(event, key, key.at_s)
-        following.cost += _SWEPT_IN_PLAY * (len(account.piles[0][0]) < 2)
-        return [late, following]
+        shown_s = key.at_s + account.lag.latest_s
+        for each in swept:
+            each.cost += _SWEPT_IN_PLAY * (len(account.piles[0][0]) < 2)
+            each.buried = tuple((card.track, shown_s) for card in account.cards if card.track)
+        return [late, *swept]
     twin = _as_shown(account, key) or account.copy()
     twin.keys += 1
     if any(line.about is key for line in twin.lines):
@@ -82,24 +89,25 @@ def keyed(account: Account, key: Key) -> list[Account]:
         return [twin, other]
     if isinstance(event, events.Reveal) and twin.state.felt.hole:
         if twin.hole is not None:
-            turn_unseen(twin, key, key.at_s)
+            ending.turn_unseen(twin, key, key.at_s)
         return [twin]
     if isinstance(event, Stand) and (hand := twin.state.felt.hand_at(event.box, event.hand)):
         # The camera saw the card land, so a stand on the hand that it bust leaves nothing to ask.
         event = replace(event, inferred=hand.total > 21)
     twin.add(event, key, key.at_s)
+    twin.cost += _KEYED_OUT_OF_TURN * any(code == "out_of_turn" for code, _ in twin.lines[-1].errors)
     if isinstance(event, Double):
         twin.raise_stake(event.box, key.at_s + max(twin.lag.mean_s, 0) + 1, True)
     twin.absent = tuple(index for index in twin.absent if not twin.may_be_taken(index))
     return [twin]
 
 
-def _in_next_round(account: Account, key: Key) -> Account:
-    following = account.sweep(key.at_s, key) if account.cards else account.copy()
-    following.keys += 1
-    if not isinstance(key.event, events.Clear):
-        following.add(key.event, key, key.at_s)
-    return following
+def _in_next_round(case: Case, account: Account, key: Key) -> Iterator[Account]:
+    for following in ending.ended(case, account, key.at_s, key) if account.cards else [account.copy()]:
+        following.keys += 1
+        if not isinstance(key.event, events.Clear):
+            following.add(key.event, key, key.at_s)
+        yield following
 
 
 def is_opening_stake(event: object) -> bool:
@@ -137,15 +145,3 @@ def split(account: Account, event: Split, about: Key | Draw | Rest, at_s: float)
         pile = piles[position]
         halves = (pile[1:], pile[:1]) if event.swapped else (pile[:-1], pile[-1:])
         account.set_piles(event.box, position, *halves)
-
-
-def turn_unseen(account: Account, about: Key | None, at_s: float) -> None:
-    """The hole card has been turned, and the camera has not seen it yet."""
-    source, hole = account.hole, account.state.felt.hole
-    if source is None or hole is None:
-        return
-    account.add(events.Reveal(), about or source, at_s)
-    index = account.put(Placed(source, hole.card or UNREAD, 0), 0)
-    account.unseen += ((index, at_s),)
-    account.cost += timing.OVERTAKEN
-    account.hole = None

@@ -27,6 +27,8 @@ _DOUBLE_IMAGE, _DOUBLE_IMAGE_STAYS = 4.0, 8.0
 _FOUND_AGAIN_S = 2.5
 _PAUSE_STAYS = 15.0
 _HELD_UP = 3.0  # a dealt card is held still away from its hand
+# A card that moves on at once was more likely pausing on its way than dealt and moved.
+_MOVED, _MOVED_AT_ONCE, _ON_ITS_WAY_S = play.MISTAKE - 2, play.MISTAKE + 2, 1.5
 _TURNED_LATER = 8.0
 _DRAWN_BEFORE_TURNING = 5.0
 _SAME_PLACE_MM = 35
@@ -179,7 +181,8 @@ def _as_dealt_card(
         held = _linked(account, index, owner, rest, cost + ANYWHERE + _HELD_UP)
         held.loose += (Loose(track, rest.heard_s + 1, _PAUSE_STAYS),)
         yield held
-        moved = _linked(account, index, owner, rest, cost + ANYWHERE + play.MISTAKE - 2)
+        is_just_laid = rest.heard_s < card.landing.heard_s + _ON_ITS_WAY_S
+        moved = _linked(account, index, owner, rest, cost + ANYWHERE + (_MOVED_AT_ONCE if is_just_laid else _MOVED))
         moved.set_card(index, moved.cards[index]._replace(is_free=True))
         moved.add(Sensed("card_moved", _target(moved, index)), card.source, rest.heard_s)
         yield moved
@@ -277,7 +280,12 @@ def _as_late_card(
     twin = _linked(account, index, owner, rest, cost + place)
     twin.set_card(index, twin.cards[index]._replace(landing=rest, rest=rest))
     twin.unseen = tuple(each for each in twin.unseen if each[0] != index)
-    if reading == math.inf:
+    turned = next((line for line in twin.lines if line.event == Reveal() and line.about is card.source), None)
+    if reading == math.inf and turned:
+        read = turned._replace(event=Reveal(rest.track.face), played=Reveal(rest.track.face))
+        twin = twin.with_lines([read if line is turned else line for line in twin.lines])
+        twin.cost -= play.MISTAKE
+    elif reading == math.inf:
         mismatch = Sensed("card_mismatch", _target(twin, index), shoe=card.face, felt=rest.track.face)
         twin.add(mismatch, card.source, rest.heard_s)
     yield twin

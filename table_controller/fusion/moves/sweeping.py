@@ -6,13 +6,14 @@ from table_controller.fusion.account import Account, Line
 from table_controller.fusion.case import Case
 from table_controller.fusion.evidence import Gone, Rest, Track
 from table_controller.fusion.model import play, timing
-from table_controller.fusion.moves import keying
-from table_controller.fusion.unexplained import absent_piles, gone_s, unexplained_cost
+from table_controller.fusion.moves import ending, keying
+from table_controller.fusion.unexplained import absent_piles, gone_s
 from table_controller.game import events
 from table_controller.game.events import Sensed, Surrender, Target
 
 PUSHED_ALONG, PUSHED_S = 2.0, 1.5
 """A covered card is lost from sight when the card on top of it moves."""
+_LOST_UNDERNEATH = 7.0  # the tracker gives up a card that still lies under others
 _GONE_DELAY_S = 0.6
 # The camera is slower to say that a card has gone than that another has come.
 _GONE_BEFORE_S = 0.45
@@ -40,10 +41,10 @@ def gone(case: Case, account: Account, seen: Gone) -> Account:
         return twin
     card, last = twin.cards[index], twin.cards[-1].landing
     twin.set_card(index, card._replace(track=None, gone_s=at_s))
-    is_after_play = twin.is_complete and not (last and at_s < last.heard_s + _GONE_BEFORE_S)
+    top = twin.pile(card.box, twin.position_of(index))[-1]
+    is_after_play = twin.is_complete and not (last and at_s < last.heard_s + _GONE_BEFORE_S * (not top.track))
     if is_after_play or twin.may_be_taken(index):
         return twin
-    top = twin.pile(card.box, twin.position_of(index))[-1]
     if top.track and top.has_moved and top.rest and at_s - top.rest.heard_s < PUSHED_S:
         twin.set_card(index, card._replace(track=None))
         twin.cost += PUSHED_ALONG
@@ -52,32 +53,27 @@ def gone(case: Case, account: Account, seen: Gone) -> Account:
     return twin
 
 
-def excuse_absences(account: Account, landed_s: float) -> None:
-    """An unseen card has bust a hand or ended the round, so the cards that went after it were swept."""
-    if account.absent:
-        is_complete = account.is_complete
-        account.absent = tuple(
-            index
-            for index in account.absent
-            if gone_s(account, [index]) < landed_s or not (is_complete or account.may_be_taken(index))
-        )
-
-
 # Hands that have gone
 
 
 def explaining_absences(case: Case, account: Account) -> list[Account]:
     """The account as it is, and with any of its absent hands put down to a surrender or a mistake."""
-    accounts = [account]
+    explained: list[Account] = []
     for indices in absent_piles(account).values():
-        further = [each for start in accounts for each in _explained(case, start, indices)]
-        accounts = case.best_few([*accounts, *further], _MOST_BRANCHES)
-    return accounts
+        left_s = gone_s(account, indices) - account.lag.latest_s
+        starts = (
+            keyed for each in (account, *explained) for keyed in keying.up_to_next_card(case, each, left_s)
+        )
+        further = [each for start in starts for each in _explained(case, start, indices)]
+        explained = case.best_few([*explained, *further], _MOST_BRANCHES - 1)
+    return [account, *explained]
 
 
 def _explained(case: Case, account: Account, indices: list[int]) -> Iterator[Account]:
+    if indices[0] not in account.absent:
+        return
     first, hand = account.cards[indices[0]], account.hand_of(indices[0])
-    if indices[0] not in account.absent or hand is None:
+    if hand is None:
         return
     position, at_s = account.position_of(indices[0]), gone_s(account, indices)
     pile, at = account.pile(first.box, position), Target(first.box, position + 1)
@@ -102,7 +98,11 @@ def _explained(case: Case, account: Account, indices: list[int]) -> Iterator[Acc
             twin.cost += cost
         twin.cost -= cost * (twin.errors != account.errors)  # A forbidden one is the mistake, and no choice.
         _free(twin, indices)
-        excuse_absences(twin, at_s)
+        ending.excuse_absences(twin, at_s)
+        yield twin
+    if pile[-1].track and not case.is_hopeless(account.cost + _LOST_UNDERNEATH * len(indices)):
+        twin = account.copy(_LOST_UNDERNEATH * len(indices))
+        twin.absent = tuple(index for index in twin.absent if index not in indices)
         yield twin
     if not case.is_hopeless(account.cost + play.MISTAKE):
         twin = account.copy(play.MISTAKE)
@@ -161,33 +161,17 @@ def is_swept(account: Account, now_s: float) -> bool:
     return gone > lying and is_quiet and has_dealer_gone(account)
 
 
-def swept(case: Case, account: Account, at_s: float) -> Iterator[Account]:
-    """The round ends, and what it has left unexplained stays so."""
-    if account.hole is not None and not account.is_complete:
-        turned = account.copy()
-        keying.turn_unseen(turned, None, account.last_gone_s - timing.HIDDEN_S - account.lag.latest_s)
-        excuse_absences(turned, 0)
-        yield from swept(case, turned, at_s)
-    twin = account.copy()
-    twin.absent = twin.absent if twin.is_complete else ()
-    twin.loose, twin.draws = (), len(case.shoe.draws)
-    left = unexplained_cost(twin, case.shoe.draws, case.habits, case.now_s)
-    following = account.sweep(at_s)
-    following.cost += left
-    yield following
-
-
 def before_next_round(case: Case, account: Account, rest: Rest | None) -> Iterator[Account]:
     """The next round's first card may be seen before the going of this one's is."""
     if not (account.is_complete or account.absent) or (rest and rest.zone == "dealer"):
         return
     if is_swept(account, case.now_s + _QUIET_S):
-        yield from swept(case, account, account.last_gone_s)
+        yield from ending.ended(case, account, account.last_gone_s)
     elif rest and account.is_complete:
         lying = [card for card in account.cards if card.track]
         if not any(card.box for card in lying):
             lying = lying[:1]
-        for following in swept(case, account, rest.heard_s):
+        for following in ending.ended(case, account, rest.heard_s):
             following.cost += _NOT_SWEPT_YET * any(card.box for card in lying)
             following.buried = tuple((card.track, rest.heard_s) for card in lying if card.track)
             yield following
