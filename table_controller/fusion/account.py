@@ -18,6 +18,7 @@ from table_controller.game.judging.step import take
 from table_controller.game.record.round import Round
 from table_controller.game.script import Entry
 from table_controller.game.sheet import allowed
+from table_controller.vision.layout import Zone
 
 Error = tuple[FlagCode, int | None]
 """A mistake's code and box."""
@@ -76,6 +77,7 @@ class Account:
     hole: Source | None = None  # while it is face down
     undrawn: int = 0  # cards running that the shoe did not report
     pauses_s: tuple[float, ...] = ()  # how long each card that was held still on its way seemed to lie
+    held: tuple[tuple[Draw, Zone], ...] = ()  # where the latest of them were held
 
     # What has yet to be explained. Each costs more as time passes.
     loose: tuple[Loose, ...] = ()
@@ -100,9 +102,9 @@ class Account:
         return Account(
             self.base, self.state, self.entries, self.dealt, self.lag, self.numbers, self.old, self.cards,
             self.piles, self.lines, self.story, self.errors, self.troubled, self.draws, self.keys, self.hole,
-            self.undrawn, self.pauses_s, self.loose, self.unseen, self.absent, self.buried, self.stacks,
-            self.raises, self.ended, self.seen, self.cost + cost, 0, self.behind, self.stacks_cost,
-            self.facts,
+            self.undrawn, self.pauses_s, self.held, self.loose, self.unseen, self.absent, self.buried,
+            self.stacks, self.raises, self.ended, self.seen, self.cost + cost, 0, self.behind,
+            self.stacks_cost, self.facts,
         )  # fmt: skip
 
     @property

@@ -104,7 +104,9 @@ class Follower:
             e.track is track and e.draw and e.draw.face == read.face for e in best.loose
         )
         is_no_news = read.face == track.face and (is_agreed or track.is_sure or not read.steady)
-        if is_no_news or (not track.is_sure and self._search.reconsider(lambda seen: seen is track.first, now_s)):
+        if is_no_news or (
+            not track.is_sure and self._search.reconsider(lambda seen: seen is track.first, now_s)
+        ):
             camera.reread(read)
         elif read.steady or not track.is_sure:
             self.see(camera.replace(read, now_s))

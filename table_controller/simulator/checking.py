@@ -18,11 +18,8 @@ def screen_is_right(shown: Json, script: ScriptedRound) -> bool:
             for step in script.steps
             if step.verb == "deal"
         )
-        split = {step.box for step in script.steps if step.verb == "split"}
-        record = shown["record"]
-        return dealt == Counter((card["to"]["box"], card["face"]) for card in record["cards"]) and split == {
-            each["box"] for each in record["decisions"] if each["decision"] == "split"
-        }
+        lying = Counter((card["to"]["box"], card["face"]) for card in shown["record"]["cards"])
+        return dealt == lying and _splits_are_right(shown, script)
     hands = {(hand["box"], hand["hand"]): tuple(hand["cards"]) for hand in shown["hands"]}
     if script.chips and not script.stakes_keyed:
         # The dealer cannot key what the table has miscounted, and the score must show it.
@@ -33,6 +30,17 @@ def screen_is_right(shown: Json, script: ScriptedRound) -> bool:
         and _special_terms_are_right(shown, script)
         and _stakes_are_right(shown, script)
     )
+
+
+def _splits_are_right(shown: Json, script: ScriptedRound) -> bool:
+    """Each split is there, and so is each card that came after a box's last, on its own hand."""
+    last = {step.box: index for index, step in enumerate(script.steps) if step.verb == "split"}
+    after = (step for index, step in enumerate(script.steps) if index > last.get(step.box, index))
+    dealt = Counter((step.box, step.hand, step.card) for step in after if step.verb == "deal")
+    record = shown["record"]
+    lying = Counter((card["to"]["box"], card["to"]["hand"], card["face"]) for card in record["cards"])
+    split = {each["box"] for each in record["decisions"] if each["decision"] == "split"}
+    return split == last.keys() and dealt <= lying
 
 
 def _decisions_are_right(shown: Json, script: ScriptedRound) -> bool:

@@ -17,6 +17,7 @@ KNOWN_CARDS = 3
 
 _OUT_OF_HABIT = 3.0
 _SPLIT_HANDS_MM = 95
+_APART_MM, _PAST_REACH_MM = 100, 7  # so far apart, two cards no longer overlap
 _STALE = 3.0  # the camera missed a move
 _UNMOVED_SPLIT = 7.0
 _AGAINST_THE_DEAL = 4.0
@@ -47,6 +48,8 @@ def landing_cost(pile: Sequence[Placed], box: int, rest: Rest, stride: Stride, h
     index, top = seen[-1]
     strides, offset = len(pile) - index, _between(box, top, rest)
     cost = _near(math.hypot(*offset), (19 if box else 35) + 8 * (strides - 1))
+    if box and strides == 1:
+        cost += max(0, math.hypot(*offset) - _APART_MM) / _PAST_REACH_MM
     if stride.cards >= KNOWN_CARDS:
         cost = min(cost + _OUT_OF_HABIT, _by_stride(offset, stride, strides))
     if len(seen) > 1:
@@ -85,6 +88,13 @@ def apart(first: Placed, second: Placed, box: int) -> float:
     as_one = min(_near(math.hypot(x - dealt_x, y - dealt_y), 8), 2 + _near(math.hypot(x, y), 11), 24)
     as_two = math.log(220 * 30) + max(0, CARD_MM - abs(x)) / 7 + max(0, abs(x) - 170) / 25 + abs(y) / 15
     return max(as_one - as_two, -_UNMOVED_SPLIT)
+
+
+def lies_apart(card: Placed, pile: Sequence[Placed]) -> bool:
+    """It does not even touch another card of its hand."""
+    others = [other.rest for other in pile if other is not card and other.rest]
+    gaps = [math.hypot(*_between(card.box, other, card.rest)) for other in others] if card.rest else []
+    return min(gaps, default=0) > _APART_MM
 
 
 def shift_cost(card: Placed, rest: Rest) -> float:

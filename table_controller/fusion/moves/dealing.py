@@ -18,7 +18,8 @@ from table_controller.game.felt import Felt, Hand
 from table_controller.game.sheet import allowed, order_of_play
 
 _OUT_OF_HOUSE_ORDER = 7.0  # the upcard and the hole card change places
-_HELD_AND_LOST = 4.5  # a card that was seen on its way is not seen where it lands
+_HELD_AND_LOST = 3.0  # a card that was seen on its way is not seen where it lands
+_HELD_OVER_ITS_HAND = 4.0  # and it was already over that very hand
 _UNHEARD = 2.0
 _MOST_UNSEEN_WAYS = 7
 _NO_CARD_LOST = 6.0  # a damaged message was no card's
@@ -106,6 +107,7 @@ def unsighted(
             twin = account.copy(timing.OVERTAKEN - waiting.paid)
             twin.loose = tuple(loose for loose in twin.loose if loose is not waiting)
             yield from landed(case, twin, draw, waiting.rest, 0)
+    if held_over := [zone for held, zone in account.held if held is draw]:
         account = account.copy(_HELD_AND_LOST)
     for start in _starts(case, account, draw, None):
         felt, table = start.state.felt, start.state.table
@@ -136,7 +138,8 @@ def unsighted(
             if case.is_hopeless(start.cost + way.cost + timing.OVERTAKEN + to_come):
                 continue
             if way.box or may_turn or not felt.dealer.cards:
-                twin = _dealt(start, way, Placed(draw, face, way.box), face, timing.OVERTAKEN, at_s)
+                cost = timing.OVERTAKEN + _HELD_OVER_ITS_HAND * ((way.box or "dealer") in held_over)
+                twin = _dealt(start, way, Placed(draw, face, way.box), face, cost, at_s)
                 twin.unseen += ((len(twin.cards) - 1, draw.at_s),)
                 ending.excuse_absences(twin, draw.at_s + twin.lag.mean_s)
                 yield twin
@@ -393,6 +396,5 @@ def _dealt(start: Account, way: Way, card: Placed, face: Card, cost: float, at_s
         # Nobody gains by a card that is missing from a hand which then busts, so the tracker has lost it.
         lost = [index for index in twin.piles[way.box][position] if index in twin.absent]
         if lost and (hand := twin.hand_of(lost[0])) and way.box and hand.total > 21:
-            twin.absent = tuple(index for index in twin.absent if index not in lost)
-            twin.cost += sweeping.PUSHED_ALONG * len(lost)
+            sweeping.lose_sight(twin, lost, sweeping.PUSHED_ALONG)
     return twin

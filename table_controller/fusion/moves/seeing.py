@@ -26,6 +26,7 @@ _LOST_AND_FOUND = 2.0
 _DOUBLE_IMAGE, _DOUBLE_IMAGE_STAYS = 4.0, 8.0
 _FOUND_AGAIN_S = 2.5
 _PAUSE_STAYS = 15.0
+_APART_STAYS = 8.0
 _HELD_UP = 3.0  # a dealt card is held still away from its hand
 # A card that moves on at once was more likely pausing on its way than dealt and moved.
 _MOVED, _MOVED_AT_ONCE, _ON_ITS_WAY_S = play.MISTAKE - 2, play.MISTAKE + 2, 1.5
@@ -122,6 +123,7 @@ def _arrived(case: Case, account: Account, draw: Draw, rest: Rest) -> Account:
 def _as_paused(case: Case, account: Account, draw: Draw, rest: Rest, fit: float) -> Account:
     cost = fit + case.habits.pauses.cost + ANYWHERE - 1
     twin = _arrived(case, account.copy(cost), draw, rest)
+    twin.held = (*twin.held[-MOST_OVERTAKEN:], (draw, rest.zone))
     twin.loose += (
         Loose(rest.track, rest.heard_s, _PAUSE_STAYS, draw, cost, draw is not case.next_draw(account), rest),
     )
@@ -176,13 +178,16 @@ def _as_dealt_card(
         if not is_far:
             twin.set_card(index, twin.cards[index]._replace(rest=rest))
         _push_along(twin, index, rest)
+        _mind_the_gap(twin, index, rest)
         yield twin
     if not is_done_with and shift > ANYWHERE + 1 and not case.is_hopeless(account.cost + cost + ANYWHERE):
         held = _linked(account, index, owner, rest, cost + ANYWHERE + _HELD_UP)
         held.loose += (Loose(track, rest.heard_s + 1, _PAUSE_STAYS),)
         yield held
         is_just_laid = rest.heard_s < card.landing.heard_s + _ON_ITS_WAY_S
-        moved = _linked(account, index, owner, rest, cost + ANYWHERE + (_MOVED_AT_ONCE if is_just_laid else _MOVED))
+        moved = _linked(
+            account, index, owner, rest, cost + ANYWHERE + (_MOVED_AT_ONCE if is_just_laid else _MOVED)
+        )
         moved.set_card(index, moved.cards[index]._replace(is_free=True))
         moved.add(Sensed("card_moved", _target(moved, index)), card.source, rest.heard_s)
         yield moved
@@ -220,18 +225,23 @@ def _linked(account: Account, index: int, owner: int | None, rest: Rest, cost: f
 
 def _push_along(account: Account, index: int, rest: Rest) -> None:
     """The cards under one that has moved may have been lost from sight as they went with it."""
-    for other in (
-        account.piles[account.cards[index].box][account.position_of(index)] if account.absent else ()
-    ):
-        card = account.cards[other]
-        if (
-            other < index
-            and other in account.absent
-            and rest.heard_s - (card.gone_s or 0) < _push_s(account, index)
-        ):
-            account.set_card(other, card._replace(gone_s=None))
-            account.absent = tuple(each for each in account.absent if each != other)
-            account.cost += sweeping.PUSHED_ALONG
+    pile = account.piles[account.cards[index].box][account.position_of(index)] if account.absent else ()
+    since_s = rest.heard_s - _push_s(account, index)
+    under = (other for other in pile if other < index and other in account.absent)
+    lost = [other for other in under if (account.cards[other].gone_s or 0) > since_s]
+    sweeping.lose_sight(account, lost, sweeping.PUSHED_ALONG)
+
+
+def _mind_the_gap(account: Account, index: int, rest: Rest) -> None:
+    """A hand whose first two cards come to lie apart, and stay so, was split after all."""
+    card = account.cards[index]
+    pile = account.pile(card.box, account.position_of(index))
+    if not card.box or len(pile) < 3:
+        return
+    tracks = [each.track for each in pile[:2]]
+    account.loose = tuple(loose for loose in account.loose if loose.track not in tracks)
+    if card in pile[:2] and geometry.lies_apart(card, pile) and not account.is_complete:
+        account.loose += (Loose(rest.track, rest.heard_s + timing.LIFTED_S, _APART_STAYS),)
 
 
 def _push_s(account: Account, index: int) -> float:

@@ -13,7 +13,6 @@ from table_controller.game.events import Sensed, Surrender, Target
 
 PUSHED_ALONG, PUSHED_S = 2.0, 1.5
 """A covered card is lost from sight when the card on top of it moves."""
-_LOST_UNDERNEATH = 7.0  # the tracker gives up a card that still lies under others
 _GONE_DELAY_S = 0.6
 # The camera is slower to say that a card has gone than that another has come.
 _GONE_BEFORE_S = 0.45
@@ -51,6 +50,14 @@ def gone(case: Case, account: Account, seen: Gone) -> Account:
     else:
         twin.absent += (index,)
     return twin
+
+
+def lose_sight(account: Account, indices: list[int], cost_each: float) -> None:
+    """These cards never left: the tracker lost them, and may find them again at any time."""
+    for index in indices:
+        account.set_card(index, account.cards[index]._replace(gone_s=None))
+    account.absent = tuple(index for index in account.absent if index not in indices)
+    account.cost += cost_each * len(indices)
 
 
 # Hands that have gone
@@ -99,10 +106,6 @@ def _explained(case: Case, account: Account, indices: list[int]) -> Iterator[Acc
         twin.cost -= cost * (twin.errors != account.errors)  # A forbidden one is the mistake, and no choice.
         _free(twin, indices)
         ending.excuse_absences(twin, at_s)
-        yield twin
-    if pile[-1].track and not case.is_hopeless(account.cost + _LOST_UNDERNEATH * len(indices)):
-        twin = account.copy(_LOST_UNDERNEATH * len(indices))
-        twin.absent = tuple(index for index in twin.absent if index not in indices)
         yield twin
     if not case.is_hopeless(account.cost + play.MISTAKE):
         twin = account.copy(play.MISTAKE)
