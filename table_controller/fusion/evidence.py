@@ -148,6 +148,10 @@ class Camera:
         # When a face-down card came to lie by the dealer, and how many then lay there.
         self.backs_seen = deque[tuple[float, int]](maxlen=20)
 
+    @property
+    def has_back(self) -> bool:
+        return bool(self._backs)
+
     def forget(self) -> None:
         self.chips.clear()
         self.tracks.clear()

@@ -102,11 +102,11 @@ def unsighted(
     `later` is the sighting that overtook it, which will cost at least `to_come`.
     """
     face, at_s = draw.face or UNREAD, draw.at_s + max(account.lag.mean_s, 0)
-    if waiting := next((loose for loose in account.loose if loose.draw is draw), None):
-        if waiting.is_early and waiting.rest:
-            twin = account.copy(timing.OVERTAKEN - waiting.paid)
-            twin.loose = tuple(loose for loose in twin.loose if loose is not waiting)
-            yield from landed(case, twin, draw, waiting.rest, 0)
+    early = next((loose for loose in account.loose if loose.draw is draw and loose.is_early), None)
+    if early and early.rest:
+        twin = account.copy(timing.OVERTAKEN - early.paid)
+        twin.loose = tuple(loose for loose in twin.loose if loose is not early)
+        yield from landed(case, twin, draw, early.rest, 0)
     if held_over := [zone for held, zone in account.held if held is draw]:
         account = account.copy(_HELD_AND_LOST)
     for start in _starts(case, account, draw, None):

@@ -53,6 +53,8 @@ def explain(case: Case, account: Account, rest: Rest) -> Iterator[Account]:
 def _has_equal_to_come(case: Case, account: Account, face: Card) -> bool:
     """The tracker can take a new card for an equal one that has moved."""
     hole = account.state.felt.hole
+    if hole is None and case.camera.has_back:
+        return False  # One of the waiting draws is the hole card, whose face must make no difference.
     waiting = islice(case.shoe.draws, account.draws, None)
     return any(draw.face in (face, None) for draw in waiting) or bool(
         account.hole and hole and hole.card == face
