@@ -183,7 +183,7 @@ class Ingest:
             chain = follower.take_entries(payload, progress)
             for alias, name in payload.names.items():
                 with suppress(FloorError):  # A name that is refused must not keep the entries out.
-                    tell_name(follower.connection, alias, name)
+                    tell_name(follower.connection, alias, name, follower.now_s)
             if key in self._asked and self._asked[key][0] == payload.after:
                 del self._asked[key]
         table.progress[payload.journal] = progress

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, exists, select
 
 from table_controller.floor.accounts import record
-from table_controller.floor.players.people import forget_stays
+from table_controller.floor.players.people import forget_names, forget_stays
 from table_controller.floor.schema import (
     KEPT_FOR_EVER,
     Copy,
@@ -42,6 +42,7 @@ class Retention:
             removed["incidents"] = _remove_incidents(connection, now_s - self.round_days * DAY_S)
             removed["rounds"] = _remove_rounds(connection, now_s - self.round_days * DAY_S)
             removed["stays"] = forget_stays(connection, now_s - self.round_days * DAY_S, BATCH)
+            removed["names"] = forget_names(connection, now_s - self.round_days * DAY_S, BATCH)
         if removed.get("incidents"):
             record(connection, "retention", "removed", f"{removed['incidents']} closed incidents", now_s)
         return BATCH in removed.values()

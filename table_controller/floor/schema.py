@@ -291,7 +291,7 @@ aliases = Table(
     metadata,
     Column("alias", Words, primary_key=True),
     _required("player", BigInteger),
-    _required("is_told", Boolean),  # the table has given the name
+    Column("told_s", Double),  # when the table gave the name
 )
 
 stays = Table(

@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from sqlalchemy import Connection, RowMapping, func, select
+from sqlalchemy import ColumnElement, Connection, RowMapping, func, select
 
 from table_controller.floor.errors import FloorError, NotFound
 from table_controller.floor.schema import aliases, hands, players, stays
@@ -39,16 +39,14 @@ def player_behind(connection: Connection, alias: str) -> int:
     if player := connection.scalar(select(aliases.c.player).filter_by(alias=alias)):
         return int(find_player(connection, player)["id"])
     player = new_player(connection)
-    connection.execute(aliases.insert(), {"alias": alias, "player": player, "is_told": False})
+    connection.execute(aliases.insert(), {"alias": alias, "player": player})
     return player
 
 
-def tell_name(connection: Connection, alias: str, name: str) -> None:
+def tell_name(connection: Connection, alias: str, name: str, now_s: float) -> None:
     """A table's word counts once, so a name that was erased or changed here does not come back."""
     player = player_behind(connection, alias)
-    if connection.execute(
-        aliases.update().filter_by(alias=alias, is_told=False).values(is_told=True)
-    ).rowcount:
+    if connection.execute(aliases.update().filter_by(alias=alias, told_s=None).values(told_s=now_s)).rowcount:
         rename(connection, player, name)
 
 
@@ -132,9 +130,24 @@ def forget_stays(connection: Connection, before_s: float, limit: int) -> int:
     empty = select(stays.c.id, stays.c.player).where(stays.c.last_s < before_s, ~has_hands).limit(limit)
     found = connection.execute(empty).all()
     connection.execute(stays.delete().where(stays.c.id.in_([row.id for row in found])))
-    theirs = {row.player for row in found}
-    gone = theirs - set(connection.scalars(select(stays.c.player).where(stays.c.player.in_(theirs))))
-    gone |= set(connection.scalars(select(players.c.id).where(players.c.merged_into.in_(gone))))
+    _forget_if_idle(connection, players.c.id.in_([row.player for row in found]), before_s, limit)
+    return len(found)
+
+
+def forget_names(connection: Connection, before_s: float, limit: int) -> int:
+    """Those with no play: a player who was seated and never bet, or whose stays were given to others."""
+    return _forget_if_idle(connection, players.c.folded.is_not(None), before_s, limit)
+
+
+def _forget_if_idle(connection: Connection, among: ColumnElement[bool], before_s: float, limit: int) -> int:
+    """A player who was seated lately may still be about to bet."""
+    seated = players.alias()
+    lately = select(func.coalesce(seated.c.merged_into, seated.c.id)).select_from(aliases)
+    lately = lately.join(seated, seated.c.id == aliases.c.player).where(aliases.c.told_s >= before_s)
+    has_stays = select(stays.c.id).where(stays.c.player == players.c.id).exists()
+    idle = select(players.c.id).where(among, ~has_stays, players.c.id.not_in(lately))
+    found = connection.scalars(idle.limit(limit)).all()
+    gone = [*found, *connection.scalars(select(players.c.id).where(players.c.merged_into.in_(found)))]
     connection.execute(aliases.delete().where(aliases.c.player.in_(gone)))
     connection.execute(players.delete().where(players.c.id.in_(gone)))
     return len(found)

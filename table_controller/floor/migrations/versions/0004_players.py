@@ -31,7 +31,7 @@ def upgrade() -> None:
         "aliases",
         sa.Column("alias", sa.Text(), primary_key=True),
         *_required(sa.BigInteger(), "player"),
-        *_required(sa.Boolean(), "is_told"),
+        sa.Column("told_s", sa.Double()),
     )
     op.create_table(
         "stays",
