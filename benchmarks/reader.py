@@ -1,4 +1,4 @@
-"""The card reader's accuracy on real photographs: as they are, doubled, and shrunk."""
+"""The card reader's accuracy on real photographs: as they are, doubled, mirrored and shrunk."""
 
 import argparse
 import statistics
@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from benchmarks.figures import SHARED, Figure, show
-from rigs.real_cards import HELD_OUT, Tally, photographs
+from rigs.real_cards import HELD_OUT, Tally, mirrored, photographs
 from table_controller.vision.pictures import load_picture
 from table_controller.vision.reader import CardReader
 
@@ -17,7 +17,7 @@ GLYPHS_PX = (16, 12, 10, 8, 6)
 def measure(every: int = 1) -> list[Figure]:
     cv2.setNumThreads(1)
     reader = CardReader()
-    whole, tuned, held_out, twice = Tally(), Tally(), Tally(), Tally()
+    whole, tuned, held_out, twice, turned = (Tally() for _ in range(5))
     shrunk = {glyph_px: Tally() for glyph_px in GLYPHS_PX}
     for photograph in photographs(SHARED)[::every]:
         picture = load_picture(photograph.path)
@@ -25,6 +25,7 @@ def measure(every: int = 1) -> list[Figure]:
         whole.add(photograph.cards, cards)
         (held_out if photograph.path.parent.name in HELD_OUT else tuned).add(photograph.cards, cards)
         twice.add(photograph.cards * 2, reader.read(np.hstack([picture, picture])))
+        turned.add(photograph.cards, reader.read(mirrored(picture)))
         # The labels give no glyph heights, so the reader's own measure at full size sets the scale.
         size_px = statistics.median(card.size_px for card in cards) if cards else 0
         for glyph_px, tally in shrunk.items():
@@ -52,6 +53,7 @@ def measure(every: int = 1) -> list[Figure]:
             "98% exact",
             twice.exact >= 0.98 * twice.pictures,
         ),
+        Figure("Each photograph mirrored", str(turned)),
         *(
             Figure(
                 f"Photographs shrunk to a rank {glyph_px} px tall",

@@ -16,7 +16,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="where the checkpoints and the .onnx files go")
     parser.add_argument("--artwork", type=Path, help="court figures and backs; without it, doodles stand in")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--rounds", type=int, default=150)
+    parser.add_argument("--rounds", type=int, default=50)
     parser.add_argument("--scenes", type=int, default=600, help="fresh scenes in each round")
     parser.add_argument("--stop-after", type=int, metavar="ROUND", help="write the weights so far, and stop")
     parser.add_argument("--only", choices=COURSES, help="train the networks for faces, or those for backs")

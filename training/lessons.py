@@ -13,7 +13,6 @@ from table_controller.vision.reader import outputs
 from table_controller.vision.reader.crops import (
     CARD_WINDOW,
     INDEX_WINDOW,
-    MIRROR_WINDOW,
     Floats,
     Image,
     corrected,
@@ -32,6 +31,8 @@ POSITIVES_A_STEP, NEGATIVES_A_STEP = 84, 44
 MIRROR_IMAGES_A_STEP = 6
 CARDLESS_EVERY = 7
 MIRRORED_EVERY = 24
+# Turned from left to right, this is the index's window in a mirror image of the picture.
+MIRROR_WINDOW = replace(INDEX_WINDOW, x=INDEX_WINDOW.width - 1 - INDEX_WINDOW.x)
 # What gives the loss of each step, and how many steps to take.
 Lesson = tuple[Callable[[int], Iterator[Tensor]], int]
 

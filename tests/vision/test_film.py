@@ -1,6 +1,11 @@
+from dataclasses import replace
+from types import SimpleNamespace
+
 import cv2
 import pytest
 
+from rigs.drawn_cards import card as drawn_card
+from rigs.drawn_cards import region
 from rigs.real_cards import read_films
 from table_controller.vision.film import FilmError, read_film
 from tests.vision.felt_stage import LAYOUT, Stage, at, reader
@@ -67,6 +72,19 @@ def test_a_nudged_or_slid_card_is_listed_once_at_any_frame_rate(tmp_path, frames
     stage.wait(0.6)
     path = write(tmp_path / "deal.mp4", (f[480:960, 640:1280] for f, _ in stage.frames()), frames_per_s)
     assert [card.card for card in read_film(path, reader())] == ["7C", "KH", "7C"]
+
+
+@pytest.mark.parametrize(("misread", "listed"), [({1}, []), ({1, 2}, ["QC"])])
+def test_a_repeated_frame_is_one_reading(tmp_path, misread, listed):
+    picture = region([(drawn_card("QC"), 0, 0)])
+    [queen] = reader().read(picture)
+    readings = iter(
+        [replace(queen, confidence=0.95, indices=queen.indices[:1])] * (n in misread) for n in range(4)
+    )
+    # Something moves in a corner of the picture twice a second, and each frame is stored five times.
+    frames = [cv2.circle(picture.copy(), (20 + 30 * (n // 5), 20), 9, (255,) * 3, -1) for n in range(20)]
+    film = read_film(write(tmp_path / "slow.mp4", frames, 10), SimpleNamespace(read=lambda _: next(readings)))
+    assert [each.card for each in film] == listed
 
 
 def test_a_film_of_a_printed_felt_has_no_cards(tmp_path):

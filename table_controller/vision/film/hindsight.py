@@ -19,6 +19,7 @@ _HIDDEN_S = ((1.2, math.inf), (5.0, 4.0), (math.inf, 1.0))
 _IN_HAND_S = 2.5
 # In a film this slow, a card can come and go between the frames before and after the one that shows it.
 _SLOW_STEP_S = 0.3
+_LONGEST_FRAME_S = 0.5
 _ALIKE_SUITS = ({"C", "S"}, {"D", "H"})
 
 
@@ -97,14 +98,22 @@ def _are_two(first: Stay, second: Stay) -> bool:
 
 
 def _is_believable(card: Card, has_equal: bool, step_s: float) -> bool:
-    readings = {at_s: read for stay in card for at_s, read in stay.readings.items() if read.card == stay.face}
+    """A card that never showed two clear corners must have been read surely more than once."""
+    sure = {
+        at_s: read
+        for stay in card
+        for at_s, read in stay.readings.items()
+        if read.card == stay.face and read.confidence > SURE
+    }
     is_clear = any(map(_has_double, card))
     if step_s < _SLOW_STEP_S:
         has_rested = any(_span_s(stay) > (0 if is_clear else _SLOW_STEP_S) for stay in card)
-        return has_rested and (is_clear or sum(read.confidence > SURE for read in readings.values()) > 2)
+        # A slow camera's film may repeat each frame, and a misreading with it. That is one reading.
+        has_lasted = bool(sure) and max(sure) - min(sure) > _LONGEST_FRAME_S
+        return has_rested and (is_clear or has_lasted or len(set(sure.values())) > 2)
     if len({at_s for stay in card for at_s in stay.shown_s}) == 1:
         return is_clear and not has_equal
-    return is_clear or sum(read.confidence > SURE for read in readings.values()) > 1
+    return is_clear or len(sure) > 1
 
 
 def _order(card: Card) -> tuple[float, bool, float]:

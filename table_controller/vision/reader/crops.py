@@ -36,8 +36,6 @@ class Window:
 
 # Room for a suit below the rank or beside it.
 INDEX_WINDOW = Window(48, 48, 16.0, 12.5, 15.0)
-# Turned from left to right, this is the index's window in a mirror image of the picture.
-MIRROR_WINDOW = Window(48, 48, 31.0, 12.5, 15.0)
 # Room for the whole card, whichever corner the index is in. Here a pose's size is the way to the centre.
 CARD_WINDOW = Window(56, 40, 27.5, 6.5, 16.0)
 # A face-down card, with as much again of what lies round it.

@@ -10,7 +10,6 @@ import numpy as np
 from table_controller.vision.reader import outputs
 from table_controller.vision.reader.crops import (
     INDEX_WINDOW,
-    MIRROR_WINDOW,
     POSE_COLUMNS,
     Complexes,
     Floats,
@@ -25,6 +24,8 @@ from table_controller.vision.reader.findings import RANKS, SUITS
 from table_controller.vision.reader.network import Network
 
 FAINT, SURE = 0.15, 0.9
+# An index less confident than this is worth another look.
+IN_DOUBT = 0.95
 MOST_LOOKS = 3
 LEAST_HOPE = -3.0
 # How much of a correction calls for another look: whatever the answer, and if it was in doubt.
@@ -98,20 +99,20 @@ class Namer(Network):
         if not len(poses):
             return Named.none()
         poses, answers = poses.copy(), np.empty((len(poses), outputs.NAMER_OUTPUTS))
-        again = np.arange(len(poses))
+        again, confidences = np.arange(len(poses)), np.empty(len(poses))
         for _ in range(MOST_LOOKS):
             answers[again] = seen = self._look(pyramid, poses[again])
+            confidences[again] = _confidences(seen)
             moves = seen[:, outputs.CORRECTION] * outputs.CORRECTION_UNIT
             poses[again], move = corrected(poses[again], moves), np.abs(moves).max(1)
             # A rank whose suit is plainly covered gains nothing from a finer pose.
-            is_in_doubt = (_confidences(seen) < 0.97) & (seen[:, outputs.SUIT_SHOWS] > least_hope)
+            is_in_doubt = (confidences[again] < IN_DOUBT) & (seen[:, outputs.SUIT_SHOWS] > least_hope)
             unsettled = (move > COARSE_MOVE) | ((move > FINE_MOVE) & is_in_doubt)
             again = again[unsettled & (seen[:, outputs.RANK_SHOWS] > least_hope)]
             if not len(again):
                 break
         # A false index seldom survives being seen at other sizes, and a faint true one often gains.
-        confidences = _confidences(answers)
-        doubtful = (confidences > FAINT) & (confidences < 0.95)
+        doubtful = (confidences > FAINT) & (confidences < IN_DOUBT)
         if doubtful.any():
             sized = np.concatenate([poses[doubtful] * (1, 1, 1, growth, 1, 1) for growth in (0.9, 1.11)])
             answers[doubtful] = np.mean([answers[doubtful], *np.split(self._look(pyramid, sized), 2)], axis=0)
@@ -161,11 +162,6 @@ class Namer(Network):
         for crop, spot in zip(crops, spots.tolist(), strict=True):
             paper = np.percentile(crop[4:24, 8:40], 75, axis=(0, 1)).tolist()
             cv2.circle(crop, (round(spot.real), round(spot.imag)), round(0.7 * window.glyph_px), paper, -1)
-        return Named(poses, self(normalised(crops)))
-
-    def name_in_mirror(self, pyramid: Pyramid, poses: Floats) -> Named:
-        """One look at each pose, were the picture a mirror image."""
-        crops = np.ascontiguousarray(pyramid.crops(poses, MIRROR_WINDOW)[:, :, ::-1])
         return Named(poses, self(normalised(crops)))
 
     def _look(self, pyramid: Pyramid, poses: Floats) -> Floats:

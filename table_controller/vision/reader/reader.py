@@ -53,7 +53,11 @@ LEAST_BEST_CONFIDENCE = 0.98
 LEAST_LONE_RANK = 0.6
 LEAST_OTHER_CHANCE = 0.01
 MOST_PROPOSALS = 600
-MOST_MIRROR_TRIES = 8
+# What a mirror image is often read as. Two sure indices of other ranks spare a second reading, in a mirror.
+MIRROR_RANKS = "A48TQ"
+RIGHT_WAY_ROUND = 8.0
+# A picture is turned back only if it gains the weight of a sure index by it.
+LEAST_MIRROR_GAIN = 2.0
 _DARKENING = (255 * np.linspace(0, 1, 256) ** 3).astype(np.uint8)
 _FACES = [rank + suit for rank in RANKS for suit in SUITS]
 
@@ -67,13 +71,11 @@ class CardReader:
 
     def read(self, bgr: Image) -> list[ReadCard]:
         """The face-up cards in a whole photograph, each physical card once, even if it is mirrored."""
-        pyramid = _pyramid(bgr)
-        named = self._search(pyramid, None)
-        cards = self._cards(pyramid, named)
-        if self._may_be_mirrored(pyramid, named, cards):
-            pyramid = Pyramid(cv2.flip(bgr, 1))
-            turned_back = self._cards(pyramid, self._search(pyramid, None))
-            if handedness(_all_indices(turned_back)) > handedness(_all_indices(cards)):
+        cards = self._cards(_pyramid(bgr))
+        indices = _all_indices(cards)
+        if handedness(index for index in indices if index.card[0] not in MIRROR_RANKS) < RIGHT_WAY_ROUND:
+            turned_back = self._cards(Pyramid(cv2.flip(bgr, 1)))
+            if handedness(_all_indices(turned_back)) > handedness(indices) + LEAST_MIRROR_GAIN:
                 return [_in_mirror(card, bgr.shape[1]) for card in turned_back]
         return cards
 
@@ -94,7 +96,8 @@ class CardReader:
         """The face-down cards. Their size is `side_px`, the root of their area, or that of the `faces`."""
         return self._backs.read(_pyramid(bgr), side_px, faces)
 
-    def _cards(self, pyramid: Pyramid, named: Named) -> list[ReadCard]:
+    def _cards(self, pyramid: Pyramid) -> list[ReadCard]:
+        named = self._search(pyramid, None)
         indices = self._with_own_suits(pyramid, named)
         cards = merge_indices(indices)
         known = [index for card in cards if card.confidence > SURE for index in card.indices]
@@ -114,7 +117,7 @@ class CardReader:
         # In a cascade, a card that finds its own suit may take it from the next card down.
         for _ in range(2):
             if not (borrowed := borrowers(indices)):
-                break
+                return indices
             rows = [np.abs(places(named.poses) - complex(each.x, each.y)).argmin() for each in borrowed]
             again = self._namer.name_without(pyramid, named.poses[rows], np.array(list(borrowed.values())))
             indices = [index for index in indices if index not in borrowed] + self._indices(pyramid, again)
@@ -144,29 +147,23 @@ class CardReader:
                 pieced.append(replace(index, confidence=SURE * index.confidence))
         return pieced
 
-    def _may_be_mirrored(self, pyramid: Pyramid, named: Named, cards: list[ReadCard]) -> bool:
-        """Whether as much reads in a mirror as without one. Two sure numbers settle that it will not."""
-        if sum(card.confidence > SURE and card.card[0] in "2345679T" for card in cards) > 1 or not len(named):
-            return False
-        poses = named.poses[np.argsort(-named.answers[:, outputs.RANK_SHOWS])[:MOST_MIRROR_TRIES]]
-        tries = np.concatenate([poses, np.add(poses, (0, 0, np.pi, 0, 0, 0))])
-        in_mirror = self._namer.name_in_mirror(pyramid, tries)
-        is_handed = ~np.isin(in_mirror.answers[:, outputs.RANK].argmax(1), [RANKS.index(r) for r in "A8"])
-        return int(np.sum(is_handed & (in_mirror.rank_confidences > 0.7))) >= max(1, _count_handed(cards))
-
     def _search(self, pyramid: Pyramid, glyph_px: float | None) -> Named:
         named = Named.none()
-        shape = pyramid.level(0).shape
-        for scales in [[min(1.0, KNOWN_GLYPH_PX / glyph_px)]] if glyph_px else _searches(*shape[:2]):
+        if glyph_px:
+            scale = min(1.0, KNOWN_GLYPH_PX / glyph_px)
+            return self._name_new(
+                pyramid, [self._finder.find(pyramid, scale, LEAST_FINDER_SCORE)], named.poses
+            )
+        for scales in _searches(*pyramid.level(0).shape[:2]):
             sure = named.poses[named.confidences > SURE]
             if len(sure) and sure[:, 3].min() * scales[0] > 2 * AMPLE_GLYPH_PX:
                 break
             found = [self._finder.find(pyramid, scale, LEAST_FINDER_SCORE) for scale in scales]
             named += self._name_new(pyramid, found, sure)
         sure = named.poses[named.confidences > SURE]
-        if not glyph_px and len(sure) > 1 and (upright := self._find_upright(pyramid, sure)):
+        if len(sure) > 1 and (upright := self._find_upright(pyramid, sure)):
             named += self._name_new(pyramid, [upright], sure)
-        if not glyph_px and len(sure) and _is_burnt_out(pyramid, sure):
+        if len(sure) and _is_burnt_out(pyramid, sure):
             darkened = Pyramid(cv2.LUT(pyramid.level(0), _DARKENING))
             scale = min(1.0, AMPLE_GLYPH_PX / float(np.median(sure[:, 3])))
             named += self._name_new(darkened, [self._finder.find(darkened, scale, LEAST_FINDER_SCORE)], sure)
@@ -254,7 +251,7 @@ def _is_on_card_of(index: Index, x: Coordinate, y: Coordinate) -> Any:
     return np.minimum(abs(x + 1j * y - at), abs(x + 1j * y - (2 * centre - at)) / 1.2) < 0.5 * index.size_px
 
 
-def _count_handed(found: Iterable[Index | ReadCard]) -> int:
+def _count_handed(found: Iterable[Index]) -> int:
     """How many are sure, and could not be so in a mirror, as an A or an 8 can."""
     return sum(each.confidence > SURE and each.card[0] not in "A8" for each in found)
 

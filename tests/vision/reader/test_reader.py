@@ -136,7 +136,11 @@ def test_the_runtime_keeps_no_telemetry(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-@pytest.mark.parametrize("change", [squashed(1), squashed(0.6), mirrored], ids=["as is", "low", "mirrored"])
+@pytest.mark.parametrize(
+    "change",
+    [squashed(1), squashed(0.6), lambda picture: mirrored(squashed(0.6)(picture))],
+    ids=["as is", "low", "low and mirrored"],
+)
 def test_real_blackjack_tables_keep_their_accuracy(reader, shared, change):
     tally = score_stills(reader, change, shared)
     assert tally.labelled > 100
