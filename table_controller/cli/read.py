@@ -1,9 +1,11 @@
-"""`table-controller read`: the cards in photographs, or those dealt in a film."""
+"""`table-controller read`: the cards or chips in photographs, or the cards dealt in a film."""
 
 import json
 import os
 import sys
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,6 +16,7 @@ from rich.progress import Progress
 from table_controller.cli.messages import fail
 
 if TYPE_CHECKING:
+    from table_controller.vision.chips import ChipCounter
     from table_controller.vision.reader import CardReader
 
 FILM_SUFFIXES = frozenset({".mp4", ".m4v", ".mov", ".mkv", ".avi", ".webm", ".mpg", ".mpeg", ".ts", ".wmv"})
@@ -34,17 +37,20 @@ def read(
     draw: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write each picture here, with what was read.")
     ] = None,
+    chips: Annotated[bool, typer.Option("--chips", help="Count the stacks of chips instead of reading cards.")] = False,
 ) -> None:
-    """Read the cards in photographs, or the cards dealt in a film."""
+    """Read the cards or count the chips in photographs, or read the cards dealt in a film."""
     films = [path for path in paths if Path(path).suffix.lower() in FILM_SUFFIXES and not Path(path).is_dir()]
     if films and len(paths) > 1:
         fail(f"{films[0]} is a film. Give one film by itself, or only pictures.")
+    if films and chips:
+        fail("--chips is for pictures. Save a frame of the film as a picture, and give that.")
     if films and draw:
         fail("--draw is for pictures. Leave it out to read a film.")
     if films:
         _read_film(Path(films[0]), as_json)
     else:
-        _read_pictures(paths, as_json, draw)
+        _read_pictures(paths, as_json, draw, chips)
 
 
 def _threads() -> int:
@@ -81,9 +87,17 @@ def _pictures_in(path: str) -> list[str]:
     ]
 
 
-def _read_pictures(paths: list[str], as_json: bool, draw: Path | None) -> None:
-    from table_controller.vision.pictures import PictureError
+def _reading(chips: bool) -> Callable[[str, bool, Path | None], None]:
+    from table_controller.vision.chips import ChipCounter
     from table_controller.vision.reader import CardReader
+
+    if chips:
+        return partial(_count_picture, ChipCounter(threads=_threads()))
+    return partial(_read_picture, CardReader(threads=_threads()))
+
+
+def _read_pictures(paths: list[str], as_json: bool, draw: Path | None, chips: bool) -> None:
+    from table_controller.vision.pictures import PictureError
 
     listed = [(path, _pictures_in(path)) for path in paths]
     pictures = [picture for _, found in listed for picture in found]
@@ -93,14 +107,14 @@ def _read_pictures(paths: list[str], as_json: bool, draw: Path | None) -> None:
             draw.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             fail(f"The folder {draw} cannot be made ({error.strerror}). Give --draw another.")
-    reader, unread = CardReader(threads=_threads()), 0
+    read_picture, unread = _reading(chips), 0
     console = Console(stderr=True)
     quiet = len(pictures) < 2 or not console.is_terminal
     # Rich would send redirected output to the bar's stream, which is right only if both are the terminal.
     with Progress(console=console, transient=True, disable=quiet, redirect_stdout=sys.stdout.isatty()) as bar:
         for picture in bar.track(pictures, description="Reading"):
             try:
-                _read_picture(reader, picture, as_json, draw)
+                read_picture(picture, as_json, draw)
             except PictureError as error:
                 print(f"table-controller: {error}", file=sys.stderr)
                 unread += 1
@@ -141,3 +155,31 @@ def _read_picture(reader: "CardReader", path: str, as_json: bool, draw: Path | N
         print(f"{typer.format_filename(path)}: {faces}{''.join(f' ({note})' for note in notes)}", flush=True)
     if draw:
         save_beside_others(draw_cards(picture, cards, backs), draw, Path(path).stem)
+
+
+def _count_picture(counter: "ChipCounter", path: str, as_json: bool, draw: Path | None) -> None:
+    from table_controller.vision.chips import SURE
+    from table_controller.vision.chips.drawing import draw_stacks
+    from table_controller.vision.pictures import load_picture, save_beside_others
+
+    picture = load_picture(Path(path))
+    started = time.perf_counter()
+    stacks = counter.find(picture)
+    took_ms = (time.perf_counter() - started) * 1000
+    if as_json:
+        sides = picture.shape[1::-1] * 2
+        rows = [
+            {
+                "box": [round(min(1, max(0, at / side)), 4) for at, side in zip(stack.box, sides, strict=True)],
+                "count": stack.count,
+                # Rounding down keeps a doubtful count from looking sure.
+                "confidence": int(stack.confidence * 1000) / 1000,
+            }
+            for stack in stacks
+        ]
+        print(json.dumps({"image": path, "stacks": rows, "ms": round(took_ms, 1)}), flush=True)
+    else:
+        counts = [f"{stack.count}{'' if stack.confidence >= SURE else ' (not sure)'}" for stack in stacks]
+        print(f"{typer.format_filename(path)}: {', '.join(counts) or 'no chips'}", flush=True)
+    if draw:
+        save_beside_others(draw_stacks(picture, stacks), draw, Path(path).stem)

@@ -1,0 +1,1 @@
+"""Trains the chip counter on drawn pictures."""
