@@ -96,14 +96,8 @@ def _live(reel: Reel, folder: Path) -> list[Figure]:
             warm_up(reel, camera, table)
             started_s = play(reel, camera, table, Wire(camera=True, shoe_format="bee-text"))
             children = psutil.Process(table.process.pid).children()
-            table_mb, camera_mb = _peak_mb(table.process.pid), sum(_peak_mb(child.pid) for child in children)
-            arrivals = table.bus.arrivals["state"]
-            states = [arrivals.get() for _ in range(arrivals.qsize())]
-    delays_ms = [
-        1000 * (_shown_s(states, acted.script.number, count) - started_s - piece.path.moves[1].end_s)
-        for acted in reel.rounds
-        for count, (_, piece) in enumerate(acted.dealt, 1)
-    ]
+            table_mb, camera_mb = peak_mb(table.process.pid), sum(peak_mb(child.pid) for child in children)
+            delays_ms = card_delays_ms(reel, table, started_s)
     p50, p95 = percentile(delays_ms, 0.5), percentile(delays_ms, 0.95)
     return [
         Figure(
@@ -121,6 +115,17 @@ def _live(reel: Reel, folder: Path) -> list[Figure]:
     ]
 
 
+def card_delays_ms(reel: Reel, table: LiveTable, started_s: float) -> list[float]:
+    """From each card's coming to rest until its total reached MQTT."""
+    arrivals = table.bus.arrivals["state"]
+    states = [arrivals.get() for _ in range(arrivals.qsize())]
+    return [
+        1000 * (_shown_s(states, acted.script.number, count) - started_s - piece.path.moves[1].end_s)
+        for acted in reel.rounds
+        for count, (_, piece) in enumerate(acted.dealt, 1)
+    ]
+
+
 def _shown_s(states: list[tuple[float, Json]], round: int, cards: int) -> float:
     def cards_in(state: Json) -> int:
         return sum(len(hand["cards"]) for hand in (state["dealer"], *state["hands"]))
@@ -129,7 +134,7 @@ def _shown_s(states: list[tuple[float, Json]], round: int, cards: int) -> float:
     return next(shown, float("inf"))
 
 
-def _peak_mb(pid: int) -> float:
+def peak_mb(pid: int) -> float:
     status = Path(f"/proc/{pid}/status").read_text()
     return int(status.partition("VmHWM:")[2].split()[0]) / 1024
 

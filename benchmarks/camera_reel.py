@@ -58,12 +58,13 @@ def _jpeg(frame: Frame) -> bytes:
     return cv2.imencode(".jpg", frame, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()
 
 
-def warm_up(reel: Reel, camera: NetworkCamera, table: LiveTable) -> None:
+def warm_up(reel: Reel, camera: NetworkCamera, table: LiveTable, each_frame: Callable[[], object] = lambda: None) -> None:
     """Shows the bare felt until the table has its camera, and for two seconds more."""
     left = 2 * reel.frames_per_s
     bare = itertools.cycle(itertools.islice(reel.jpegs(), BARE_FRAMES))
     for jpeg in itertools.islice(bare, _GIVE_UP_S * reel.frames_per_s):
         camera.send(jpeg)
+        each_frame()
         time.sleep(1 / reel.frames_per_s)
         left -= bool((table.bus.heard["status"][-1].get("camera") or {}).get("ok"))
         if not left:

@@ -32,7 +32,8 @@ from table_controller.journal.entry import Entry, Json, Kind
 MAX_ROUND_ENTRIES = 20_000  # the latest; more than that is a table that lay idle and noisy before the round
 MAX_SHOE_ENTRIES = 50_000
 _SETTLING_S = 0.25  # A card lies for a few frames before the camera crops it.
-_OF_A_PICTURE = ("id", "name", "sha256", "at_s", "kind", "track", "outline")
+_OF_A_PICTURE = ("id", "name", "sha256", "at_s", "kind", "track", "outline", "camera", "box")
+_USUAL_BEFORE_S, _SAME_MOMENT_S = 4.0, 0.05
 _PUBLIC_RESULT = ("dealer", "dealer_hand", "hands", "payouts", "marks")
 _NEVER_SECRET = (Kind.FLAG, Kind.EVIDENCE)
 
@@ -68,10 +69,27 @@ class Dossier:
             lain = [crop for crop in crops if crop["at_s"] <= frame["at_s"] + _SETTLING_S]
             frame["outline"] = lain[-1]["outline"] if lain and frame["at_s"] < gone_s else None
         return [
-            {name: picture[name] for name in _OF_A_PICTURE}
+            {name: picture.get(name) for name in _OF_A_PICTURE}
             for picture in about
             if picture["copy"] == Copy.HELD
         ]
+
+    def before_and_after(self, flag: Json, flagged_s: float) -> list[Json]:
+        """For a flag about chips: from each camera, the box when it was last right and when it was flagged."""
+        if not (chips := flag.get("chips")):
+            return []
+        before_s = flagged_s - (chips["before_s"] or _USUAL_BEFORE_S)
+        by_camera: dict[str, list[Json]] = {}
+        for picture in self.held_pictures(None):
+            if picture["kind"] == "frame" or (picture["kind"] == "stacks" and picture["box"] == flag["box"]):
+                by_camera.setdefault(picture["camera"] or "", []).append(picture)
+        chosen = []
+        for _, taken in sorted(by_camera.items(), key=lambda pair: not pair[0]):
+            before = [each for each in taken if each["at_s"] <= before_s + _SAME_MOMENT_S][-1:]
+            after = [each for each in taken if each["at_s"] <= flagged_s + _SAME_MOMENT_S][-1:]
+            chosen += [each | {"moment": "Before"} for each in before if before != after]
+            chosen += [each | {"moment": "After"} for each in after]
+        return chosen
 
 
 @dataclass(frozen=True)

@@ -95,7 +95,9 @@ class PictureInfo(BaseModel):
     name: str = Field(max_length=200)
     sha256: str = Field(pattern="^[0-9a-f]{64}$")
     wall_s: float = Field(ge=0, lt=_LATEST_S)
-    kind: Literal["frame", "crop"]
+    kind: Literal["frame", "crop", "stacks"]
+    camera: str | None = Field(None, max_length=16)
+    box: int | None = Field(None, ge=1, le=9)
     track: int | None = None
     outline: (
         list[
@@ -287,7 +289,7 @@ class _Filing:
                 "urgent": whole_round,
                 "copy": Copy.WANTED,
             }
-            | {"about": p.model_dump(mode="json", include={"kind", "track", "outline"})}
+            | {"about": p.model_dump(mode="json", include={"kind", "track", "outline", "camera", "box"})}
             for p in found
         ]
         if rows:

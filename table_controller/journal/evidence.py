@@ -11,9 +11,8 @@ import shutil
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
-from table_controller.vision.buffer import RESERVE_BYTES, Shot, buffer_folder, list_shots
+from table_controller.vision.buffer import RESERVE_BYTES, Shot, ShotKind, buffer_folder, list_shots
 from table_controller.vision.geometry import Point
 
 _FLAGGED = "flagged"
@@ -25,9 +24,11 @@ class Picture:
     name: str
     sha256: str
     wall_s: float
-    kind: Literal["frame", "crop"]
+    kind: ShotKind
     track: int | None = None
     outline: tuple[Point, ...] | None = None  # a crop's card, in fractions of the whole frame
+    camera: str | None = None  # of `stacks`, as is the box
+    box: int | None = None
 
 
 class EvidenceStore:
@@ -40,7 +41,7 @@ class EvidenceStore:
     def keep(self, round: int, from_wall_s: float, to_wall_s: float, flagged: bool) -> list[Picture]:
         """All that the round now keeps, oldest first. A later call may add to them, and never takes away."""
         folder = self._kept / str(round)
-        shots = [pair for pair in list_shots(self._buffer) if from_wall_s <= pair[1].wall_s <= to_wall_s]
+        shots = [pair for pair in _current(self._buffer, from_wall_s) if pair[1].wall_s <= to_wall_s]
         if not flagged:
             shots = [] if list_shots(folder) else _final_frame(shots)
         for path, _ in shots:
@@ -57,14 +58,15 @@ class EvidenceStore:
             _sync(self._kept)
         self._sizes()[round] = _size_bytes(folder)
         return [
-            Picture(_name(round, path), _sha256(path), shot.wall_s, shot.kind, shot.track, shot.outline)
+            Picture(_name(round, path), _sha256(path), shot.wall_s, shot.kind, shot.track, shot.outline, shot.camera, shot.box)
             for path, shot in list_shots(folder)
         ]
 
     def release_before(self, wall_s: float) -> None:
         """Frees the buffer of what no round can still ask for. Kept pictures stay."""
+        wanted = dict(_current(self._buffer, wall_s))
         for path, shot in list_shots(self._buffer):
-            if shot.wall_s < wall_s:
+            if shot.wall_s < wall_s and path not in wanted:
                 path.unlink(missing_ok=True)
 
     def prune(self, spare: Collection[int] = ()) -> list[str]:
@@ -105,6 +107,13 @@ class EvidenceStore:
             folders = (path for path in self._kept.glob("*") if path.name.isdecimal())
             self._round_bytes = {int(folder.name): _size_bytes(folder) for folder in folders}
         return self._round_bytes
+
+
+def _current(buffer: Path, wall_s: float) -> list[tuple[Path, Shot]]:
+    """What shows the table from then on. A side camera's picture of a box holds until its next one."""
+    shots = list_shots(buffer)
+    standing = {(s.camera, s.box): (path, s) for path, s in shots if s.camera and s.wall_s < wall_s}
+    return [*standing.values(), *(pair for pair in shots if pair[1].wall_s >= wall_s)]
 
 
 def _final_frame(shots: list[tuple[Path, Shot]]) -> list[tuple[Path, Shot]]:

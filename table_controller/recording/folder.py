@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from pydantic import SecretStr
+
 from table_controller.game.errors import SettingsError
 from table_controller.recording.lines import (
     LONGEST_S,
@@ -17,6 +19,7 @@ from table_controller.recording.lines import (
 from table_controller.table.config import DisplaySection, TableConfig, load_config
 from table_controller.vision.layout import Layout
 from table_controller.vision.layout_file import LayoutError, load_layout
+from table_controller.vision.sightings import OVERHEAD
 
 CONFIG, INPUTS, LIVE, LAYOUT, FILM = "table.toml", "inputs.jsonl", "live.jsonl", "layout.toml", "film.mkv"
 _LAST_CARD_S = 0.5
@@ -31,6 +34,10 @@ class Recording:
     inputs: list[InputLine]
     live: list[LiveLine] | None  # None unless a live table made it.
     notes: tuple[str, ...]  # What is amiss, short of an error.
+
+
+def film_of(camera: str) -> str:
+    return FILM if camera == OVERHEAD else f"side-{camera}.mkv"
 
 
 def part_folder(folder: Path, number: int) -> Path:
@@ -96,16 +103,21 @@ def _folder(folder: Path, flags: Mapping[str, object]) -> Recording:
         return Recording(folder, config, None, {}, inputs, live, tuple(notes))
     if config.camera.layout is None:
         raise RecordingError(f"{folder / CONFIG} names no layout. Set camera.layout, or give --layout FILE.")
-    # A live table whose camera never worked has no film, and that is what it should replay.
-    may_lack_film = live is not None and not any(line.camera and line.camera.state == "ok" for line in inputs)
-    films = _films(folder, config, is_live=live is not None)
-    if not (films or may_lack_film):
-        raise RecordingError(
-            f"camera.source in {folder / CONFIG} must name a film in that folder, and there is none by that "
-            "name. Copy the film there, or correct the name."
-        )
+    worked = {line.camera.name for line in inputs if line.camera and line.camera.state == "ok"}
+    sources = {MAIN_CAMERA: config.camera.source} | {n: each.source for n, each in config.side_cameras.items()}
+    films = {name: _films(folder, source, is_live=live is not None) for name, source in sources.items()}
+    for name in films:
+        # A live table whose camera never worked has no film, and that is what it should replay.
+        if not films[name] and (live is None or name in worked):
+            section = "camera" if name == MAIN_CAMERA else f"side_cameras.{name}"
+            raise RecordingError(
+                f"{section}.source in {folder / CONFIG} must name a film in that folder, and there is none by "
+                "that name. Copy the film there, or correct the name."
+            )
+    for name in config.side_cameras:
+        config.files_of(name).view()  # One that is damaged is refused now, and not in mid-replay.
     layout = load_layout(config.camera.layout)
-    return Recording(folder, config, layout, {MAIN_CAMERA: films}, inputs, live, tuple(notes))
+    return Recording(folder, config, layout, films, inputs, live, tuple(notes))
 
 
 def _with_an_end(inputs: list[InputLine], live: list[LiveLine]) -> list[InputLine]:
@@ -119,9 +131,9 @@ def _with_an_end(inputs: list[InputLine], live: list[LiveLine]) -> list[InputLin
     return [*inputs, end]
 
 
-def _films(folder: Path, config: TableConfig, is_live: bool) -> tuple[Path, ...]:
+def _films(folder: Path, source: SecretStr | None, is_live: bool) -> tuple[Path, ...]:
     """Only a plain file will do: a replay must never open the camera that a configuration names."""
-    first = folder / config.camera.source.get_secret_value() if config.camera.source else folder
+    first = folder / source.get_secret_value() if source else folder
     if not os.path.isfile(first):  # noqa: PTH113
         return ()
     # A camera that is restarted goes on in a new file, on the same clock.

@@ -20,6 +20,7 @@ from firmware_interface.textfile import open_text
 from table_controller.access.staff import Role
 from table_controller.journal.entry import Json
 from table_controller.vision.layout import Layout
+from table_controller.vision.side.view import SideView
 from table_controller.vision.sightings import CameraState
 
 LONGEST_S = 31 * 24 * 3600
@@ -83,6 +84,17 @@ class CameraFault(_Part):
     name: str = MAIN_CAMERA
 
 
+class SideChange(_Part):
+    """A side camera was calibrated (`is_aimed`), or its chips were changed."""
+
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
+    camera: str
+    view: SideView | None
+    chips: bytes
+    is_aimed: bool
+
+
 class Line(_Part):
     kinds: ClassVar[tuple[str, ...]]
     at_s: float = Field(allow_inf_nan=False, ge=-3600, le=LONGEST_S)
@@ -100,7 +112,7 @@ class Line(_Part):
 class InputLine(Line):
     kinds = (
         "shoe", "command", "shoe_line", "camera", "camera_lag_s", "layout", "floor",
-        "turned_away", "resume", "end",
+        "side", "turned_away", "resume", "end",
     )  # fmt: skip
 
     shoe: Annotated[bytes, BeforeValidator(_from_hex), PlainSerializer(bytes.hex)] | None = None
@@ -113,7 +125,9 @@ class InputLine(Line):
     camera: CameraFault | None = None
     # From the frame taken this long ago on, the table heard of each frame this late.
     camera_lag_s: float | None = Field(None, ge=0, le=60)
+    lagging: str = MAIN_CAMERA  # The camera that `camera_lag_s` is of.
     layout: Layout | None = None
+    side: SideChange | None = None
     floor: Directive | None = None
     turned_away: bool | None = None  # A command was malformed, or came in a flood.
     resume: Json | None = None  # Where the table stood when the recording began, as a journal's checkpoint.

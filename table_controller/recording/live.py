@@ -4,7 +4,7 @@ import contextlib
 import logging
 import threading
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib.metadata import version
 from typing import Any
@@ -24,6 +24,8 @@ from table_controller.recording.lines import (
     InputLine,
     Line,
     LiveLine,
+    MAIN_CAMERA,
+    SideChange,
 )
 from table_controller.recording.standing import standing_of
 from table_controller.recording.store import Store
@@ -33,8 +35,9 @@ from table_controller.table.inputs import FromFloor, Input, KeyRefused, Order, T
 from table_controller.table.setup import Setup
 from table_controller.table.tap import ShoeBytes
 from table_controller.vision.layout import Layout
-from table_controller.vision.link import CameraLink
-from table_controller.vision.sightings import CameraHealth, Sighting
+from table_controller.vision.link import Link
+from table_controller.vision.side.link import SideSetUp
+from table_controller.vision.sightings import OVERHEAD, CameraHealth, Sighting, camera_of
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +48,7 @@ _MOST_WAITING = 20_000
 _SECRET_S = 10.0
 _LAG_STEP_S = 0.1
 # A replay finds these in the film for itself.
-_SEEN_IN_FILM = ("ok", "dark", "covered", "knocked", "mirrored")
+_SEEN_IN_FILM = ("ok", "dark", "covered", "knocked", "mirrored", "uncalibrated")
 
 
 class LiveRecording:
@@ -54,10 +57,11 @@ class LiveRecording:
     def __init__(self, store: Store) -> None:
         self.health = Health(ok=True, state="ok")
         self._store = store
-        self._camera: CameraLink | None = None
-        self._origin_s = self._at_s = self._lag_s = 0.0
+        self._cameras: Sequence[Link] = ()
+        self._origin_s = self._at_s = 0.0
+        self._lags_s: dict[str, float] = {}
         self._begun = self._line_count = 0
-        self._is_camera_sound = False
+        self._sound_cameras: set[str] = set()
         self._waiting: deque[Line] = deque()
         self._due_s = -1.0  # Lines from before this time may be written.
         self._dropped_frames: deque[int] = deque()
@@ -65,20 +69,21 @@ class LiveRecording:
         self._ended = threading.Event()
         self._thread: threading.Thread | None = None
 
-    def begin(self, setup: Setup, journal: Journal, camera: CameraLink | None, now: Now) -> None:
-        self._origin_s, self._camera = now.monotonic_s, camera
+    def begin(self, setup: Setup, journal: Journal, cameras: Sequence[Link], now: Now) -> None:
+        self._origin_s, self._cameras = now.monotonic_s, cameras
         with self._or_end():
             self._store.open_part()
-            writer = RecordingWriter(self._store.part, setup.config, setup.layout if camera else None)
+            writer = RecordingWriter(self._store.part, setup.config, setup.layout if cameras else None)
             writer.add(LiveLine(at_s=0, start={"version": version("table-controller"), "wall_s": now.wall_s}))
             if standing := standing_of(journal):
                 self._add(InputLine(at_s=0, resume=standing))
-            if camera:
-                camera.start_filming(self._store.part / names.FILM, self._origin_s, self._hear_of_film)
+            for link in cameras:
+                film = self._store.part / names.film_of(link.camera)
+                link.start_filming(film, self._origin_s, self._hear_of_film)
             self._thread = threading.Thread(target=self._write, args=(writer,), name="recording", daemon=True)
             self._thread.start()
 
-    def heard(self, item: Input | ShoeBytes, now: Now, controller: Controller) -> None:
+    def heard(self, item: Input | ShoeBytes | SideSetUp, now: Now, controller: Controller) -> None:
         if self._end:
             return
         with self._or_end():
@@ -97,6 +102,9 @@ class LiveRecording:
                     self._add(InputLine(at_s=at_s, shoe_line=replace(item, message="")))
                 case Layout():
                     self._add(InputLine(at_s=at_s, layout=item))
+                case SideSetUp(camera, view, chips, is_aimed):
+                    change = SideChange(camera=camera, view=view, chips=chips, is_aimed=is_aimed)
+                    self._add(InputLine(at_s=at_s, side=change))
                 case FromFloor(details=None) if not controller.journal.command(item.id):
                     directive = Directive(id=item.id, by=item.by, do=item.do, line=item.line)
                     self._add(InputLine(at_s=at_s, floor=directive))
@@ -135,16 +143,17 @@ class LiveRecording:
         self._add(command_line(self._at_s, order, controller))
 
     def _sighting(self, sighting: Sighting, now: Now) -> None:
+        name, sound = MAIN_CAMERA if camera_of(sighting) == OVERHEAD else camera_of(sighting), self._sound_cameras
         if isinstance(sighting, CameraHealth):
             is_sound = sighting.state in _SEEN_IN_FILM
-            if not (is_sound and self._is_camera_sound):
-                fault = CameraFault(state="ok" if is_sound else sighting.state)
+            if not (is_sound and name in sound):
+                fault = CameraFault(state="ok" if is_sound else sighting.state, name=name)
                 self._add(InputLine(at_s=self._at_s, camera=fault))
-            self._is_camera_sound = is_sound
+            (sound.add if is_sound else sound.discard)(name)
         lag_s = round(min(max(now.monotonic_s - sighting.at_s, 0), 60), 3)
-        if self._is_camera_sound and abs(lag_s - self._lag_s) > _LAG_STEP_S:
-            self._lag_s = lag_s
-            self._add(InputLine(at_s=self._at_s, camera_lag_s=lag_s))
+        if name in sound and abs(lag_s - self._lags_s.get(name, 0)) > _LAG_STEP_S:
+            self._lags_s[name] = lag_s
+            self._add(InputLine(at_s=self._at_s, camera_lag_s=lag_s, lagging=name))
 
     def _let_through(self, controller: Controller) -> None:
         """As with the journal, nobody can read a hole card off the disk while its round is in play."""
@@ -173,6 +182,8 @@ class LiveRecording:
         with self._or_end():
             while not self._ended.wait(_WRITE_EVERY_S):
                 writer.add(*self._take(self._due_s))
+                for link in self._cameras:
+                    link.release_film(self._due_s)
                 with self._or_end():
                     self._store.check_room()
             end = self._end or InputLine(at_s=self._at_s, end=STOPPED)
@@ -210,7 +221,7 @@ class LiveRecording:
             )
             self.health = Health(ok=False, state="stopped", message=message)
             log.warning("%s", message)
-            if self._camera:
-                self._camera.stop_filming()
+            for link in self._cameras:
+                link.stop_filming()
         self._end = self._end or InputLine(at_s=min(self._at_s, LONGEST_S), end=why)
         self._ended.set()

@@ -24,7 +24,7 @@ from table_controller.journal.entry import Entry, Json
 from table_controller.journal.writer import Journal, Now
 from table_controller.recording import orders, standing
 from table_controller.recording.folder import Recording
-from table_controller.recording.lines import MAIN_CAMERA, STOPPED, InputLine, RecordingError
+from table_controller.recording.lines import STOPPED, InputLine, RecordingError
 from table_controller.recording.rounds import RoundMatch
 from table_controller.recording.watching import Seen, watch
 from table_controller.table.controller import Controller
@@ -143,7 +143,7 @@ class Replay:
     def _see(self, seen: Seen) -> None:
         if seen.note:
             self._told.append(Note(seen.at_s, seen.note))
-        for sighting in seen.sightings if seen.camera == MAIN_CAMERA else ():
+        for sighting in seen.sightings:
             self._step(sighting)
 
     def _take(self, line: InputLine) -> None:

@@ -15,7 +15,10 @@ from table_controller.vision.film import FilmError, film_frames
 from table_controller.vision.frames import Frame
 from table_controller.vision.layout import Layout
 from table_controller.vision.reader import CardReader
-from table_controller.vision.sightings import CameraHealth, Sighting
+from table_controller.vision.side.eye import SideEye
+from table_controller.vision.side.files import SideFiles
+from table_controller.vision.side.watcher import FRAME_EVERY_S
+from table_controller.vision.sightings import OVERHEAD, CameraHealth, Sighting
 from table_controller.vision.watcher import Watcher
 
 # With inputs this long after the last frame, the table has lost its camera.
@@ -46,28 +49,38 @@ def length_s(recording: Recording) -> float:
 
 def watch(recording: Recording) -> Iterator[Seen]:
     """In order of time. Raises RecordingError."""
-    if recording.layout is None:
-        return
-    lens, last_s = _Lens(recording.layout), 0.0
+    if (layout := recording.layout) is None:
+        return iter(())
+    each_camera = (_watch_one(recording, layout, camera) for camera in recording.films)
+    return heapq.merge(*each_camera, key=lambda seen: seen.at_s)
+
+
+def _watch_one(recording: Recording, layout: Layout, camera: str) -> Iterator[Seen]:
+    is_main, last_s = camera == MAIN_CAMERA, 0.0
+    lens = _Lens(layout) if is_main else _SideLens(layout, recording.config.files_of(camera))
     changes = [
-        line for line in recording.inputs if line.layout or (line.camera and line.camera.name == MAIN_CAMERA)
+        line
+        for line in recording.inputs
+        if line.layout or camera in (line.camera and line.camera.name, line.side and line.side.camera)
     ]
     timed = ((line.at_s, line) for line in changes)
-    frames = _as_heard(_frames(recording, MAIN_CAMERA), recording.inputs)
+    frames = _as_heard(_frames(recording, camera), [line for line in recording.inputs if line.lagging == camera])
     for at_s, item in heapq.merge(timed, frames, key=lambda pair: pair[0]):
         if isinstance(item, InputLine):
-            yield Seen(at_s, tuple(lens.change(item)))
+            yield Seen(at_s, tuple(lens.change(item)), camera)
         elif isinstance(item, str):
-            yield Seen(at_s, note=item)
+            yield Seen(at_s, camera=camera, note=item)
         else:
             last_s = at_s
-            yield Seen(at_s, tuple(lens.see(*item)))
+            yield Seen(at_s, tuple(lens.see(*item)), camera)
     lost_s = last_s + _FILM_LOST_S
     played_s = max((line.at_s for line in recording.inputs if line.end is None), default=0)
     if last_s and not lens.is_faulty and played_s > lost_s:
-        note = f"The film ends at {last_s:.1f} s, before the inputs do. The rest is followed with no camera."
+        film, then = ("The film", "with no camera") if is_main else (f"The film of {camera}", "without it")
+        note = f"{film} ends at {last_s:.1f} s, before the inputs do. The rest is followed {then}."
         lost_s = max([lost_s, *(line.at_s for line in changes)])
-        yield Seen(lost_s, (CameraHealth(lost_s, "unplugged", 0.0, "The film has ended."),), note=note)
+        ended = CameraHealth(lost_s, "unplugged", 0.0, "The film has ended.", OVERHEAD if is_main else camera)
+        yield Seen(lost_s, (ended,), camera, note)
 
 
 class _Lens:
@@ -92,6 +105,36 @@ class _Lens:
         self.is_faulty = True
         self._watcher = Watcher(before.layout, self._reader, before.next_track, before.aim, can_freeze=False)
         return [CameraHealth(line.at_s, line.camera.state)]
+
+
+class _SideLens:
+    """The same, for a side camera."""
+
+    def __init__(self, layout: Layout, files: SideFiles) -> None:
+        self.is_faulty = False
+        self._view, self._chips, self._seen_s = files.view(), files.chips(), -1.0
+        self._eye = SideEye(files.camera, layout)
+        self._eye.calibrate(layout, self._view, self._chips, is_aimed=True)
+
+    def see(self, frame: Frame, at_s: float) -> list[Sighting]:
+        # A film from elsewhere may have more frames than a table looks at.
+        if self.is_faulty or at_s - self._seen_s < FRAME_EVERY_S / 2:
+            return []
+        self._seen_s = at_s
+        return self._eye.see(frame, at_s, at_s)
+
+    def change(self, line: InputLine) -> list[Sighting]:
+        if line.camera:
+            self.is_faulty = line.camera.state != "ok"
+            if not self.is_faulty:
+                return []
+            self._eye.forget()
+            return [CameraHealth(line.at_s, line.camera.state, camera=self._eye.name)]
+        if line.side:
+            self._view, self._chips = line.side.view, line.side.chips
+        is_aimed = bool(line.side and line.side.is_aimed)
+        self._eye.calibrate(line.layout or self._eye.layout, self._view, self._chips, is_aimed)
+        return []
 
 
 def _as_heard(

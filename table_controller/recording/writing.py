@@ -13,12 +13,13 @@ from table_controller.journal import kit as kit_names
 from table_controller.recording import folder as names
 from table_controller.recording.lines import Asked, Giver, InputLine, Line
 from table_controller.table import kit
-from table_controller.table.config import BrokerSection, DisplaySection, FloorSection, TableConfig, WebSection
+from table_controller.table.config import BrokerSection, DisplaySection, FloorSection, SideCameraSection, TableConfig, WebSection
 from table_controller.table.config_template import write_out
 from table_controller.table.controller import Controller
 from table_controller.table.inputs import Order
 from table_controller.vision.layout import Layout
 from table_controller.vision.layout_file import LayoutError, save_layout
+from table_controller.vision.sightings import OVERHEAD
 
 if TYPE_CHECKING:
     from table_controller.vision.footage import FootageWriter
@@ -55,7 +56,7 @@ class RecordingWriter:
     def __init__(self, folder: Path, config: TableConfig, layout: Layout | None) -> None:
         """`layout` is None if there will be no film. No file is ever overwritten."""
         self.folder = folder
-        self._footage: FootageWriter | None = None
+        self._footage: dict[str, FootageWriter] = {}
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         for name, content in {names.INPUTS: b"", **_settings_files(config, layout is not None)}.items():
             (folder / name).touch(mode=0o600, exist_ok=False)
@@ -81,26 +82,29 @@ class RecordingWriter:
     def order(self, at_s: float, order: Order, controller: Controller | None = None) -> None:
         self.add(command_line(at_s, order, controller))
 
-    def frame(self, at_s: float, frame: "Frame") -> None:
+    def frame(self, at_s: float, frame: "Frame", camera: str = OVERHEAD) -> None:
         """Frames may come at any intervals."""
         # A live table films in its camera's process, and keeps the encoder out of its own.
         from table_controller.vision.footage import FootageWriter
 
-        self._footage = self._footage or FootageWriter(self.folder / names.FILM)
-        self._footage.add(frame, at_s)
+        if camera not in self._footage:
+            self._footage[camera] = FootageWriter(self.folder / names.film_of(camera))
+        self._footage[camera].add(frame, at_s)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._footage:
-            self._footage.close()
+        for footage in self._footage.values():
+            footage.close()
 
 
 def _settings_files(config: TableConfig, has_film: bool) -> dict[str, bytes]:
     """What bears on the game, with the files that it names. No address, password or staff list."""
     source = {"source": SecretStr(names.FILM) if has_film else None, "source_env": None, "source_file": None}
+    sides = config.side_cameras if has_film else {}
     bare = {
+        "side_cameras": {name: SideCameraSection(source=SecretStr(names.film_of(name))) for name in sides},
         "shoe": config.shoe and config.shoe.model_copy(update={"port": "loop://"}),
         "camera": config.camera.model_copy(update=source | {"ca_file": None}),
         "broker": BrokerSection(),
@@ -108,7 +112,9 @@ def _settings_files(config: TableConfig, has_film: bool) -> dict[str, bytes]:
         "web": WebSection(),
         "display": DisplaySection(),
     }
-    files = kit.gather(config.model_copy(update=bare)).beside_config
+    gathered = kit.gather(config.model_copy(update=bare))
+    own = [path.name for name in sides for path in config.files_of(name).paths]
+    files = gathered.beside_config | {name: gathered.in_data[name] for name in own if name in gathered.in_data}
     settings = files.pop(kit_names.CONFIG).decode()
     settings = write_out({"camera.layout": names.LAYOUT} if has_film else {}, settings)
     return files | {names.CONFIG: settings.encode()}

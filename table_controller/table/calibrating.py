@@ -59,6 +59,11 @@ class Calibrating:
             self._until_s = time.monotonic() + LEASE_S
         return self._look()[0] not in ("playing", "paused")
 
+    def is_safe_to_look(self) -> bool:
+        """A side camera can see a card that is peeked at or burnt, so it is shown only while none can be."""
+        mode, is_between_rounds = self._look()
+        return is_between_rounds and mode in ("inspecting", "closed")
+
     def end(self) -> None:
         self._is_page_open, self._until_s = False, self._resighted_s
 

@@ -11,6 +11,7 @@ from table_controller.fusion.model.habits import Habits
 from table_controller.table.calibrating import Calibrating
 from table_controller.table.config import TableConfig
 from table_controller.vision.link import CameraLink
+from table_controller.vision.side.link import SideLink
 
 Json = dict[str, Any]
 
@@ -18,6 +19,7 @@ Json = dict[str, Any]
 class TableHandle(Protocol):
     config: TableConfig
     camera: CameraLink | None
+    side_cameras: dict[str, SideLink]
     calibrating: Calibrating
 
     def subscribe(self, listener: Callable[[str, Any], object]) -> None:

@@ -67,7 +67,7 @@ def _own_files(config: TableConfig, present: Iterable[str]) -> dict[str, Path]:
         names.STAFF: config.staff_file,
         names.FLOOR_STAFF: config.floor_staff_file,
         names.LAYOUT: config.layout_file,
-        **{path.name: path for side in sides for path in (side.view_path, side.chips_path)},
+        **{path.name: path for side in sides for path in side.paths},
     }
 
 

@@ -22,6 +22,7 @@ from table_controller.table.metrics import Metrics
 from table_controller.table.pictures import PictureKeeper
 from table_controller.table.tap import ShoeBytes, Tap
 from table_controller.table.uplink import Uplink
+from table_controller.vision.side.link import SideSetUp
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +46,7 @@ class Call:
     function: Callable[[], object]
 
 
-Item = Input | ShoeBytes | Acknowledged | Request | Reply | Call
+Item = Input | ShoeBytes | SideSetUp | Acknowledged | Request | Reply | Call
 
 
 class Loop:
@@ -126,7 +127,7 @@ class Loop:
             case Request():
                 if 0 < item.round <= self.controller.referee.round:
                     self._keeper.keep_all(item.round, self._clock().monotonic_s)
-            case ShoeBytes():
+            case ShoeBytes() | SideSetUp():
                 if self._tap:
                     self._tap.heard(item, self._clock(), self.controller)
             case Call():

@@ -3,6 +3,7 @@
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, generate_latest
 
 from table_controller.journal.entry import Entry, Kind
+from table_controller.vision.sightings import OVERHEAD
 
 _BUCKETS_S = (0.0005, 0.001, 0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
 
@@ -19,6 +20,9 @@ class Metrics:
         )
         self.frame_rate = Gauge(
             "table_camera_frames_per_second", "Frames that the camera gives.", registry=registry
+        )
+        self.side_frame_rate = Gauge(
+            "table_side_camera_frames_per_second", "Frames that are looked at.", ["camera"], registry=registry
         )
         self.backlog = Gauge("table_backlog", "Items that wait.", ["queue"], registry=registry)
         self.up = Gauge("table_device_up", "1 while it works.", ["device"], registry=registry)
@@ -39,7 +43,9 @@ class Metrics:
         elif entry.kind == Kind.HEALTH and not data["ok"]:
             self.faults.labels(data["device"]).inc()
         elif entry.kind == Kind.SIGHTING and "frames_per_s" in data:
-            self.frame_rate.set(data["frames_per_s"])
+            camera = data.get("camera", OVERHEAD)
+            gauge = self.frame_rate if camera == OVERHEAD else self.side_frame_rate.labels(camera)
+            gauge.set(data["frames_per_s"])
 
     def text(self) -> bytes:
         return generate_latest(self._registry)

@@ -55,6 +55,10 @@ class PictureKeeper:
         error = entry.kind == Kind.FLAG and entry.data.get("severity") == "error"
         if (begins or error) and entry.round > max(self._rounds, default=0):
             self._rounds[entry.round] = _Round(entry.wall_s - LEAD_IN_S)
+        if error and (kept := self._rounds.get(entry.round)) and (chips := entry.data.get("chips")):
+            # Chips are staked before a round's first card, and paid until after its sweep.
+            kept.from_wall_s = min(kept.from_wall_s, entry.wall_s - (chips["before_s"] or 0) - LEAD_OUT_S)
+            kept.to_wall_s = kept.to_wall_s and max(kept.to_wall_s, entry.wall_s)
         if error:
             self.keep_all(entry.round, now_s)
 

@@ -42,7 +42,9 @@ from table_controller.table.tap import ShoeBytes, Tap
 from table_controller.table.uplink import Uplink
 from table_controller.table.views import recalled
 from table_controller.vision.layout import Layout
-from table_controller.vision.link import CameraLink
+from table_controller.vision.layout_file import LayoutError
+from table_controller.vision.link import CameraLink, Link
+from table_controller.vision.side.link import SideLink
 from table_controller.vision.sightings import CameraHealth, Sighting
 from table_controller.vision.source import CameraError
 
@@ -89,7 +91,7 @@ class TableService:
         self._keeper = PictureKeeper(self._store, self.put)
         try:
             self._connect_devices()
-        except (ShoeSetupError, CameraError, BrokerError) as error:
+        except (ShoeSetupError, CameraError, BrokerError, LayoutError) as error:
             raise SettingsError(str(error)) from None
         with contextlib.ExitStack() as undo:
             journal = undo.enter_context(Journal(config.data))
@@ -98,7 +100,7 @@ class TableService:
                 journal, self._topics, self._client, self._picture_bytes, configured
             )
             if tap:
-                tap.begin(self._setup, journal, self.camera, clock())
+                tap.begin(self._setup, journal, self._cameras, clock())
                 undo.callback(tap.finish)
             controller = Controller(self._setup, journal, clock())
             self._loop = Loop(controller, self._inbox, uplink, self._keeper, clock, tap=tap)
@@ -130,6 +132,12 @@ class TableService:
             else None
         )
         self._layout = layout
+        self.side_cameras = {
+            name: SideLink(address, layout, config.files_of(name), put, side.ca_file)
+            for name, side in config.side_cameras.items()
+            if layout and (address := side.address(f"side_cameras.{name}"))
+        }
+        self._cameras: list[Link] = [*filter(None, [self.camera]), *self.side_cameras.values()]
         self._embedded = None
         if (broker := config.broker.broker()) is None:
             self._embedded = EmbeddedBroker(secret=kept_secret(config.data))
@@ -157,7 +165,7 @@ class TableService:
         on_stop = self._running.callback
         loop = threading.Thread(target=self._run, name="table", daemon=True)
         loop.start()
-        for device in (self._line, self.camera):
+        for device in (self._line, *self._cameras):
             if device:
                 device.start()
         if self._embedded:
@@ -176,7 +184,7 @@ class TableService:
         on_stop(self._proofs.put, None)
         on_stop(self._keeper.stop)
         on_stop(self._steward.stop)
-        for device in (self._line, self.camera):
+        for device in (self._line, *self._cameras):
             if device:
                 on_stop(device.stop)
 
@@ -313,6 +321,8 @@ class TableService:
         if isinstance(sighting, CameraHealth) and self.camera and self.camera.layout != self._layout:
             self._layout = self.camera.layout
             self._inbox.put(self.camera.layout)
+            for side in self.side_cameras.values():
+                side.set_layout(self.camera.layout)
         self._inbox.put(sighting)
 
     def _glimpse(self, controller: Controller) -> Glimpse:

@@ -1,5 +1,6 @@
 """How a live table lets a recording listen in."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -9,7 +10,8 @@ from table_controller.journal.writer import Journal, Now
 from table_controller.table.controller import Controller
 from table_controller.table.inputs import Input
 from table_controller.table.setup import Setup
-from table_controller.vision.link import CameraLink
+from table_controller.vision.link import Link
+from table_controller.vision.side.link import SideSetUp
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,10 +26,10 @@ class Tap(Protocol):
 
     health: Health
 
-    def begin(self, setup: Setup, journal: Journal, camera: CameraLink | None, now: Now) -> None:
-        """Before the controller resumes from the journal, and before the camera starts."""
+    def begin(self, setup: Setup, journal: Journal, cameras: Sequence[Link], now: Now) -> None:
+        """Before the controller resumes from the journal, and before the cameras start."""
 
-    def heard(self, item: Input | ShoeBytes, now: Now, controller: Controller) -> None:
+    def heard(self, item: Input | ShoeBytes | SideSetUp, now: Now, controller: Controller) -> None:
         """Just before the controller takes it."""
 
     def concluded(self, entries: list[Entry], controller: Controller) -> None:

@@ -50,9 +50,13 @@ class Trial:
 
 class Camera:
     def __init__(
-        self, source: str, size: tuple[int, int] = (1920, 1080), ca_file: Path | None = None
+        self, source: str, size: tuple[int, int] = (1920, 1080), ca_file: Path | None = None, every_s: float = 0
     ) -> None:
-        """`size` is asked of a USB camera; a stream's size is set on the camera itself."""
+        """`size` is asked of a USB camera; a stream's size is set on the camera itself.
+
+        Frames are given about `every_s` apart at the least, and the others are not converted.
+        """
+        self._every_s, self._due_s = every_s, -math.inf
         self.source = Source.parse(source)
         with _ffmpeg_options(self.source, ca_file):
             self._capture = _open(self.source, size)
@@ -115,10 +119,17 @@ class Camera:
                 if clock.is_behind:
                     raise FallenBehind(self.source)
                 # Converting no frame that would only replace an unread one helps to catch up.
-                if clock.is_usable and not (self._newest and clock.lag_s > SLIPPING_S):
+                is_unread = self._newest and clock.lag_s > SLIPPING_S
+                if clock.is_usable and not is_unread and self._is_due(clock.taken_s):
                     self._hand_over((self._retrieve(), clock.taken_s))
         except CameraError as error:
             self._hand_over(error)
+
+    def _is_due(self, at_s: float) -> bool:
+        if at_s < self._due_s:
+            return False
+        self._due_s = max(self._due_s, at_s - self._every_s / 2) + self._every_s
+        return True
 
     def _hand_over(self, received: tuple[Frame, float] | CameraError) -> None:
         with self._arrived:
@@ -135,6 +146,8 @@ class Camera:
         due_frames = int((time.monotonic() - self._started_s) * self._frames_per_s)
         # At least five frames a second are shown, even where decoding alone cannot keep the pace.
         for _ in range(1 + max(0, min(due_frames - self._frames, int(self._frames_per_s / 5)))):
+            self._grab()
+        while not self._is_due(self._frames / self._frames_per_s):
             self._grab()
         frame = self._retrieve()
         time.sleep(max(0.0, self._started_s + (self._frames - 1) / self._frames_per_s - time.monotonic()))

@@ -1,4 +1,4 @@
-"""The process that watches the camera. `link` starts it, and is its only reader and writer."""
+"""The process that watches one camera. `link` starts it, and is its only reader and writer."""
 
 import base64
 import contextlib
@@ -8,22 +8,29 @@ import queue
 import sys
 import threading
 import time
+from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 import cv2
 
 from table_controller.vision import sightings
-from table_controller.vision.camera import Camera, FallenBehind, FilmEnded, size_for
+from table_controller.vision.camera import Camera, FallenBehind, FilmEnded
+from table_controller.vision.chips import ChipSetError
+from table_controller.vision.side.files import SideFiles
 from table_controller.vision.eye import Eye
 from table_controller.vision.layout import Layout
-from table_controller.vision.sightings import CameraHealth, CameraState, Sighting
+from table_controller.vision.side.eye import SideEye
+from table_controller.vision.side.view import SideView
+from table_controller.vision.side.watcher import FRAME_EVERY_S
+from table_controller.vision.sightings import OVERHEAD, CameraHealth, CameraState, Sighting
 from table_controller.vision.source import CameraError, Source
 
 if TYPE_CHECKING:
     from table_controller.vision.spool import Spool
 
-_NICENESS = 5
+# On a busy computer the cards come before the chips.
+_NICENESS, _SIDE_NICENESS = 5, 10
 _RETRY_S = 1.0
 _REOPEN_FROZEN_S = 5.0
 _TRIAL_S = 5.0
@@ -41,16 +48,24 @@ class _Child:
         self._is_frozen = self._has_fallen_behind = False
         source, layout = Source.parse(self._source), Layout.model_validate(settings["layout"])
         name = None if source.kind == "file" else source.name
-        data_dir = Path(settings["data_dir"])
-        self._eye = Eye(layout, data_dir, name, settings["buffer_mb"], settings["next_track"])
-        self._spool = _spool_for(settings["film"]) if settings["film"] else None
-        if settings["recalibrated"]:
-            self._calibrate(layout)
+        data_dir = self._data_dir = Path(settings["data_dir"])
+        self._camera: str = settings["camera"]
+        is_side = self._camera != OVERHEAD
+        os.nice(_SIDE_NICENESS if is_side else _NICENESS)
+        self._every_s = FRAME_EVERY_S if is_side else 0
+        self._eye = (
+            SideEye(self._camera, layout, data_dir, name, settings["buffer_mb"])
+            if is_side
+            else Eye(layout, data_dir, name, settings["buffer_mb"], settings["next_track"])
+        )
+        self._spool = _spool_for(settings["film"], is_side) if settings["film"] else None
+        if settings["recalibrated"] or is_side:
+            self._calibrate(settings)
 
     def run(self) -> None:
         while True:
             try:
-                with Camera(self._source, size_for(self._eye.layout), self._ca_file) as camera:
+                with Camera(self._source, self._eye.size, self._ca_file, self._every_s) as camera:
                     # A slow stream starts out on time, and would be in and out of use all shift.
                     if self._has_fallen_behind and camera.try_out(_TRIAL_S).is_slipping:
                         raise FallenBehind(camera.source)
@@ -62,7 +77,7 @@ class _Child:
 
     def _watch(self, camera: Camera) -> None:
         """Returns when the camera should be opened again."""
-        opened_s, size = time.monotonic(), size_for(self._eye.layout)
+        opened_s, size = time.monotonic(), self._eye.size
         while not (self._is_frozen and time.monotonic() - opened_s > _REOPEN_FROZEN_S):
             frame, at_s = camera.read()
             seen = self._eye.see(frame, at_s, time.time() - (time.monotonic() - at_s))
@@ -73,7 +88,7 @@ class _Child:
             self._obey()
             for health in (sighting for sighting in seen if isinstance(sighting, CameraHealth)):
                 self._is_frozen = health.state == "frozen"
-            if camera.source.kind == "usb" and size_for(self._eye.layout) != size:
+            if camera.source.kind == "usb" and self._eye.size != size:
                 return
 
     def _rest(self, error: CameraError) -> None:
@@ -82,7 +97,7 @@ class _Child:
         state: CameraState = "behind" if isinstance(error, FallenBehind) else "unplugged"
         while isinstance(error, FilmEnded) or time.monotonic() < until_s:
             self._obey()
-            self._tell([CameraHealth(time.monotonic(), state, 0.0, str(error))])
+            self._tell([CameraHealth(time.monotonic(), state, 0.0, str(error), self._camera)])
             time.sleep(_HEARTBEAT_S)
 
     def _obey(self) -> None:
@@ -95,7 +110,11 @@ class _Child:
                 case "inspect":
                     self._send({"to": request["question"], "answer": self._eye.inspect()})
                 case "calibrate":
-                    self._calibrate(Layout.model_validate(request["layout"]))
+                    self._calibrate(request)
+                case "enrol" | "forget_chips" if isinstance(self._eye, SideEye):
+                    self._send({"to": request["question"], "answer": _chips_after(self._eye, request)})
+                case "release_film" if self._spool:
+                    self._spool.release(request["until_s"])
                 case "forget":
                     self._eye.forget()
                     self._send({"done": "forget"})
@@ -113,8 +132,13 @@ class _Child:
         if report := spool.report():
             self._send({"film": report})
 
-    def _calibrate(self, layout: Layout) -> None:
-        self._eye.calibrate(layout)
+    def _calibrate(self, given: dict[str, Any]) -> None:
+        layout = Layout.model_validate(given["layout"])
+        if isinstance(self._eye, SideEye):
+            view = given["view"] and SideView.model_validate(given["view"])
+            self._eye.calibrate(layout, view, SideFiles(self._data_dir, self._camera).chips(), given["recalibrated"])
+        else:
+            self._eye.calibrate(layout)
         self._send({"done": "calibrate"})
 
     def _tell(self, seen: list[Sighting]) -> None:
@@ -128,11 +152,19 @@ class _Child:
         print(json.dumps(message), file=self._output, flush=True)
 
 
-def _spool_for(film: dict[str, Any]) -> "Spool":
+def _chips_after(eye: SideEye, request: dict[str, Any]) -> dict[str, str]:
+    change = eye.chips_with if request["do"] == "enrol" else eye.chips_without
+    try:
+        return {"chips": base64.b64encode(change(Decimal(request["amount"]))).decode()}
+    except ChipSetError as error:
+        return {"error": str(error)}
+
+
+def _spool_for(film: dict[str, Any], is_held: bool) -> "Spool":
     # A table that does not record never loads the encoder.
     from table_controller.vision.spool import Spool
 
-    return Spool(Path(film["path"]), film["origin_s"])
+    return Spool(Path(film["path"]), film["origin_s"], is_held)
 
 
 def _listen(requests: "queue.Queue[Any]") -> None:
@@ -144,7 +176,6 @@ def _listen(requests: "queue.Queue[Any]") -> None:
 
 
 def main() -> None:
-    os.nice(_NICENESS)
     cv2.setNumThreads(0)
     # Whatever a library prints must not land among the messages.
     output = os.fdopen(os.dup(1), "w")

@@ -1,16 +1,13 @@
 """All that is done with a camera's frames: watching, recording, and showing them to the technician."""
 
-import contextlib
-import hashlib
-import zipfile
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from table_controller.vision.buffer import DEFAULT_BUFFER_MB, PictureBuffer
+from table_controller.vision.camera import size_for
 from table_controller.vision.frames import Frame, to_jpeg
+from table_controller.vision.kept_aim import KeptAim
 from table_controller.vision.layout import Layout
 from table_controller.vision.overlay import drawn_on
 from table_controller.vision.quality import check_picture
@@ -20,7 +17,6 @@ from table_controller.vision.sightings import Sighting
 from table_controller.vision.tracking.aim import Aim
 from table_controller.vision.watcher import Watcher
 
-_AIM_FILE = "camera-aim.npz"
 _STILL_REST_S, _IDLE_REST_S = 0.19, 1.0
 
 
@@ -37,18 +33,22 @@ class Eye:
         record_every_s: float = FRAME_EVERY_S,
     ) -> None:
         """Only a named camera can freeze, or has its aim remembered across restarts. A film has no name."""
-        self._camera_name, self._aim_path = camera_name, data_dir / _AIM_FILE
+        self._camera_name, self._kept_aim = camera_name, KeptAim(data_dir / "camera-aim.npz", camera_name)
         self._reader = CardReader()
         self._recorder = Recorder(PictureBuffer(data_dir, buffer_mb), record_every_s)
         self._frame: Frame | None = None
         self._untold: list[Sighting] = []
         self._seen_s = 0.0
-        self._saved_aim = self._load_aim(layout)
-        self._watcher = self._new_watcher(layout, first_track, self._saved_aim)
+        self._watcher = self._new_watcher(layout, first_track, self._kept_aim.load(layout.view))
 
     @property
     def layout(self) -> Layout:
         return self._watcher.layout
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """What to ask of a USB camera."""
+        return size_for(self.layout)
 
     @property
     def rest_s(self) -> float:
@@ -61,8 +61,7 @@ class Eye:
         self._frame, self._seen_s = frame, at_s
         seen, self._untold = [*self._untold, *self._watcher.see(frame, at_s)], []
         self._recorder.record(frame, at_s, wall_s, self._watcher, seen)
-        if self._watcher.aim is not self._saved_aim:
-            self._save_aim()
+        self._kept_aim.keep(self._watcher.aim, self.layout.view)
         return seen
 
     def forget(self) -> None:
@@ -73,8 +72,7 @@ class Eye:
     def calibrate(self, layout: Layout) -> None:
         """Also takes the camera's present aim as the right one."""
         self._untold += self._watcher.take_back(self._seen_s)
-        with contextlib.suppress(OSError):
-            self._aim_path.unlink()
+        self._kept_aim.drop()
         self._watcher = self._new_watcher(layout, self._watcher.next_track, None)
 
     def snapshot(self, drawn: bool = False) -> bytes | None:
@@ -104,25 +102,3 @@ class Eye:
 
     def _new_watcher(self, layout: Layout, first_track: int, aim: Aim | None) -> Watcher:
         return Watcher(layout, self._reader, first_track, aim, can_freeze=self._camera_name is not None)
-
-    def _aim_key(self, layout: Layout) -> str:
-        view = layout.view.model_dump_json(exclude_defaults=True)
-        return hashlib.sha256(f"{self._camera_name} {view}".encode()).hexdigest()
-
-    def _load_aim(self, layout: Layout) -> Aim | None:
-        """A camera knocked while the table was off must not pass for a calibrated one."""
-        with (
-            contextlib.suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile),
-            np.load(self._aim_path) as saved,
-        ):
-            if saved["key"] == self._aim_key(layout):
-                return Aim(saved["reference"], saved["usable"])
-        return None
-
-    def _save_aim(self) -> None:
-        aim = self._saved_aim = self._watcher.aim
-        if self._camera_name and aim and aim.has_landmarks:
-            draft, key = self._aim_path.with_suffix(".new.npz"), self._aim_key(self.layout)
-            with contextlib.suppress(OSError):
-                np.savez(draft, key=key, reference=aim.reference, usable=aim.usable)
-                draft.replace(self._aim_path)

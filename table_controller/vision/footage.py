@@ -1,5 +1,8 @@
 """Writes frames as a film in which each keeps its own time, so that a dropped frame shifts no other."""
 
+import os
+import tempfile
+from collections import deque
 from fractions import Fraction
 from pathlib import Path
 
@@ -15,12 +18,46 @@ _CODEC_OPTIONS = {"preset": "ultrafast", "tune": "zerolatency", "qp": "22", "thr
 _FILE_OPTIONS = {"cluster_time_limit": "1000", "flush_packets": "1"}
 
 
-class FootageWriter:
-    """Raises OSError if the disk refuses. Every frame must have the size of the first."""
+class HeldFile:
+    """What is written waits in a file with no name, which nobody can open, until its time is released."""
 
     def __init__(self, path: Path) -> None:
         path.touch(mode=0o600, exist_ok=False)
-        self._file = av.open(str(path.absolute()), "w", "matroska", container_options=_FILE_OPTIONS)
+        self.now_s = 0.0  # The time of the latest frame that a write can hold.
+        self._path = path
+        self._waiting = tempfile.TemporaryFile(dir=path.parent, buffering=0)  # noqa: SIM115
+        self._writes: deque[tuple[float, int, int]] = deque()  # Each one's time, place and size.
+
+    def write(self, data: bytes) -> int:
+        self._writes.append((self.now_s, self._waiting.tell(), len(data)))
+        return self._waiting.write(data)
+
+    def release(self, until_s: float) -> None:
+        if not self._writes or self._writes[0][0] > until_s:
+            return
+        with self._path.open("ab") as file:
+            while self._writes and self._writes[0][0] <= until_s:
+                _, place, size = self._writes.popleft()
+                file.write(os.pread(self._waiting.fileno(), size, place))
+        # What still waits moves to the front, so that this file stays as small as a round or two.
+        if (spent := self._writes[0][1] if self._writes else self._waiting.tell()) > self._waiting.tell() / 2:
+            for _, place, size in self._writes:
+                os.pwrite(self._waiting.fileno(), os.pread(self._waiting.fileno(), size, place), place - spent)
+            self._writes = deque((at_s, place - spent, size) for at_s, place, size in self._writes)
+            self._waiting.truncate(self._waiting.seek(-spent, os.SEEK_CUR))
+
+    def close(self) -> None:
+        self._waiting.close()
+
+
+class FootageWriter:
+    """Raises OSError if the disk refuses. Every frame must have the size of the first."""
+
+    def __init__(self, file: Path | HeldFile) -> None:
+        if isinstance(file, Path):
+            file.touch(mode=0o600, exist_ok=False)
+        target = str(file.absolute()) if isinstance(file, Path) else file
+        self._file = av.open(target, "w", "matroska", container_options=_FILE_OPTIONS)
         self._stream = self._file.add_stream("libx264", options=_CODEC_OPTIONS)
         self._stream.codec_context.time_base = Fraction(1, 1000)
         self._last_ms = -1

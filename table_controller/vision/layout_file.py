@@ -94,7 +94,7 @@ def to_toml(model: BaseModel, heading: str) -> str:
         return f"{key} = {json.dumps(value, ensure_ascii=False)}"
 
     lines = [heading]
-    for name, part in model.model_dump(mode="json").items():
+    for name, part in model.model_dump(mode="json", exclude_none=True).items():
         tables = part if isinstance(part, list) else [part]
         if not all(isinstance(table, dict) for table in tables):
             lines.append(line(name, part))

@@ -1,4 +1,4 @@
-"""The table's end of the camera: starts the watching process, restarts it, and passes its sightings on.
+"""The table's end of a camera: starts the watching process, restarts it, and passes its sightings on.
 
 A hung camera read cannot be interrupted, and reading cards would starve the table's loop of the GIL, so
 both happen in `child`. The two speak JSON lines over its standard input and output. This module imports
@@ -14,6 +14,7 @@ import subprocess
 import sys
 import threading
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -21,7 +22,7 @@ from typing import Any
 from table_controller.vision import sightings
 from table_controller.vision.buffer import DEFAULT_BUFFER_MB
 from table_controller.vision.layout import Layout
-from table_controller.vision.sightings import BackRested, CameraHealth, CameraState, CardRested, Sighting
+from table_controller.vision.sightings import OVERHEAD, BackRested, CameraHealth, CameraState, CardRested, Sighting
 from table_controller.vision.source import Source
 
 _STALL_S = 1.6
@@ -33,7 +34,7 @@ _POLL_S = 0.1
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1")
 
 
-class CameraLink:
+class Link(ABC):
     """`on_sighting` runs on the link's thread and must only enqueue. Times are `time.monotonic`.
 
     The camera is not usable until the first `CameraHealth` says `ok`. A source that names no kind of camera
@@ -48,12 +49,14 @@ class CameraLink:
         on_sighting: Callable[[Sighting], None],
         buffer_mb: float = DEFAULT_BUFFER_MB,
         ca_file: Path | None = None,
+        camera: str = OVERHEAD,
     ) -> None:
-        self.layout = layout
+        self.camera, self.layout = camera, layout
         self.health: CameraHealth | None = None
         self._name = Source.parse(source).name
         # The source goes through the pipe, where `ps` cannot show its password.
         self._settings: dict[str, Any] = {
+            "camera": camera,
             "source": source,
             "data_dir": str(data_dir),
             "buffer_mb": buffer_mb,
@@ -94,17 +97,16 @@ class CameraLink:
         self._settings["film"] = {"path": str(path), "origin_s": origin_s}
         self._on_film = on_report
 
+    def release_film(self, until_s: float) -> None:
+        """The film shows no secret up to this time, so what was held back for that may be written."""
+        # A child that is opening its camera reads nothing, and these would fill its pipe.
+        if self._is_ok():
+            self._send({"do": "release_film", "until_s": until_s})
+
     def stop_filming(self) -> None:
         with self._writing:
             self._settings["film"] = None
             self._send({"do": "abandon_film"})
-
-    def set_layout(self, layout: Layout) -> None:
-        """Also takes the camera's present aim as the right one. Cards on the felt are sighted afresh."""
-        with self._writing:
-            self.layout = layout
-            self._is_recalibrated = True
-            self._send({"do": "calibrate", "layout": layout.model_dump()})
 
     def snapshot(self, drawn: bool = False) -> bytes | None:
         """The latest frame as a JPEG of at most 1080p, or None if there is none."""
@@ -115,6 +117,16 @@ class CameraLink:
         """What `Eye.inspect` gives, or None if there is no picture."""
         report: dict[str, Any] | None = self._ask({"do": "inspect"})
         return report
+
+    @abstractmethod
+    def _calibration(self) -> dict[str, Any]:
+        """What the child's eye goes by."""
+
+    def _calibrate(self, is_aimed: bool) -> None:
+        """`is_aimed`: the camera's present aim is the right one. What is on the felt is sighted afresh."""
+        with self._writing:
+            self._is_recalibrated |= is_aimed
+            self._send({"do": "calibrate", "recalibrated": self._is_recalibrated, **self._calibration()})
 
     def _ask(self, request: dict[str, Any]) -> Any:
         if not self._asking.acquire(timeout=_ANSWER_S):
@@ -175,7 +187,7 @@ class CameraLink:
                 with self._writing:
                     self._child, self._stalled = child, False
                     state = {"next_track": self._next_track, "recalibrated": self._is_recalibrated}
-                    self._send({**self._settings, **state, "layout": self.layout.model_dump()})
+                    self._send({**self._settings, **state, **self._calibration()})
                 return self._listen(child.stdout.fileno())
             finally:
                 with self._writing:
@@ -226,7 +238,7 @@ class CameraLink:
         return self.health is not None and self.health.state == "ok"
 
     def _say(self, state: CameraState, message: str) -> None:
-        self._pass_on(CameraHealth(time.monotonic(), state, 0.0, message))
+        self._pass_on(CameraHealth(time.monotonic(), state, 0.0, message, self.camera))
 
     def _pass_on(self, sighting: Sighting) -> None:
         if isinstance(sighting, CameraHealth):
@@ -235,3 +247,15 @@ class CameraLink:
             if is_repeat and sighting.state != "ok":
                 return
         self._on_sighting(sighting)
+
+
+class CameraLink(Link):
+    """To the overhead camera."""
+
+    def set_layout(self, layout: Layout) -> None:
+        with self._writing:
+            self.layout = layout
+            self._calibrate(is_aimed=True)
+
+    def _calibration(self) -> dict[str, Any]:
+        return {"layout": self.layout.model_dump()}

@@ -1,6 +1,7 @@
 """Films what the camera's process sees, for a recording. Frames are dropped before the watcher would wait."""
 
 import contextlib
+import math
 import os
 import queue
 import threading
@@ -8,7 +9,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from table_controller.vision.footage import FootageWriter
+from table_controller.vision.footage import FootageWriter, HeldFile
 from table_controller.vision.frames import Frame
 
 _NICENESS = 10
@@ -19,8 +20,12 @@ _FINISH_S = 2.5
 class Spool:
     """Use it from one thread. It encodes on another."""
 
-    def __init__(self, path: Path, origin_s: float) -> None:
-        """`origin_s` is the `time.monotonic` from which the recording counts."""
+    def __init__(self, path: Path, origin_s: float, is_held: bool = False) -> None:
+        """`origin_s` is the `time.monotonic` from which the recording counts.
+
+        A film that `is_held` can be read only as far as it has been released, or once it is finished.
+        """
+        self._released_s = -math.inf if is_held else None
         self._path, self._origin_s = path, origin_s
         self._waiting: queue.SimpleQueue[tuple[Frame, float] | None] = queue.SimpleQueue()
         self._filmed_s = -float("inf")
@@ -40,6 +45,11 @@ class Spool:
             self._filmed_s = at_s
             self._waiting.put((frame, at_s))
 
+    def release(self, until_s: float) -> None:
+        """On the recording's clock."""
+        if self._released_s is not None:
+            self._released_s = until_s
+
     def report(self) -> dict[str, Any] | None:
         """The frames `dropped` since the last report, and the `failure` that ended the film, if any."""
         dropped, self._dropped = self._dropped, 0
@@ -47,6 +57,7 @@ class Spool:
 
     def finish(self) -> None:
         """Waits a moment for the frames that have yet to be written."""
+        self.release(math.inf)
         self._waiting.put(None)
         self._thread.join(_FINISH_S)
         self._dropped += max(self._waiting.qsize() - 1, 0)
@@ -65,15 +76,27 @@ class Spool:
             self._failure = getattr(error, "strerror", None) or type(error).__name__
 
     def _write(self) -> None:
-        shape = None
-        with contextlib.ExitStack() as open_film:
+        shape, held = None, list[HeldFile]()
+        with contextlib.ExitStack() as open_files, contextlib.ExitStack() as open_film:
             while (item := self._waiting.get()) and not self._is_abandoned:
                 frame, at_s = item
                 if frame.shape != shape:
                     open_film.close()
-                    film = open_film.enter_context(contextlib.closing(FootageWriter(self._unused_path())))
-                    shape = frame.shape
+                    path, shape = self._unused_path(), frame.shape
+                    if self._released_s is not None:
+                        held.append(open_files.enter_context(contextlib.closing(HeldFile(path))))
+                    film = open_film.enter_context(contextlib.closing(FootageWriter(held[-1] if held else path)))
+                if held:
+                    held[-1].now_s = at_s - self._origin_s
                 film.add(frame, at_s - self._origin_s)
+                self._let_through(held)
+            open_film.close()
+            self._let_through(held)
+
+    def _let_through(self, held: list[HeldFile]) -> None:
+        if self._released_s is not None:
+            for file in held:
+                file.release(self._released_s)
 
     def _unused_path(self) -> Path:
         """After a restart, or a change in the picture's size, the film goes on in another file."""

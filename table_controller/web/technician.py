@@ -30,6 +30,7 @@ def technician_router(table: TableHandle) -> APIRouter:
             "person": person,
             "anyone_enrolled": bool(table.people()),
             "has_camera": table.camera is not None,
+            "side_cameras": list(table.side_cameras),
             "health": person and table.health(),
             "deck": person and table.deck_report(),
         }
@@ -49,4 +50,7 @@ def technician_router(table: TableHandle) -> APIRouter:
                 table.camera, table.calibrating, table.config.layout_file, authorise, table.boxes_in_rules
             )
         )
+        if table.side_cameras:
+            chips = table.config.table.chips
+            router.include_router(calibration.side_router(table.side_cameras, table.calibrating, authorise, chips))
     return router

@@ -31,7 +31,7 @@ class Table:
         self.journal = Journal(tmp_path / "data")
         self.journal.connection.execute("PRAGMA synchronous = OFF")
         self.recording = LiveRecording(Store(self.folder, limit_mb))
-        self.recording.begin(setup, self.journal, None, self.now)
+        self.recording.begin(setup, self.journal, [], self.now)
         self.controller = Controller(setup, self.journal, self.now)
         self._encoder, self._decoder = make_encoder("bee-text"), make_decoder("bee-text")
         self.step(LineHealth(True, True, "Listening on socket://shoe.example:4001."))

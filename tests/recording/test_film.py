@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from benchmarks.servers import wait_for
 from table_controller.recording.folder import open_recording
 from table_controller.recording.lines import CameraFault, InputLine
 from table_controller.recording.watching import watch
@@ -83,3 +84,19 @@ def test_after_a_calibration_the_cards_are_taken_back_and_sighted_afresh(tmp_pat
         (type(each), each.track) for _, each in sighted(tmp_path) if isinstance(each, CardRested | CardGone)
     ]
     assert cards == [(CardRested, 1), (CardGone, 1), (CardRested, 2)]
+
+
+def test_a_held_film_can_be_read_only_as_far_as_it_is_released(tmp_path):
+    def levels():
+        return [round(frame.mean() / 5) for frame, _ in film_frames(tmp_path / "film.mkv")]
+
+    filming, numbers = spool.Spool(tmp_path / "film.mkv", origin_s=0, is_held=True), range(1, 41)
+    for number in numbers:
+        filming.offer(np.full((90, 160, 3), 5 * number, np.uint8), (number - 1) / 4, 0)
+        if number == 30:
+            filming.release(5)
+    wait_for(lambda: filming._waiting.empty() and (tmp_path / "film.mkv").stat().st_size)
+    assert [path.name for path in tmp_path.iterdir()] == ["film.mkv"]
+    assert 12 < len(levels()) <= 21
+    filming.finish()
+    assert levels() == list(numbers)

@@ -5,7 +5,9 @@ import pytest
 
 from table_controller.game.errors import SettingsError
 from table_controller.journal.writer import Journal
+from table_controller.table import kit
 from table_controller.table.config import load_config
+from table_controller.vision.side.view import standard_views
 from tests.table.bench import Bench
 
 FILE = """
@@ -107,3 +109,19 @@ def test_a_journal_that_never_began_has_no_rules(tmp_path):
     Journal(tmp_path).close()
     with pytest.raises(SettingsError, match="no rules are named"):
         Bench(tmp_path, rules=None)
+
+
+def test_a_kit_carries_each_side_cameras_files_and_no_password(tmp_path):
+    sides = '[side_cameras]\nleft = { source = "rtsp://u:hidden@camera/1" }\nright = { source = "/dev/video2" }'
+    old = config(tmp_path, f'[table]\ndata = "data"\n[camera]\nsource = 0\n{sides}')
+    old.files_of("left").save_view(standard_views()["left"])
+    old.files_of("left").save_chips(b"chips")
+    packed = kit.gather(old)
+    assert (packed.left_out, "hidden" in repr(packed)) == (["camera-address-left"], False)
+    assert kit.gather(load_config(None, {"table.data": old.data}), with_config=False).in_data == packed.in_data
+    kit.lay_out_config(packed, tmp_path / "new/table.toml", tmp_path / "new/data")
+    new = load_config(tmp_path / "new/table.toml")
+    kit.lay_out_data(packed, new)
+    assert (new.files_of("left").view(), new.files_of("left").chips()) == (standard_views()["left"], b"chips")
+    assert new.side_cameras["left"].source_file == tmp_path / "new/camera-address-left"
+    assert new.side_cameras["right"].address() == "/dev/video2"

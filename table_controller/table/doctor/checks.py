@@ -8,7 +8,7 @@ from table_controller.game.sheet.rules import HouseRules
 from table_controller.journal.database import JournalError
 from table_controller.table.config import TableConfig
 from table_controller.table.doctor.broker import check_broker
-from table_controller.table.doctor.camera import check_calibration, check_camera
+from table_controller.table.doctor.camera import check_calibration, check_camera, check_side_cameras
 from table_controller.table.doctor.computer import check_clock, check_disk
 from table_controller.table.doctor.finding import Finding, Verdict
 from table_controller.table.doctor.shoe import check_shoe
@@ -34,6 +34,7 @@ def examine(config: TableConfig, wait_s: float, tell: Callable[[str], object]) -
     yield from check_camera(config, setup.layout)
     if setup.layout:
         yield check_calibration(config, setup.layout, setup.rules)
+        yield from check_side_cameras(config, setup.layout)
     yield from check_broker(config)
     yield from check_disk(config)
     yield check_clock(config.data)

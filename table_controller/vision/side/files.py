@@ -39,6 +39,10 @@ class SideFiles:
     def chips_path(self) -> Path:
         return self.folder / f"side-{self.camera}.chips"
 
+    @property
+    def paths(self) -> tuple[Path, Path]:
+        return self.view_path, self.chips_path
+
     def view(self) -> SideView | None:
         """None until it has been calibrated."""
         try:

@@ -14,6 +14,7 @@ from table_controller.vision.geometry import Lens, Point
 from table_controller.vision.layout import MAX_BARREL, MAX_BOXES, Box, Layout
 
 CHIP_WIDTH_MM, CHIP_THICKNESS_MM = 39.4, 3.3
+_MOST_MISS = 0.012  # Of the picture's width: about a third of a chip.
 _Vector = tuple[float, float, float]
 _Millimetres = Annotated[float, Field(ge=-5000, le=5000)]
 _Fraction = Annotated[float, Field(ge=0, le=1)]
@@ -26,6 +27,7 @@ class Mark(BaseModel):
 
     box: int = Field(ge=1, le=MAX_BOXES)
     picture: tuple[_Fraction, _Fraction]
+    distance_mm: float | None = Field(None, ge=100, le=4000, description="From under the lens, if measured")
 
 
 class SideView(BaseModel):
@@ -98,6 +100,15 @@ class SideView(BaseModel):
             if self.shows(*box.circle_mm, 20 * CHIP_THICKNESS_MM)
             and all(self.shows(*point) for point in rim(box.circle_mm, box.circle_radius_mm + CHIP_WIDTH_MM))
         ]
+
+    def misfit(self, layout: Layout) -> str:
+        """What is wrong, as the end of a sentence, if the layout's circles are not where they were marked."""
+        circles = {box.number: box.circle_mm for box in layout.boxes}
+        for mark in self.marks:
+            x, y = self.to_picture(*circles[mark.box]) if mark.box in circles else (math.inf, math.inf)
+            if math.hypot(x - mark.picture[0], (y - mark.picture[1]) / self.aspect) > _MOST_MISS:
+                return f"does not have circle {mark.box} where the layout has it"
+        return ""
 
     @cached_property
     def lens(self) -> Lens:

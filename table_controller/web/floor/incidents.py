@@ -62,7 +62,7 @@ def export(visit: Reviewer, incident: Number) -> Response:
         entries=found.proof if found else [],
     )
     with visit.reading() as connection:
-        chosen = _choose_pictures(found, row) if found else []
+        chosen = values["compared"] or (_choose_pictures(found, row) if found else [])
         pictures = [
             {**p, "base64": base64.b64encode(read_picture(connection, p["id"])["jpeg"]).decode()}
             for p in chosen
@@ -80,9 +80,10 @@ def _values(visit: Visit, incident: int) -> dict[str, Any]:
     with visit.reading() as connection:
         row, trail = find_incident(connection, incident), read_trail(connection, incident)
     values: dict[str, Any] = {"incident": row, "trail": trail, "dossier": None, "table": {}}
-    return (
-        values if row["round"] is None else values | evidence(visit, row["chain"], row["round"], row["flag"])
-    )
+    if row["round"] is None:
+        return values | {"compared": []}
+    values |= evidence(visit, row["chain"], row["round"], row["flag"])
+    return values | {"compared": values["dossier"].before_and_after(row["flag"] or {}, row["at_s"])}
 
 
 def _page(

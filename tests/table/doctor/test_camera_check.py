@@ -4,7 +4,8 @@ import pytest
 
 from table_controller.game.sheet.rules import preset
 from table_controller.table.config import load_config
-from table_controller.table.doctor.camera import check_calibration, check_camera
+from table_controller.table.doctor.camera import check_calibration, check_camera, check_side_cameras
+from table_controller.vision.side.view import standard_views
 from table_controller.vision.layout import default_layout
 from table_controller.vision.layout_file import save_layout
 
@@ -54,3 +55,24 @@ def test_a_layout_must_be_saved_and_have_the_boxes_of_the_rules(tmp_path):
 )
 def test_each_fault_fails_its_check(verdicts, fault, check):
     assert verdicts(**fault)[check] == "failed"
+
+
+def test_a_side_camera_is_checked_for_its_view_its_chips_and_the_boxes_left_unread(tmp_path):
+    film = cv2.VideoWriter(str(tmp_path / "side.avi"), cv2.VideoWriter.fourcc(*"MJPG"), 15, (1280, 720))
+    for _ in range(3):
+        film.write(np.full((720, 1280, 3), (60, 100, 30), np.uint8))
+    film.release()
+    sides = {"side_cameras.left": {"source": str(tmp_path / "side.avi")}, "side_cameras.right": {"source": "/dev/video99"}}
+    config = load_config(None, {"camera.source": "0", "table.data": tmp_path, **sides})
+
+    def troubles():
+        found = check_side_cameras(config, default_layout())
+        return {each.check: f"{each.verdict}: {each.message}" for each in found if each.verdict != "ok"}
+
+    assert troubles().keys() == {"left view", "left values", "camera right"}
+    config.files_of("left").save_view(standard_views()["left"])
+    config.files_of("left").save_chips(b"damaged")
+    found = troubles()
+    assert found.keys() == {"left chips", "left values", "camera right", "side cameras"}
+    assert "2.5 pixels thick" in found["left chips"] and "damaged" in found["left values"]
+    assert "none reads: 1, 2, 3." in found["side cameras"]

@@ -3,19 +3,16 @@ import { card } from "/static/cards.js";
 import { el, redraw } from "/static/dom.js";
 import { draw } from "./drawing.js";
 import { addMask, fitHandles, lensHandles, partHandles, parts, straightEdge, toPicture, turnQuarter } from "./editing.js";
-import { barrelFrom, plus } from "./geometry.js";
+import { barrelFrom, NUDGES, plus } from "./geometry.js";
+import { $, ask, fetchPicture, findingItems, PICTURE_EVERY_MS, post, repeat, REPORT_EVERY_MS, say, showHealth, showPlay, stopPlay } from "./talk.js";
 
-const PICTURE_EVERY_MS = 250;
-const REPORT_EVERY_MS = 700;
 const MOST_UNDOS = 100;
-const NUDGES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const HELP = {
   box: "Drag the first card to where it is dealt, the cascade along the line that later cards follow, and the circle onto the printed one. The corners should take in split hands.",
   dealer: "Drag the first card to where the dealer's own is laid. The corners should take in the dealer's longest hand.",
   mask: "Drag the mask by its middle, and shape it by its corners.",
 };
 
-const $ = (id) => document.getElementById(id);
 const svg = $("drawing");
 const measures = document.querySelectorAll(".measures input");
 const undos = [];
@@ -27,21 +24,8 @@ let chosen = 0;
 let handles = [];
 let dragged = null;
 
-async function ask(path, options) {
-  const response = await fetch(`/calibrate/${path}`, options).catch(() => null);
-  if (!response) throw new Error("The table does not answer. Check that it is running.");
-  if (response.redirected || response.status === 401) throw new Error("You are signed out. Sign in again in another tab.");
-  const answer = await response.json().catch(() => ({}));
-  if (!response.ok) throw new Error(typeof answer.detail === "string" ? answer.detail : "The table refused that.");
-  return answer;
-}
-
 const stepName = () => ({ "#lens": "lens", "#adjust": "adjust", "#test": "test" })[location.hash] ?? "fit";
 const isUnsaved = () => JSON.stringify(layout) !== saved;
-
-function say(words, tone) {
-  Object.assign($("notice"), { textContent: words, hidden: !words, className: `banner ${tone}` });
-}
 
 function remember() {
   undos.push(JSON.stringify({ layout, edge }));
@@ -93,18 +77,12 @@ function showDrawing() {
 
 function showReport(fault) {
   const { health, findings, cards } = report;
-  const isOk = !fault && health?.state === "ok";
-  const rate = health?.frames_per_s ? `, ${Math.round(health.frames_per_s)} frames a second` : "";
-  $("health").textContent = fault ? "No answer" : health ? `Camera ${health.state}${rate}` : "Camera starting";
-  $("health").className = `badge push ${isOk ? "good" : "bad"}`;
-  Object.assign($("fault"), { textContent: fault || health?.message, hidden: !(fault || health?.message) });
   Object.assign($("mismatch"), { textContent: report.mismatch, hidden: !report.mismatch });
-  $("stopped").hidden = !report.is_stopped;
-  $("in-play").hidden = report.is_stopped !== false;
+  showHealth($("health"), $("fault"), health, fault);
+  showPlay(report.is_stopped);
   redraw($("findings"), [findings, isUnsaved()], () => [
     isUnsaved() && el("li.muted", {}, "These are for the layout last saved."),
-    findings.map(({ ok, message }) => el(ok ? "li.good" : "li.warn", {}, ok ? "✓ " : "⚠ ", message)),
-    !findings.length && el("li.muted", {}, "There is no picture to judge."),
+    ...findingItems(findings),
   ]);
   const zones = [...layout.boxes.map((box) => [box.number, `Box ${box.number}`]), ["dealer", "Dealer"], [null, "No box"]];
   const rows = zones.map(([zone, name]) => [zone, name, cards.filter((one) => one.zone === zone).map((one) => one.face)]);
@@ -113,23 +91,6 @@ function showReport(fault) {
       el("tr", { "data-zone": zone ?? "none" },
         el(zone ? "th" : "th.warn", { scope: "row" }, name),
         el("td", {}, el(".row", {}, faces.length ? faces.map((face) => card(face)) : el("span.muted", {}, "no card yet"))))));
-}
-
-async function repeat(everyMs, work) {
-  for (;;) {
-    if (!document.hidden) await work();
-    await new Promise((resolve) => setTimeout(resolve, everyMs));
-  }
-}
-
-async function fetchPicture() {
-  const response = await fetch("/calibrate/picture.jpg").catch(() => null);
-  const jpeg = response?.status === 200 && !response.redirected && (await response.blob().catch(() => null));
-  const shown = $("picture").src;
-  $("picture").hidden = !jpeg;
-  if (!jpeg) return;
-  $("picture").src = URL.createObjectURL(jpeg);
-  URL.revokeObjectURL(shown);
 }
 
 async function fetchReport() {
@@ -190,7 +151,7 @@ $("undo").onclick = () => {
 $("save").onclick = async () => {
   const body = JSON.stringify(layout);
   try {
-    const { file } = await ask("layout", { method: "POST", headers: { "content-type": "application/json" }, body });
+    const { file } = await post("layout", layout);
     saved = body;
     say(`Saved to ${file}. The table is using it.`, "good");
   } catch (error) {
@@ -198,13 +159,10 @@ $("save").onclick = async () => {
   }
   show();
 };
-const stopPlay = () => ask("stop-play", { method: "POST" }).then(() => say(""), (error) => say(error.message, "bad"));
-$("stop-play").onclick = stopPlay;
-addEventListener("pagehide", () => navigator.sendBeacon("/calibrate/resume-play"));
 addEventListener("hashchange", show);
 addEventListener("beforeunload", (event) => isUnsaved() && event.preventDefault());
 
 show();
 await stopPlay();
-repeat(PICTURE_EVERY_MS, fetchPicture);
+repeat(PICTURE_EVERY_MS, () => fetchPicture($("picture"), "picture.jpg"));
 repeat(REPORT_EVERY_MS, fetchReport);

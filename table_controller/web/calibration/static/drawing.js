@@ -3,9 +3,9 @@ import { cardText } from "/static/cards.js";
 import { axisEnd, parts, toPicture } from "./editing.js";
 import { alongSides, middle, plus, step } from "./geometry.js";
 
-const WIDTH = 1600;
+export const WIDTH = 1600;
 
-function shape(tag, attributes, ...children) {
+export function shape(tag, attributes, ...children) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
   for (const pair of Object.entries(attributes)) element.setAttribute(...pair);
   element.append(...children);

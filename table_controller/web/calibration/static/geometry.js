@@ -3,6 +3,7 @@
 // Below this, a slip of a pixel or two would change the barrel too much.
 const LEAST_LEVERAGE = 0.03;
 
+export const NUDGES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 export const plus = (a, b) => [a[0] + b[0], a[1] + b[1]];
 export const minus = (a, b) => [a[0] - b[0], a[1] - b[1]];
 export const rounded = (point, digits) => point.map((value) => Number(value.toFixed(digits)));
