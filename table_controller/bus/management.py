@@ -45,6 +45,16 @@ class Certificate(BaseModel):
     ends_s: float = Field(ge=0, lt=2**38)
 
 
+class ChipsRecord(BaseModel):
+    """How the side cameras' sure readings have compared with the latest keyed stakes."""
+
+    trusted: bool = Field(description="Its counts are used for money.")
+    right: int = Field(ge=0, le=10**6)
+    wrong: int = Field(ge=0, le=10**6)
+    most_wrong: float = Field(ge=0, le=1, description="A 95% upper bound on the share that is wrong.")
+    why_not: str = Field(max_length=200, description="Why it is no longer trusted, if it was.")
+
+
 class Report(Payload):
     """How a managed table stands. Sent every 30 s, and after a change."""
 
@@ -56,6 +66,7 @@ class Report(Payload):
     accuracy: float | None = Field(
         ge=0, le=1, description="The share of recent cards that the camera read as the shoe did."
     )
+    chips: ChipsRecord | None = None
     unsent: int = Field(ge=0, lt=2**62, description="Journal entries that the broker has yet to take.")
     trouble: str = Field(max_length=1000)
     staff_digest: str = Field(max_length=64, description="SHA-256 of the floor's staff list as it has it.")

@@ -70,6 +70,7 @@ class Computer:
             "certificate": days is not None and days < LEAST_CERTIFICATE_DAYS,
             "lag": self.lag > MOST_LAG_ENTRIES,
             "accuracy": report and report.accuracy is not None and report.accuracy < LEAST_ACCURACY,
+            "chips": report and report.chips and not report.chips.trusted and report.chips.why_not,
             "managed": report and not (self.obeys and self.has_staff and self.has_kit),
         }
         return {name for name, is_so in found.items() if is_so}

@@ -241,6 +241,8 @@ class _Filing:
                 self._amend(incident, {"withdrawn": True})
                 self.connection.execute(waiting.filter_by(id=incident))
             return None
+        if flag.code == "put_right" and self._put_right(flag):
+            return None
         track = fields.get("track")
         if self.entry.round != self.chain.dealt_round:
             self._add_round()
@@ -263,6 +265,16 @@ class _Filing:
             **_cost(flag),
         )
         return None
+
+    def _put_right(self, notice: FlagNotice) -> bool:
+        """The flag that has just been withdrawn was true. It counts as an error, and has cost nothing."""
+        about = {"chain": self.chain.id, "round": self.entry.round, "box": _small(notice.box), "withdrawn": True}
+        query = select(incidents.c.id, incidents.c.flag).filter_by(**about).order_by(incidents.c.id.desc())
+        for incident, shown in self.connection.execute(query).all():
+            if notice.message.endswith(shown.get("message", "?")):
+                self._amend(incident, {"withdrawn": False, "house_gain": 0, "flag": shown | {"put_right": True}})
+                return True
+        return False
 
     def shuffle(self) -> None:
         # After a shuffle that nobody keyed, the new shoe's burn card may be in an earlier entry.

@@ -16,6 +16,7 @@ from sqlalchemy import BigInteger, ColumnElement, Connection, Row, cast, func, s
 from table_controller.floor.alarms import Severity
 from table_controller.floor.calendar import QUARTER_S, Calendar
 from table_controller.floor.index import Happening
+from table_controller.game.judging.irregularities import FOR_SURVEILLANCE
 from table_controller.floor.schema import Status, happenings, incidents, rounds
 
 By = Literal["dealer", "table", "shift"]
@@ -129,7 +130,9 @@ def report(connection: Connection, calendar: Calendar, by: By, from_s: float, to
     errors = _errors(connection, from_s, to_s)
     kinds = {error.code: Line(error.code, total.rounds) for error in errors}
     for error in errors:
-        for each in (total, line(namers[by](error)), kinds[error.code]):
+        # What a player did to a bet is no error of the dealer's.
+        whose = () if by == "dealer" and error.code in FOR_SURVEILLANCE else (line(namers[by](error)),)
+        for each in (total, *whose, kinds[error.code]):
             each.add_error(error)
 
     pairs: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)

@@ -51,7 +51,8 @@ class Filter:
 def find_incidents(connection: Connection, wanted: Filter, limit: int, skip: int = 0) -> Sequence[RowMapping]:
     """Newest first."""
     silent = incidents.c.flag["silent"].as_boolean().label("silent")
-    query = select(*(column for column in incidents.c if column.name != "flag"), silent).where(
+    put_right = incidents.c.flag["put_right"].as_boolean().label("put_right")
+    query = select(*(column for column in incidents.c if column.name != "flag"), silent, put_right).where(
         *wanted.conditions()
     )
     query = query.order_by(incidents.c.at_s.desc(), incidents.c.id.desc())

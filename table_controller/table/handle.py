@@ -46,6 +46,9 @@ class TableHandle(Protocol):
     def deck_report(self) -> Json | None:
         """How well the camera reads this house's deck, for the technician. Waits."""
 
+    def chips_report(self) -> Json | None:
+        """How well the side cameras read this house's chips, if the table has any. Waits."""
+
     def habits(self) -> Habits | None:
         """What the table has learnt of its dealer and its camera, if it has one. Waits."""
 

@@ -263,6 +263,12 @@ class TableService:
     def deck_report(self) -> Json | None:
         return self.ask(lambda controller: controller.fusion.deck_report(), WAIT_S) if self._layout else None
 
+    def chips_report(self) -> Json | None:
+        return self.ask(self._chips_report, WAIT_S)
+
+    def _chips_report(self, controller: Controller) -> Json | None:
+        return controller.fusion.stakes.report() if self.config.side_cameras else None
+
     def habits(self) -> Habits | None:
         return self.ask(lambda controller: controller.fusion.habits, WAIT_S) if self._layout else None
 
@@ -327,7 +333,8 @@ class TableService:
 
     def _glimpse(self, controller: Controller) -> Glimpse:
         deck = controller.fusion.deck_report() if self._layout else None
-        return Glimpse(dict(controller.health), controller.referee.rules, deck, self._uplink.backlog)
+        chips = self._chips_report(controller)
+        return Glimpse(dict(controller.health), controller.referee.rules, deck, self._uplink.backlog, chips)
 
     def _connection_changed(self, connection: Connection) -> None:
         self._inbox.put(connection)

@@ -25,6 +25,7 @@ from table_controller.bus.management import (
     MAX_DIRECTIVE_BYTES,
     REPORT_EVERY_S,
     Certificate,
+    ChipsRecord,
     Directive,
     Report,
     SignedDirective,
@@ -57,6 +58,7 @@ class Glimpse:
     rules: HouseRules
     deck: Json | None
     unsent: int
+    chips: Json | None = None
 
 
 class Steward:
@@ -170,6 +172,7 @@ class Steward:
             disk_free_bytes=free_bytes,
             certificates=list(self._certificates()),
             accuracy=seen.deck["recent_share_right"] if seen.deck else None,
+            chips=ChipsRecord.model_validate(seen.chips) if seen.chips else None,
             unsent=seen.unsent,
             trouble=without_secrets(trouble or seen.health["broker"].message)[:1000],
             staff_digest=hashlib.sha256(self._setup.staff.floors_text().encode()).hexdigest(),

@@ -33,6 +33,7 @@ def technician_router(table: TableHandle) -> APIRouter:
             "side_cameras": list(table.side_cameras),
             "health": person and table.health(),
             "deck": person and table.deck_report(),
+            "chips": person and table.chips_report(),
         }
         if person and (habits := table.habits()):
             advice = dealers_advice(habits, table.config.camera.sideways_is_double) + cameras_advice(habits)

@@ -19,6 +19,19 @@ def chips_in(amount):
     return int(count)
 
 
+def prove(known):
+    """As if this felt and this dealer had been watched for a shift, with every stake keyed."""
+    for _ in range(300):
+        known.trust.right((Pile(0j, 1, Decimal(100), 1.0),))
+    for bet, bettor, place in (("main", 1, BET), ("main", 2, BEHIND), ("pairs", 1, SIDE_SPOT)):
+        known.places.note(bet, bettor, complex(*place))
+    manners = known.manners(None)
+    for _ in range(10):
+        manners.note_payoff(0)
+        for habit in ("settles_first", "takes_losers", "pays_winners"):
+            manners.note(habit, True)
+
+
 class Chipped(Sighted):
     def __init__(self, table, has_side_camera=True):
         super().__init__(table)
@@ -36,17 +49,7 @@ class Chipped(Sighted):
         return self.table.controller.fusion.stakes.known
 
     def prove(self):
-        """As if this felt and this dealer had been watched for a shift, with every stake keyed."""
-        known = self.known
-        for _ in range(300):
-            known.trust.right((Pile(0j, 1, Decimal(100), 1.0),))
-        for bet, bettor, place in (("main", 1, BET), ("main", 2, BEHIND), ("pairs", 1, SIDE_SPOT)):
-            known.places.note(bet, bettor, complex(*place))
-        manners = known.manners(None)
-        for _ in range(10):
-            manners.note_payoff(0)
-            for habit in ("settles_first", "takes_losers", "pays_winners"):
-                manners.note(habit, True)
+        prove(self.known)
         return self
 
     def show(self, box):

@@ -166,5 +166,6 @@ class Desk:
 
     def report(self) -> dict[str, Any]:
         """A `trust.ChipsReport`, ready for JSON, and the side bets whose spots have yet to be learnt."""
-        unplaced = sorted(self._clerk.referee.rules.offered.keys() - self.known.places.known)
+        offered, placed = self._clerk.referee.rules.offered, self.known.places.known
+        unplaced = [bet.title for name, bet in offered.items() if name not in placed]
         return asdict(self.known.trust.report()) | {"unplaced": unplaced}

@@ -22,7 +22,7 @@ const leftUnconfirmed = ({ unconfirmed, round_number, question }) => unconfirmed
 
 /** Sound each thing once. */
 export function announce(view) {
-  const errors = [...view.held.map(String), ...openErrors(view).map((flag) => `${flag.round}.${flag.id}`)];
+  const errors = [...view.held.map(String), ...[...openErrors(view), ...view.chip_alarms].map((flag) => `${flag.round}.${flag.id}`)];
   const prompts = [
     ...(view.question ? [`?${view.question.id}`] : []),
     ...view.due.map(({ round, revision }) => `due ${round}.${revision}`),
@@ -57,6 +57,12 @@ function drawError(view) {
   return drawAlarm(headline.filter(Boolean).join(" "), error.message, button(t("supervisor_rules"), null, () => supervise(error.round)));
 }
 
+/** It holds nothing, and goes by itself once the cameras see the chips put right. */
+function drawChipAlarm({ round, box, message }) {
+  const headline = t(round === table.view.round_number ? "check_chips" : "check_earlier_chips", { number: round, box });
+  return drawAlarm(headline, `${message}.`, button(t("supervisor_rules"), null, () => supervise(round)));
+}
+
 /** The oldest round that was decided after its sweep. The others follow it, one at a time. */
 function drawDue([due, ...others]) {
   const { round, revision, status } = due;
@@ -79,6 +85,7 @@ export function drawAlerts() {
   const faults = [...(isChecking() ? [] : doubts()), ...view.trouble, ...view.warnings];
   return [
     drawError(view),
+    view.chip_alarms.toReversed().map(drawChipAlarm),
     view.question && drawQuestion(view.question),
     faults.length > 0 && el(".banner.warn.fault", {}, faults.map((text) => el("p", {}, text))),
     unconfirmed.length > 0 && drawUnconfirmed(unconfirmed),

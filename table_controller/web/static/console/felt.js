@@ -2,6 +2,7 @@
 
 import { cardText, fan } from "../cards.js";
 import { el } from "../dom.js";
+import { sum, toHundredths } from "../money.js";
 import { dealerHand, facesOf, groupBy, isPlayedOut, sameHand, totalText, upTo } from "../round.js";
 import { button } from "./keys.js";
 import { correctThisRound } from "./rounds.js";
@@ -20,10 +21,26 @@ function drawHand(hand, round, chosen, isSplit) {
     hand.cards.length > 0 && el("span.score", { class: hand.outcome }, el("b", {}, totalText(hand, isPlayedOut(round))), " ", notes.join(", ")));
 }
 
-function drawStakes(stakes) {
-  const amount = (stake) => (stake.amount === null ? "" : table.format.amount(stake.amount));
+/** What the side cameras count on the boxes that have no keyed amount, until the deal puts it on record. */
+export function countedStakes() {
+  const round = onFelt();
+  const isOnRecord = ({ box }) => round.stakes.some((stake) => stake.box === box && (stake.amount !== null || stake.counted));
+  return facesOf(dealerHand(round)).length ? [] : table.view.counting.filter((stake) => !isOnRecord(stake));
+}
+
+function isOutsideLimits(stakes) {
+  const { minimum, maximum } = table.info.limits;
+  const amounts = stakes.filter((stake) => stake.bet === "main" && stake.amount).map((stake) => stake.amount);
+  return amounts.some((amount) => minimum && toHundredths(amount) < toHundredths(minimum)) || (maximum && toHundredths(sum(["0", ...amounts])) > toHundredths(maximum));
+}
+
+function drawStakes(recorded, counted) {
+  const stakes = counted.length ? counted : recorded;
+  const unknown = (stake) => (counted.length || stake.counted ? t("not_sure") : "");
+  const amount = (stake) => (stake.amount === null ? unknown(stake) : table.format.amount(stake.amount));
   const isMain = (stake) => stake.bet === "main";
-  return el("span.stakes", {},
+  return el("span.stakes", { class: counted.length ? `counting${isOutsideLimits(counted) ? " outside" : ""}` : "" },
+    counted.length > 0 && el("small", {}, t("counting")),
     el("span.mains", {}, stakes.filter(isMain).map((stake) => [el("b", {}, amount(stake) || t("in_play")), " "])),
     groupBy(stakes.filter((stake) => !isMain(stake)), (stake) => stake.bet).map(([bet, found]) => el("span", {}, `${betName(bet)} ${found.map(amount).join(" · ")}`)));
 }
@@ -42,13 +59,14 @@ export function drawFelt() {
   const round = onFelt();
   const chosen = chosenHand();
   const dealer = dealerHand(round);
+  const counted = countedStakes();
   const drawBox = (box) => {
     const hands = round.hands.filter((hand) => hand.box === box && hand.cards.length);
     const isSplit = hands.length > 1;
     const content = [
       el("span.label", {}, t("box", { box })),
       el("span.hands", { "data-hands": hands.length }, hands.map((hand) => drawHand(hand, round, chosen, isSplit))),
-      drawStakes(round.stakes.filter((stake) => stake.box === box)),
+      drawStakes(...[round.stakes, counted].map((stakes) => stakes.filter((stake) => stake.box === box))),
       !hands.length && namesOn(box) !== "" && el("small.seated", {}, namesOn(box)),
     ];
     const state = { kind: isSplit ? "box split" : "box", repeats: !isComplete(), "aria-pressed": String(chosen?.box === box), "data-box": box };

@@ -127,7 +127,7 @@ async function review(number, isOver) {
   let hasRuled = false;
   while (!isOver()) {
     const round = await fetchRound(number);
-    const flag = round?.flags.find((each) => each.holds);
+    const flag = round?.flags.find((each) => each.holds) ?? round?.flags.find((each) => each.chips && each.remedies.length);
     if (hasRuled && !flag) return table.view.held.some((other) => other !== number);
     const answer = round && (await showReview(round, flag));
     if (!answer || answer === "rounds") return Boolean(answer);
