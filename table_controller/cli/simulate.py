@@ -15,11 +15,14 @@ from rich.progress import track
 from table_controller.cli.messages import fail
 from table_controller.game.errors import SettingsError
 from table_controller.journal.database import JournalError
+from table_controller.simulator.chips.score import ChipScore, score_chips
+from table_controller.simulator.chips.warm_up import MOST_WARM_UP_ROUNDS
 from table_controller.simulator.habits import draw_manner
 from table_controller.simulator.noise import draw_noise
-from table_controller.simulator.report import print_conditions, print_score, print_trial
+from table_controller.simulator.report import print_chip_score, print_conditions, print_score, print_trial
 from table_controller.simulator.score import Score, Trial
-from table_controller.simulator.simulation import CameraKind, run_shift
+from table_controller.simulator.shift import MISTAKE_EVERY
+from table_controller.simulator.simulation import CameraKind, ChipsKind, run_shift
 from table_controller.simulator.traits import UnknownTrait
 
 MAX_ROUNDS = 100_000
@@ -27,13 +30,22 @@ MAX_SHIFTS = 10_000
 
 
 def simulate(
-    rounds: Annotated[int, typer.Option(min=1, max=MAX_ROUNDS, help="Every fifth has a mistake.")] = 20,
+    rounds: Annotated[int, typer.Option(min=1, max=MAX_ROUNDS, help="In each shift.")] = 20,
+    mistake_every: Annotated[
+        int, typer.Option(min=1, help="One round in so many has a mistake.")
+    ] = MISTAKE_EVERY,
     seed: Annotated[int, typer.Option(help="The same seed deals the same shift.")] = 1,
     rules: Annotated[str, typer.Option(metavar="NAME_OR_FILE", help="A preset or a file.")] = "mkd",
     camera: Annotated[
         CameraKind,
         typer.Option(help="Drawn pixels, noisy sightings with no pixels, or shoe and console alone."),
     ] = "1080p",
+    chips: Annotated[
+        ChipsKind,
+        typer.Option(
+            help="True chips, seen by side cameras (pixels or noisy sightings) or only from overhead."
+        ),
+    ] = "none",
     habits: Annotated[
         str, typer.Option(help="The dealer: mild, fitted or held-out, or habits with commas between.")
     ] = "mild",
@@ -55,8 +67,9 @@ def simulate(
     as_json: Annotated[bool, typer.Option("--json", help="A JSON line a round, then the totals.")] = False,
 ) -> None:
     """Deal simulated rounds into the real controller, and score it against the script."""
-    _refuse_clashes(rounds, camera, shifts, show_round, record)
+    _refuse_clashes(rounds, camera, chips, shifts, show_round, record)
     total, failed, printer = Score(), [], Console(stderr=as_json)
+    of_chips, of_warm_up = ChipScore(), ChipScore()
 
     def trials() -> Iterator[tuple[int, Trial]]:
         for each in range(seed, seed + shifts):
@@ -64,7 +77,9 @@ def simulate(
             if (manner.traits or noisy.traits) and (shifts == 1 or show_failures or show_round):
                 print_conditions(each, manner, noisy, printer)
             with closing(
-                run_shift(rounds, each, rules, camera, noisy, manner=manner, record=record)
+                run_shift(
+                    rounds, each, rules, camera, noisy, mistake_every, manner, chips=chips, record=record
+                )
             ) as shift:
                 yield from ((each, trial) for trial in islice(shift, show_round))
 
@@ -75,14 +90,16 @@ def simulate(
         ):
             score, script = trial.score(), trial.show.script
             total.add(score)
-            failed += [] if score.is_clean else [(its_seed, script.number)]
-            if script.number == show_round or (show_failures and (score.questions or not score.is_clean)):
+            chip_score = score_chips(trial) if script.chips else ChipScore()
+            (of_warm_up if script.chips and script.chips.is_warm_up else of_chips).add(chip_score)
+            is_right = score.is_clean and not chip_score.faults
+            failed += [] if is_right else [(its_seed, script.number)]
+            if script.number == show_round or (show_failures and (score.questions or not is_right)):
                 print_trial(trial, printer)
             if as_json:
                 line = {"seed": its_seed, "round": script.number, "mistake": script.mistake}
-                typer.echo(
-                    json.dumps(line | {"second_mistake": script.second_mistake, "right": score.is_clean})
-                )
+                line |= {"slip": script.slip and script.slip.kind} if script.chips else {}
+                typer.echo(json.dumps(line | {"second_mistake": script.second_mistake, "right": is_right}))
     except (SettingsError, JournalError, UnknownTrait) as error:
         fail(error)
     except OSError as error:
@@ -90,10 +107,14 @@ def simulate(
             raise
         fail(f"Cannot write the recording {record}: {error.strerror or error}.")
     asked = {"seed": seed, "rules": rules, "camera": camera, "habits": habits, "noise": noise}
+    asked |= {"chips": chips} if chips != "none" else {}
     if as_json:
-        typer.echo(json.dumps(vars(total) | asked))
+        about_chips = {"chip_score": vars(of_chips), "warm_up": vars(of_warm_up)} if chips != "none" else {}
+        typer.echo(json.dumps(vars(total) | asked | about_chips))
     else:
         print_score(total, "Simulated: " + ", ".join(f"{name} {value}" for name, value in asked.items()))
+        if chips != "none":
+            print_chip_score(of_chips, of_warm_up)
         if failed and not (show_failures or show_round):
             typer.echo(
                 "To see the first that failed, use --seed {} --shifts 1 --show-round {}".format(*failed[0])
@@ -101,9 +122,20 @@ def simulate(
 
 
 def _refuse_clashes(
-    rounds: int, camera: CameraKind, shifts: int, show_round: int | None, record: Path | None
+    rounds: int,
+    camera: CameraKind,
+    chips: ChipsKind,
+    shifts: int,
+    show_round: int | None,
+    record: Path | None,
 ) -> None:
-    if show_round and show_round > rounds:
+    if chips != "none" and camera == "none":
+        raise typer.BadParameter(
+            "chips need an overhead camera. Choose another --camera.", param_hint="--chips"
+        )
+    if record and chips == "sightings":
+        raise typer.BadParameter("sightings make no film. Choose other --chips.", param_hint="--record")
+    if show_round and show_round > rounds + MOST_WARM_UP_ROUNDS * (chips in ("1080p", "sightings")):
         raise typer.BadParameter(
             f"only {rounds} rounds are dealt. Raise --rounds.", param_hint="--show-round"
         )

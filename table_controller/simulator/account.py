@@ -5,7 +5,19 @@ from collections.abc import Iterable
 from table_controller.journal.entry import Entry, Json, Kind
 from table_controller.simulator.motion import Performance
 
-_SIGHTED = ("track", "face", "confidence", "steady", "others", "may_be", "zone", "box", "present", "state")
+_SIGHTED = (
+    "track",
+    "face",
+    "confidence",
+    "steady",
+    "others",
+    "may_be",
+    "zone",
+    "box",
+    "present",
+    "state",
+    "by",
+)
 _PLACED = ("x_mm", "y_mm", "angle_deg", "sideways")
 
 
@@ -14,6 +26,21 @@ def account(show: Performance, entries: Iterable[Entry]) -> list[tuple[float, st
     lines = [(cue.at_s, str(cue.step), "") for cue in show.cues]
     lines += [(at_s, f"  {note}", "") for at_s, note in show.notes]
     lines += [(card.laid_s, f"  {card.look} lands", "") for _, card in show.dealt]
+    lines += [
+        (
+            since_s,
+            f"  box {piece.box}: {piece.stack.amount} in {len(piece.stack.chips)} at {x:.0f},{y:.0f}",
+            "",
+        )
+        for piece in show.pieces
+        if piece.stack and piece.box
+        for since_s, _, (x, y, _) in piece.rests()
+    ]
+    lines += [
+        (piece.taken_s, f"  box {piece.box}: {piece.stack.amount} goes", "")
+        for piece in show.pieces
+        if piece.stack and piece.box and piece.taken_s < show.end_s
+    ]
     for entry in entries:
         is_new = entry.kind == Kind.SIGHTING and entry.data["sighting"].endswith("_rested")
         truth = show.tracks.get(entry.data["track"]) if is_new else None
@@ -48,9 +75,20 @@ def _describe(entry: Entry) -> str:
                 for row in data["result"]["payouts"]
             )
             return f"ROUND {entry.round} {data['result']['status']} {', '.join(rows)}"
+        case Kind.SIGHTING if data["sighting"] == "stacks_seen":
+            return _input(
+                [data["camera"], f"box {data['box']}:", ", ".join(map(_stack, data["stacks"])) or "bare"]
+            )
+        case Kind.SIGHTING if data["sighting"] == "stacks_hidden":
+            return _input([data["camera"], f"box {data['box']} hidden"])
         case Kind.SIGHTING:
             return _input([data["sighting"], *(_brief(key, data) for key in (*_SIGHTED, *_PLACED))])
     return ""
+
+
+def _stack(stack: Json) -> str:
+    reading = "{amount} in {count} at {x_mm:.0f},{y_mm:.0f} {confidence:.2f}".format(**stack)
+    return reading + " part hidden" * (not stack["is_whole"])
 
 
 def _input(words: list[object]) -> str:
@@ -69,6 +107,8 @@ def _brief(key: str, sighting: Json) -> str:
             return " ".join(f"or {face} {chance:.2f}" for face, chance in value)
         case "x_mm" | "y_mm" | "angle_deg", value:
             return f"{key.partition('_')[0]}={value:.0f}"
+        case "by", "unknown":
+            return ""
         case "face" | "state", value:
             return str(value)
         case _, value:

@@ -1,5 +1,8 @@
 """What a truthful dealer answers when the table asks."""
 
+import re
+from decimal import Decimal
+
 from table_controller.fusion.questions import Question
 from table_controller.simulator.score import Trial
 from table_controller.simulator.script import Step
@@ -30,6 +33,8 @@ def true_answer(question: Question, trial: Trial) -> str:
             truths = [f"{card.box}.{hand}" for hand in (card.hand, 1, 2, 3, 4)]
         case "place":
             truths = ["nowhere"]
+        case "stake":
+            truths = _about_a_stake(question, on_box)
         case "face":
             truths = [card.card]
         case _:
@@ -37,6 +42,25 @@ def true_answer(question: Question, trial: Trial) -> str:
             truths = ["no"]
     offered = [choice.id for choice in question.choices]
     return next((truth for truth in truths if truth in offered), offered[-1])
+
+
+def _about_a_stake(question: Question, on_box: list[Step]) -> list[str]:
+    """The dealer reads the question, as "Is the bet of bettor 2 on box 3 25?", and looks at the box."""
+    stakes = [step for step in on_box if step.verb in ("bet", "side", "insure")]
+    if asked := re.fullmatch(
+        r"Is the (.*?)(?:bet)? ?of (?:bettor (\d) on )?box \d ([\d,.]+)\?", question.text
+    ):
+        title, bettor, amount = (
+            asked[1].strip().lower(),
+            int(asked[2] or 1),
+            Decimal(asked[3].replace(",", "")),
+        )
+        verb = "insure" if "insurance" in title else "side" if title else "bet"
+        is_right = any((step.verb, step.bettor, step.amount) == (verb, bettor, amount) for step in stakes)
+        return ["yes" if is_right else "odds"]
+    # It has found a stack that it cannot place.
+    others = [step.bet or "main" for step in stakes if step.bet or step.bettor > 1]
+    return [*others, "none"] if len(others) == 1 else ["none"]
 
 
 def _yes_if(condition: bool) -> str:

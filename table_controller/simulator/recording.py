@@ -11,7 +11,7 @@ from table_controller.simulator.motion import Performance
 from table_controller.simulator.script import DEALER
 from table_controller.table.config import TableConfig
 from table_controller.vision.layout import Layout
-from table_controller.vision.sightings import Sighting
+from table_controller.vision.sightings import OVERHEAD, Sighting
 
 TRUTH = "truth.json"
 _See = Callable[[Pixels, float], list[Sighting]]
@@ -24,9 +24,9 @@ class ShiftRecording(RecordingWriter):
         super().__init__(folder, config, layout)
         self._rounds: list[Json] = []
 
-    def filming(self, see: _See) -> _See:
+    def filming(self, see: _See, camera: str = OVERHEAD) -> _See:
         def film_and_see(frame: Pixels, at_s: float) -> list[Sighting]:
-            self.frame(at_s, frame)
+            self.frame(at_s, frame, camera)
             return see(frame, at_s)
 
         return film_and_see
@@ -48,8 +48,20 @@ class ShiftRecording(RecordingWriter):
                 "payouts": script.due and [row._asdict() for row in sorted(script.due, key=str)],
                 "script": [str(step) for step in script.steps],
             }
+            | ({"slip": _slip(show)} if script.chips else {})
         )
 
     def __exit__(self, *error: object) -> None:
         super().__exit__(*error)
         (self.folder / TRUTH).write_text(json.dumps(self._rounds, indent=1, default=str) + "\n")
+
+
+def _slip(show: Performance) -> Json | None:
+    if not (slip := show.script.slip) or show.slipped_s is None:
+        return None
+    return {
+        "kind": slip.kind,
+        "box": slip.due.box,
+        "bettor": slip.due.bettor,
+        "at_s": round(show.slipped_s, 3),
+    }

@@ -7,6 +7,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from table_controller.simulator.chips.score import MISPAY_WITHIN_S, ChipScore, score_chips
+from table_controller.simulator.chips.slips import CHIP_CODES
 from table_controller.simulator.habits import Manner
 from table_controller.simulator.noise import Noise
 from table_controller.simulator.score import Score, Trial
@@ -36,6 +38,33 @@ def print_score(score: Score, title: str) -> None:
     Console().print(Text(title, "bold"), table)
 
 
+def print_chip_score(score: ChipScore, warm_up: ChipScore) -> None:
+    table = Table("", "", show_header=False, box=box.SIMPLE)
+    delays_s = score.mispay_delays_s
+    in_time = sum(delay_s <= MISPAY_WITHIN_S for delay_s in delays_s)
+    alarms = score.false_alarms + warm_up.false_alarms
+    for label, value in (
+        ("Keyed rounds before the table was trusted", warm_up.rounds or ""),
+        (
+            "Stakes read with no question",
+            f"{score.read.total()} of {score.stakes.total()}" if score.stakes else "",
+        ),
+        ("Stakes not read", _by_kind(score.stakes - score.read)),
+        ("Wrong amounts shown", score.wrong_amounts),
+        ("Slips caught", f"{score.caught.total()} of {score.planted.total()}"),
+        ("Slips missed", _by_kind(score.planted - score.caught)),
+        (
+            f"Mispays flagged within {MISPAY_WITHIN_S:g} s",
+            f"{in_time} of {len(delays_s)}" if delays_s else "",
+        ),
+        ("False alarms about chips", f"{alarms.total()} in {score.bets + warm_up.bets} bets"),
+        ("", _by_kind(alarms)),
+    ):
+        if value != "":
+            table.add_row(label, str(value))
+    Console().print(table)
+
+
 def print_conditions(seed: int, manner: Manner, noise: Noise, console: Console) -> None:
     delays = {"picture": noise.picture_delay.most_s, "shoe": noise.shoe_delay.most_s}
     late = "".join(f"; {sensor} up to {late_s:.1f} s late" for sensor, late_s in delays.items() if late_s)
@@ -52,7 +81,9 @@ def print_trial(trial: Trial, console: Console) -> None:
     script, score = trial.show.script, trial.score()
     counts = ("cards_misplaced", "wrong_payouts", "false_errors", "rounds_unpaid", "questions")
     faults = [f"{name.replace('_', ' ')} {getattr(score, name)}" for name in counts if getattr(score, name)]
-    heading = f"Round {script.number}, {' and '.join(script.mistakes) or 'no mistake'}: "
+    faults += score_chips(trial).faults if script.chips else []
+    made = " and ".join([*script.mistakes, *([script.slip.kind] if script.slip else [])])
+    heading = f"Round {script.number}, {made or 'no mistake'}: "
     console.print(
         Text(heading + ", ".join(faults + ["not caught"] * bool(score.missed) or ["right"]), "bold"),
         soft_wrap=True,
@@ -66,7 +97,8 @@ def print_trial(trial: Trial, console: Console) -> None:
 
 
 def describe_round(trial: Trial) -> str:
-    errors = (entry.data["message"] for entry in trial.entries if entry.data.get("severity") == "error")
-    error = next(errors, None)
-    outcome = f"held. {error}" if error else "not settled" if trial.score().rounds_unpaid else "settled"
+    errors = [entry.data for entry in trial.entries if entry.data.get("severity") == "error"]
+    holding = next((error["message"] for error in errors if error["code"] not in CHIP_CODES), None)
+    outcome = f"held. {holding}" if holding else "not settled" if trial.score().rounds_unpaid else "settled"
+    outcome += f". {errors[0]['message']}" if errors and not holding else ""
     return f"Round {trial.show.script.number}: {len(trial.show.dealt)} cards, {outcome}"

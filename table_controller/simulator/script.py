@@ -113,6 +113,7 @@ class ChipScript(NamedTuple):
     owed: frozenset[Due]
     riding: frozenset[int]
     slip: Slip | None
+    is_warm_up: bool
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Callable, Generator
 from contextlib import ExitStack
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Literal
 
@@ -11,7 +12,13 @@ import cv2
 
 from table_controller.access.staff import Person, Role
 from table_controller.game.sheet.rules import load_rules
-from table_controller.simulator.cameras import Camera, PixelCamera, SightingsCamera
+from table_controller.simulator.cameras import Camera, Cameras, PixelCamera, SightingsCamera
+from table_controller.simulator.chips.designs import VALUES
+from table_controller.simulator.chips.glimpses import ChipGlimpses
+from table_controller.simulator.chips.shift import ChipShift
+from table_controller.simulator.chips.side_optics import SIDE_CAMERAS
+from table_controller.simulator.chips.warm_up import warm_up
+from table_controller.simulator.choreography.wagers import draw_chip_habits
 from table_controller.simulator.dealer import Dealer
 from table_controller.simulator.film import Film
 from table_controller.simulator.habits import Manner
@@ -25,6 +32,7 @@ from table_controller.vision.reader import CardReader
 from table_controller.vision.watcher import Watcher
 
 CameraKind = Literal["1080p", "4k", "sightings", "none"]
+ChipsKind = Literal["sightings", "overhead", "none"]
 DEALER_ON_DUTY = Person(id="D1", name="Dealer 1", role=Role.DEALER)
 
 
@@ -37,6 +45,7 @@ def run_shift(
     mistake_every: int | None = MISTAKE_EVERY,
     manner: Manner = Manner(),  # noqa: B008
     *,
+    chips: ChipsKind = "none",
     record: Path | None = None,
     bench: Callable[..., BenchTable] = BenchTable,
     through: Callable[[Camera], Camera] = lambda camera: camera,
@@ -44,39 +53,54 @@ def run_shift(
     """`record` is a folder for a recording, which noisy sightings have no place in. `bench` makes the
     table and `through` wraps the camera, for whoever measures them.
 
-    Raises SettingsError, and OSError if the recording cannot be written.
+    With side cameras, the rounds in which the table earns its trust come first, and are not among `rounds`.
+
+    Raises SettingsError, ChipSetError, and OSError if the recording cannot be written.
     """
     house = load_rules(rules)
     optics = replace((ULTRA_HD if kind == "4k" else FULL_HD).seating(house.boxes), warp=noise.warp)
     layout = None if kind == "none" else optics.layout
-    shift = Shift(house, seed, camera=kind != "none", second_mistake_share=manner.second_mistake_share)
+    habits = None if chips == "none" else draw_chip_habits(house, seed)
+    sides = SIDE_CAMERAS if chips == "sightings" else ()
+    names = [side.name for side in sides]
+    settings: dict[str, object] = {"table.chips": VALUES} if habits else {}
+    cv2.setNumThreads(1)
     with ExitStack() as stack:
         data = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="table-controller-")))
-        recording = None
-        if record:
-            config = table_config(rules, data, "loop://")
-            recording = stack.enter_context(ShiftRecording(record, config, layout))
-        camera: Camera | None = None
+        config = table_config(rules, data, "loop://", settings, names)
+        recording = stack.enter_context(ShiftRecording(record, config, layout)) if record else None
+        filmed = recording.filming if recording else None
+        cameras: list[Camera] = []
         if kind == "sightings":
-            camera = SightingsCamera(optics.layout, noise, seed)
+            cameras.append(SightingsCamera(optics.layout, noise, seed))
         elif layout:
-            cv2.setNumThreads(1)
-            see = Watcher(layout, CardReader()).see
-            film = Film(optics, house, seed, noise)
-            camera = PixelCamera(
-                film, recording.filming(see) if recording else see, seed, delay=noise.picture_delay
-            )
-        table = stack.enter_context(bench(rules, data, layout, recording))
+            see, film = Watcher(layout, CardReader()).see, Film(optics, house, seed, noise)
+            cameras.append(PixelCamera(film, filmed(see) if filmed else see, seed, delay=noise.picture_delay))
+        if habits and (chips == "sightings" or kind == "sightings"):
+            glimpsed = sides
+            cameras.append(ChipGlimpses(optics.layout, glimpsed, noise, seed, overhead=kind == "sightings"))
+        table = stack.enter_context(bench(rules, data, layout, recording, settings, names))
         dealer = Dealer(
             table,
-            camera and through(camera),
+            through(Cameras(*cameras)) if cameras else None,
             optics.layout,
             seed,
             person=DEALER_ON_DUTY,
             manner=manner,
             noise=noise,
+            chips=habits,
         )
-        for trial in dealer.deal(shift.rounds(rounds, mistake_every)):
+        if habits:
+            chip_shift = ChipShift(house, seed, counts=bool(sides))
+            scripts = chain(
+                warm_up(chip_shift, table) if sides else (), chip_shift.rounds(rounds, mistake_every)
+            )
+        else:
+            shift = Shift(
+                house, seed, camera=kind != "none", second_mistake_share=manner.second_mistake_share
+            )
+            scripts = chain(shift.rounds(rounds, mistake_every))
+        for trial in dealer.deal(scripts):
             if recording:
                 recording.add_truth(trial.show)
             yield trial

@@ -1,7 +1,7 @@
 """The real controller as the simulated dealer meets it, on the dealer's own clock."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Protocol, Self, TypeVar
@@ -13,7 +13,7 @@ from table_controller.journal.writer import Journal, Now
 from table_controller.recording.writing import RecordingWriter
 from table_controller.simulator.script import LIMITS
 from table_controller.simulator.wire import SHOE_FORMAT
-from table_controller.table.config import TableConfig, load_config
+from table_controller.table.config import SideCameraSection, TableConfig, load_config
 from table_controller.table.controller import Controller
 from table_controller.table.inputs import Input, Order, Tick
 from table_controller.table.setup import Setup
@@ -37,8 +37,14 @@ class Table(Protocol):
         """What has been journalled since the last call."""
 
 
-def table_config(rules: str, data: Path, port: str, settings: dict[str, object] | None = None) -> TableConfig:
-    """Raises SettingsError."""
+def table_config(
+    rules: str,
+    data: Path,
+    port: str,
+    settings: dict[str, object] | None = None,
+    side_cameras: Sequence[str] = (),
+) -> TableConfig:
+    """The `side_cameras` have no source, so the caller puts their sightings. Raises SettingsError."""
     (minimum, maximum), (pairs_minimum, pairs_maximum) = LIMITS["main"], LIMITS["pairs"]
     table = {
         "rules": rules,
@@ -51,7 +57,8 @@ def table_config(rules: str, data: Path, port: str, settings: dict[str, object] 
     flags = {f"table.{key}": value for key, value in table.items()}
     # The simulated house has its dealers key a back bettor who opts out, so the table need not ask.
     flags["camera.ask_back_bettors"] = False
-    return load_config(None, {**flags, "shoe.format": SHOE_FORMAT, "shoe.port": port, **(settings or {})})
+    config = load_config(None, {**flags, "shoe.format": SHOE_FORMAT, "shoe.port": port, **(settings or {})})
+    return config.model_copy(update={"side_cameras": dict.fromkeys(side_cameras, SideCameraSection())})
 
 
 class BenchTable:
@@ -64,9 +71,13 @@ class BenchTable:
         layout: Layout | None,
         recording: RecordingWriter | None = None,
         settings: dict[str, object] | None = None,
+        side_cameras: Sequence[str] = (),
         opened_wall_s: float | None = None,
     ) -> None:
-        setup, self._recording = Setup.load(table_config(rules, data, "loop://", settings), layout), recording
+        setup, self._recording = (
+            Setup.load(table_config(rules, data, "loop://", settings, side_cameras), layout),
+            recording,
+        )
         self._opened_wall_s = opened_wall_s or time.time()
         self._now = Now(0, self._opened_wall_s)
         self._decoder = make_decoder(SHOE_FORMAT)

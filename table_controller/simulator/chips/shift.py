@@ -5,7 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from table_controller.game.sheet.rules import HouseRules
-from table_controller.simulator.chips.slips import COMMONEST, SLIPS, plant_slip
+from table_controller.simulator.chips.slips import COMMONEST, SLIPS, plant_slip, possible_slips
 from table_controller.simulator.mistakes import MISTAKES
 from table_controller.simulator.play import Betting, Play
 from table_controller.simulator.script import ChipScript, Due, ScriptedRound, Slip, Step
@@ -21,19 +21,35 @@ OUTSIDE_LIMITS = "bet_outside_limits"
 
 
 class ChipShift(Shift):
-    """While `is_warming_up`, every box is played, the dealer keys every stake, and makes no mistake."""
+    """Unless the table `counts`, the dealer keys every stake, and only slips that need no count are made.
 
-    def __init__(self, rules: HouseRules, seed: int, *, spread: bool = True) -> None:
+    `with_cards` has the mistakes of a plain shift come round too.
+    """
+
+    def __init__(
+        self,
+        rules: HouseRules,
+        seed: int,
+        *,
+        counts: bool = True,
+        spread: bool = True,
+        with_cards: bool = False,
+    ) -> None:
         super().__init__(rules, seed, spread=spread)
-        self.is_warming_up = False
-        slips = [kind for kind, slip in SLIPS.items() if slip.is_possible(rules)]
-        self._possible = [*slips, *COMMONEST, OUTSIDE_LIMITS]
+        self._counts, self._is_warming_up = counts, False
+        slips = [*possible_slips(rules, counts=counts), *(*COMMONEST, OUTSIDE_LIMITS) * counts]
+        self._possible = slips + (self._possible if with_cards else [])
         self._wanted: str | None = None
         self._found: tuple[frozenset[Due], Slip | None] = frozenset(), None
         self._riding: dict[int, Decimal] = {}
 
-    def next_mistake(self) -> ScriptedRound:
-        return self.next_round() if self.is_warming_up else super().next_mistake()
+    def next_to_warm_up(self) -> ScriptedRound:
+        """Every box is played, and every stake is keyed."""
+        self._is_warming_up = True
+        try:
+            return self.next_round()
+        finally:
+            self._is_warming_up = False
 
     def next_round(self, mistake: str | None = None) -> ScriptedRound:
         """`mistake` is one of SLIPS or of MISTAKES."""
@@ -56,11 +72,13 @@ class ChipShift(Shift):
             if not script.mistake and not (slip and slip.due.box == due.box)
             if self._rng.random() < _RIDING_SHARE
         }
-        chips = ChipScript(owed, frozenset(self._riding), slip)
-        return replace(script, stakes_keyed=self.is_warming_up or needs_keys, chips=chips)
+        chips = ChipScript(owed, frozenset(self._riding), slip, self._is_warming_up)
+        return replace(
+            script, stakes_keyed=self._is_warming_up or needs_keys or not self._counts, chips=chips
+        )
 
     def _play(self, cards: Iterator[str], mistake: str | None, first_box_stake: Decimal | None) -> Play:
-        betting = Betting(_STAKES, self._riding, is_full=self.is_warming_up)
+        betting = Betting(_STAKES, self._riding, is_full=self._is_warming_up)
         return Play(self.rules, cards, self._rng, stakes_keyed=True, liberty=mistake, betting=betting)
 
     def _try(self, pack: list[str], unshown: set[str], mistake: str | None) -> tuple[Play, list[Step]] | None:

@@ -74,6 +74,7 @@ SLIPS = {
     "push_taken": SlipKind("A push is taken", "mispay", "push_taken", _pushes),
     "bet_capped": SlipKind("A player adds to a bet", "bet_changed", "added", _is_in_play),
     "bet_pinched": SlipKind("A player takes from a bet", "bet_changed", "taken", _can_be_pinched),
+    "bet_touched": SlipKind("A player tampers with a bet", "bet_touched", None, _is_in_play),
     "bet_placed_late": SlipKind(
         "A player slips in a late bet",
         "bet_placed_late",
@@ -85,9 +86,16 @@ SLIPS = {
     "stake_missing": SlipKind("A double or split has no stake", "stake_short", None, _must_be_matched),
     "stake_miskeyed": SlipKind("A stake is keyed wrongly", "stake_differs", None, _is_in_play),
 }
-CHIP_CODES = frozenset({"bet_touched", *(kind.code for kind in SLIPS.values())})
+CHIP_CODES = frozenset(kind.code for kind in SLIPS.values())
+_NEED_NO_COUNT = ("bet_touched", "bet_placed_late", "loser_paid", "loser_left", "winner_taken")
 # These are what surveillance sees most, so they come round twice as often.
 COMMONEST = ("overpaid", "underpaid", "bet_capped")
+
+
+def possible_slips(rules: HouseRules, *, counts: bool = True) -> dict[str, SlipKind]:
+    """For a table that `counts` chips, or has only its overhead camera."""
+    kinds = [kind for kind in SLIPS if kind != "bet_touched"] if counts else _NEED_NO_COUNT
+    return {kind: SLIPS[kind] for kind in kinds if SLIPS[kind].is_possible(rules)}
 
 
 def plant_slip(kind: str, play: Play, rng: Random) -> Slip | None:

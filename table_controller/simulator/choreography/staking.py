@@ -107,7 +107,7 @@ def _opening_stake(wagers: Wagers, wager: Wager) -> Decimal:
 def cheat(wagers: Wagers) -> None:
     """Once the player has seen both cards."""
     stage, slip = wagers.stage, wagers.stage.show.script.slip
-    if not slip or slip.kind not in ("bet_capped", "bet_pinched", "bet_placed_late"):
+    if not slip or slip.kind not in ("bet_capped", "bet_pinched", "bet_touched", "bet_placed_late"):
         return
     box, start_s = slip.due.box, stage.landed_s + stage.rng.uniform(0.2, 1.2)
     if slip.kind == "bet_placed_late":
@@ -117,7 +117,7 @@ def cheat(wagers: Wagers) -> None:
         wagers.all.append(late)
     else:
         wager = next(each for each in wagers.on(box) if slip.is_about(box, each.bettor, each.bet))
-        values = wager.values + fewest(slip.amount) if slip.kind == "bet_capped" else wager.values[:-1]
+        values = wager.values[:-1] if slip.kind == "bet_pinched" else wager.values + fewest(slip.amount)
         was = stack_of(wager.pieces[0])
         stack = was.with_top(wagers.by_player(values))
         lasting_s = stage.rng.uniform(0.2, 0.5)
