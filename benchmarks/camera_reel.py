@@ -58,7 +58,9 @@ def _jpeg(frame: Frame) -> bytes:
     return cv2.imencode(".jpg", frame, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()
 
 
-def warm_up(reel: Reel, camera: NetworkCamera, table: LiveTable, each_frame: Callable[[], object] = lambda: None) -> None:
+def warm_up(
+    reel: Reel, camera: NetworkCamera, table: LiveTable, each_frame: Callable[[], object] = lambda: None
+) -> None:
     """Shows the bare felt until the table has its camera, and for two seconds more."""
     left = 2 * reel.frames_per_s
     bare = itertools.cycle(itertools.islice(reel.jpegs(), BARE_FRAMES))

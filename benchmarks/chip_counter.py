@@ -5,7 +5,6 @@ import statistics
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
 import cv2
 
@@ -22,7 +21,9 @@ def _real(counter: ChipCounter) -> Iterator[Figure]:
     is_met = answers.right >= 0.95 * answers.asked and not answers.sure_and_wrong
     yield Figure("Real stacks of chips", str(answers), "95%, and none sure and wrong", is_met)
     for width_px in (72, 48):
-        yield Figure(f"Shrunk to boxes {width_px} px wide", str(score_photographs(counter, SHARED, 1, width_px)))
+        yield Figure(
+            f"Shrunk to boxes {width_px} px wide", str(score_photographs(counter, SHARED, 1, width_px))
+        )
 
 
 def _bets(house: House, count: int, scatter_mm: float) -> list[Area]:
@@ -49,8 +50,14 @@ def _simulated(counter: ChipCounter, seeds: range) -> Iterator[Figure]:
     times_ms: dict[str, list[float]] = defaultdict(list)
     for house in map(House, seeds):
         chips, bets = enrolled(counter, house.samples()), _bets(house, 16, 0.6)
-        payoffs = [area for _ in range(2) for area in house.areas([house.payoff(*at) for at in house.circles])]
-        kinds = {f"{house.chips.make} chips": bets, "sloppy stacks": _bets(house, 8, 1.8), "bridged payoffs": payoffs}
+        payoffs = [
+            area for _ in range(2) for area in house.areas([house.payoff(*at) for at in house.circles])
+        ]
+        kinds = {
+            f"{house.chips.make} chips": bets,
+            "sloppy stacks": _bets(house, 8, 1.8),
+            "bridged payoffs": payoffs,
+        }
         for kind, areas in kinds.items():
             for area in areas:
                 _score(counter, chips, area, counts[kind], values[kind])
@@ -65,7 +72,10 @@ def _simulated(counter: ChipCounter, seeds: range) -> Iterator[Figure]:
         for true, found in (pair for area in bets[:8] for pair in area.matched(counter)):
             without = ChipSet.from_bytes(chips.to_bytes())
             without.forget(house.rng.choice(true.values))
-            strangers, valued = strangers + 1, valued + bool(found and without.value(found).confidence >= SURE)
+            strangers, valued = (
+                strangers + 1,
+                valued + bool(found and without.value(found).confidence >= SURE),
+            )
         for number, area in enumerate(each.relit(DIM_AND_WARM) for each in bets):
             kind = f"the {'first' if number < 8 else 'next'} 8 stacks in a dim, warm light"
             _score(counter, chips, area, counts[kind], values[kind])
@@ -73,12 +83,24 @@ def _simulated(counter: ChipCounter, seeds: range) -> Iterator[Figure]:
                 chips.adapt(stack)
     for kind in sorted(counts):
         yield Figure(f"Simulated counts: {kind}", str(counts[kind]))
-        yield Figure(f"Simulated values: {kind}", str(values[kind]), "None sure and wrong", not values[kind].sure_and_wrong)
-    yield Figure("Sure values for a stack with a chip that was not enrolled", f"{valued} of {strangers}", "0", not valued)
+        yield Figure(
+            f"Simulated values: {kind}",
+            str(values[kind]),
+            "None sure and wrong",
+            not values[kind].sure_and_wrong,
+        )
+    yield Figure(
+        "Sure values for a stack with a chip that was not enrolled",
+        f"{valued} of {strangers}",
+        "0",
+        not valued,
+    )
     yield Figure("Stacks found in empty circles", f"{phantoms} in {empty}", "0", not phantoms)
     for kind, times in times_ms.items():
         measured = f"mean {statistics.mean(times):.1f} ms, 95th percentile {percentile(times, 0.95):.1f} ms"
-        yield Figure(f"CPU time for a betting area with {kind}", measured, "mean 20 ms", statistics.mean(times) <= 20)
+        yield Figure(
+            f"CPU time for a betting area with {kind}", measured, "mean 20 ms", statistics.mean(times) <= 20
+        )
 
 
 def measure(seeds: range = range(600, 618)) -> list[Figure]:

@@ -70,18 +70,24 @@ class House:
     def areas(self, groups: Sequence[Sequence[Placed]]) -> list[Area]:
         """One frame, with a group of stacks at each of the first betting circles."""
         frame = self._film.frame(still_table([placed for group in groups for placed in group]), 0)
-        return [self._area(frame, group, *circle) for group, circle in zip(groups, self.circles, strict=False)]
+        return [
+            self._area(frame, group, *circle) for group, circle in zip(groups, self.circles, strict=False)
+        ]
 
     def alone(self, shown: Sequence[stacks.Stack]) -> list[Area]:
         """Each stack by itself in a betting circle."""
         groups = [[(stack, self.circles[number % len(self.circles)])] for number, stack in enumerate(shown)]
         step = len(self.circles)
-        return [area for start in range(0, len(groups), step) for area in self.areas(groups[start : start + step])]
+        return [
+            area for start in range(0, len(groups), step) for area in self.areas(groups[start : start + step])
+        ]
 
     def samples(self) -> list[Area]:
         """What a technician would enrol: ten chips of each design."""
         sets = [replace(self.chips, designs=(design,)) for design in self.chips.designs]
-        return self.alone([stacks.stacked(each, [each.designs[0].value] * 10, 0.4, self.rng) for each in sets])
+        return self.alone(
+            [stacks.stacked(each, [each.designs[0].value] * 10, 0.4, self.rng) for each in sets]
+        )
 
     def _area(self, frame: Image, group: Sequence[Placed], x: float, y: float) -> Area:
         (foot, above), _ = self._optics.project(np.array([(x, y, 0), (x, y, THICKNESS_MM)]))

@@ -37,7 +37,9 @@ def read(
     draw: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write each picture here, with what was read.")
     ] = None,
-    chips: Annotated[bool, typer.Option("--chips", help="Count the stacks of chips instead of reading cards.")] = False,
+    chips: Annotated[
+        bool, typer.Option("--chips", help="Count the stacks of chips instead of reading cards.")
+    ] = False,
 ) -> None:
     """Read the cards or count the chips in photographs, or read the cards dealt in a film."""
     films = [path for path in paths if Path(path).suffix.lower() in FILM_SUFFIXES and not Path(path).is_dir()]
@@ -170,7 +172,9 @@ def _count_picture(counter: "ChipCounter", path: str, as_json: bool, draw: Path 
         sides = picture.shape[1::-1] * 2
         rows = [
             {
-                "box": [round(min(1, max(0, at / side)), 4) for at, side in zip(stack.box, sides, strict=True)],
+                "box": [
+                    round(min(1, max(0, at / side)), 4) for at, side in zip(stack.box, sides, strict=True)
+                ],
                 "count": stack.count,
                 # Rounding down keeps a doubtful count from looking sure.
                 "confidence": int(stack.confidence * 1000) / 1000,

@@ -268,11 +268,18 @@ class _Filing:
 
     def _put_right(self, notice: FlagNotice) -> bool:
         """The flag that has just been withdrawn was true. It counts as an error, and has cost nothing."""
-        about = {"chain": self.chain.id, "round": self.entry.round, "box": _small(notice.box), "withdrawn": True}
+        about = {
+            "chain": self.chain.id,
+            "round": self.entry.round,
+            "box": _small(notice.box),
+            "withdrawn": True,
+        }
         query = select(incidents.c.id, incidents.c.flag).filter_by(**about).order_by(incidents.c.id.desc())
         for incident, shown in self.connection.execute(query).all():
             if notice.message.endswith(shown.get("message", "?")):
-                self._amend(incident, {"withdrawn": False, "house_gain": 0, "flag": shown | {"put_right": True}})
+                self._amend(
+                    incident, {"withdrawn": False, "house_gain": 0, "flag": shown | {"put_right": True}}
+                )
                 return True
         return False
 

@@ -16,8 +16,8 @@ from sqlalchemy import BigInteger, ColumnElement, Connection, Row, cast, func, s
 from table_controller.floor.alarms import Severity
 from table_controller.floor.calendar import QUARTER_S, Calendar
 from table_controller.floor.index import Happening
-from table_controller.game.judging.irregularities import FOR_SURVEILLANCE
 from table_controller.floor.schema import Status, happenings, incidents, rounds
+from table_controller.game.judging.irregularities import FOR_SURVEILLANCE
 
 By = Literal["dealer", "table", "shift"]
 MIN_FAVOURING = 3

@@ -114,7 +114,9 @@ class Search:
             order_of_play.is_hole_card_next(state.felt, state.table.rules) and bool(state.felt.dealer.cards)
         )
         is_heard = any(draw.face in (track.face, None) for draw in waiting[hidden:])
-        if is_heard or any(card.face == track.face and card.track is None for card in best.cards):
+        # An unseen card of the dealer's may be the hole card, so its face counts only at its own place.
+        lost = (card for card in best.cards if card.track is None and (card.box or rest.zone == "dealer"))
+        if is_heard or any(card.face == track.face for card in lost):
             return 0
         may_be_turned = (best.hole is not None or bool(waiting)) and bool(state.felt.dealer.cards)
         if len(waiting) > hidden or (state.table.burns_due and any(d.face == track.face for d in waiting)):

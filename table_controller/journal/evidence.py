@@ -58,7 +58,16 @@ class EvidenceStore:
             _sync(self._kept)
         self._sizes()[round] = _size_bytes(folder)
         return [
-            Picture(_name(round, path), _sha256(path), shot.wall_s, shot.kind, shot.track, shot.outline, shot.camera, shot.box)
+            Picture(
+                _name(round, path),
+                _sha256(path),
+                shot.wall_s,
+                shot.kind,
+                shot.track,
+                shot.outline,
+                shot.camera,
+                shot.box,
+            )
             for path, shot in list_shots(folder)
         ]
 

@@ -104,7 +104,9 @@ def _folder(folder: Path, flags: Mapping[str, object]) -> Recording:
     if config.camera.layout is None:
         raise RecordingError(f"{folder / CONFIG} names no layout. Set camera.layout, or give --layout FILE.")
     worked = {line.camera.name for line in inputs if line.camera and line.camera.state == "ok"}
-    sources = {MAIN_CAMERA: config.camera.source} | {n: each.source for n, each in config.side_cameras.items()}
+    sources = {MAIN_CAMERA: config.camera.source} | {
+        n: each.source for n, each in config.side_cameras.items()
+    }
     films = {name: _films(folder, source, is_live=live is not None) for name, source in sources.items()}
     for name in films:
         # A live table whose camera never worked has no film, and that is what it should replay.

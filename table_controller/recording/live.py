@@ -17,6 +17,7 @@ from table_controller.journal.writer import Journal, Now
 from table_controller.recording import folder as names
 from table_controller.recording.lines import (
     LONGEST_S,
+    MAIN_CAMERA,
     MAX_LINES,
     STOPPED,
     CameraFault,
@@ -24,7 +25,6 @@ from table_controller.recording.lines import (
     InputLine,
     Line,
     LiveLine,
-    MAIN_CAMERA,
     SideChange,
 )
 from table_controller.recording.standing import standing_of
@@ -143,7 +143,10 @@ class LiveRecording:
         self._add(command_line(self._at_s, order, controller))
 
     def _sighting(self, sighting: Sighting, now: Now) -> None:
-        name, sound = MAIN_CAMERA if camera_of(sighting) == OVERHEAD else camera_of(sighting), self._sound_cameras
+        name, sound = (
+            MAIN_CAMERA if camera_of(sighting) == OVERHEAD else camera_of(sighting),
+            self._sound_cameras,
+        )
         if isinstance(sighting, CameraHealth):
             is_sound = sighting.state in _SEEN_IN_FILM
             if not (is_sound and name in sound):

@@ -64,7 +64,9 @@ def _watch_one(recording: Recording, layout: Layout, camera: str) -> Iterator[Se
         if line.layout or camera in (line.camera and line.camera.name, line.side and line.side.camera)
     ]
     timed = ((line.at_s, line) for line in changes)
-    frames = _as_heard(_frames(recording, camera), [line for line in recording.inputs if line.lagging == camera])
+    frames = _as_heard(
+        _frames(recording, camera), [line for line in recording.inputs if line.lagging == camera]
+    )
     for at_s, item in heapq.merge(timed, frames, key=lambda pair: pair[0]):
         if isinstance(item, InputLine):
             yield Seen(at_s, tuple(lens.change(item)), camera)

@@ -13,7 +13,14 @@ from table_controller.journal import kit as kit_names
 from table_controller.recording import folder as names
 from table_controller.recording.lines import Asked, Giver, InputLine, Line
 from table_controller.table import kit
-from table_controller.table.config import BrokerSection, DisplaySection, FloorSection, SideCameraSection, TableConfig, WebSection
+from table_controller.table.config import (
+    BrokerSection,
+    DisplaySection,
+    FloorSection,
+    SideCameraSection,
+    TableConfig,
+    WebSection,
+)
 from table_controller.table.config_template import write_out
 from table_controller.table.controller import Controller
 from table_controller.table.inputs import Order
@@ -114,7 +121,9 @@ def _settings_files(config: TableConfig, has_film: bool) -> dict[str, bytes]:
     }
     gathered = kit.gather(config.model_copy(update=bare))
     own = [path.name for name in sides for path in config.files_of(name).paths]
-    files = gathered.beside_config | {name: gathered.in_data[name] for name in own if name in gathered.in_data}
+    files = gathered.beside_config | {
+        name: gathered.in_data[name] for name in own if name in gathered.in_data
+    }
     settings = files.pop(kit_names.CONFIG).decode()
     settings = write_out({"camera.layout": names.LAYOUT} if has_film else {}, settings)
     return files | {names.CONFIG: settings.encode()}

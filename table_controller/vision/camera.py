@@ -50,7 +50,11 @@ class Trial:
 
 class Camera:
     def __init__(
-        self, source: str, size: tuple[int, int] = (1920, 1080), ca_file: Path | None = None, every_s: float = 0
+        self,
+        source: str,
+        size: tuple[int, int] = (1920, 1080),
+        ca_file: Path | None = None,
+        every_s: float = 0,
     ) -> None:
         """`size` is asked of a USB camera; a stream's size is set on the camera itself.
 

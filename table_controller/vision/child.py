@@ -17,10 +17,10 @@ import cv2
 from table_controller.vision import sightings
 from table_controller.vision.camera import Camera, FallenBehind, FilmEnded
 from table_controller.vision.chips import ChipSetError
-from table_controller.vision.side.files import SideFiles
 from table_controller.vision.eye import Eye
 from table_controller.vision.layout import Layout
 from table_controller.vision.side.eye import SideEye
+from table_controller.vision.side.files import SideFiles
 from table_controller.vision.side.view import SideView
 from table_controller.vision.side.watcher import FRAME_EVERY_S
 from table_controller.vision.sightings import OVERHEAD, CameraHealth, CameraState, Sighting
@@ -136,7 +136,9 @@ class _Child:
         layout = Layout.model_validate(given["layout"])
         if isinstance(self._eye, SideEye):
             view = given["view"] and SideView.model_validate(given["view"])
-            self._eye.calibrate(layout, view, SideFiles(self._data_dir, self._camera).chips(), given["recalibrated"])
+            self._eye.calibrate(
+                layout, view, SideFiles(self._data_dir, self._camera).chips(), given["recalibrated"]
+            )
         else:
             self._eye.calibrate(layout)
         self._send({"done": "calibrate"})

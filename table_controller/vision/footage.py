@@ -42,7 +42,9 @@ class HeldFile:
         # What still waits moves to the front, so that this file stays as small as a round or two.
         if (spent := self._writes[0][1] if self._writes else self._waiting.tell()) > self._waiting.tell() / 2:
             for _, place, size in self._writes:
-                os.pwrite(self._waiting.fileno(), os.pread(self._waiting.fileno(), size, place), place - spent)
+                os.pwrite(
+                    self._waiting.fileno(), os.pread(self._waiting.fileno(), size, place), place - spent
+                )
             self._writes = deque((at_s, place - spent, size) for at_s, place, size in self._writes)
             self._waiting.truncate(self._waiting.seek(-spent, os.SEEK_CUR))
 

@@ -22,7 +22,14 @@ from typing import Any
 from table_controller.vision import sightings
 from table_controller.vision.buffer import DEFAULT_BUFFER_MB
 from table_controller.vision.layout import Layout
-from table_controller.vision.sightings import OVERHEAD, BackRested, CameraHealth, CameraState, CardRested, Sighting
+from table_controller.vision.sightings import (
+    OVERHEAD,
+    BackRested,
+    CameraHealth,
+    CameraState,
+    CardRested,
+    Sighting,
+)
 from table_controller.vision.source import Source
 
 _STALL_S = 1.6

@@ -85,7 +85,9 @@ class Spool:
                     path, shape = self._unused_path(), frame.shape
                     if self._released_s is not None:
                         held.append(open_files.enter_context(contextlib.closing(HeldFile(path))))
-                    film = open_film.enter_context(contextlib.closing(FootageWriter(held[-1] if held else path)))
+                    film = open_film.enter_context(
+                        contextlib.closing(FootageWriter(held[-1] if held else path))
+                    )
                 if held:
                     held[-1].now_s = at_s - self._origin_s
                 film.add(frame, at_s - self._origin_s)

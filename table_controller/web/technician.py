@@ -53,5 +53,7 @@ def technician_router(table: TableHandle) -> APIRouter:
         )
         if table.side_cameras:
             chips = table.config.table.chips
-            router.include_router(calibration.side_router(table.side_cameras, table.calibrating, authorise, chips))
+            router.include_router(
+                calibration.side_router(table.side_cameras, table.calibrating, authorise, chips)
+            )
     return router

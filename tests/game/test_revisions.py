@@ -80,20 +80,23 @@ def test_the_last_key_of_a_revision_is_the_next_to_be_undone():
 
 
 def test_who_stayed_out_of_an_inferred_double_outlives_a_revision():
-    opening = "bet 1 100; bet 1 50 bettor=2; 5S 1; 7D dealer; 6H 1; double 1 without=2 inferred; 9C 1; "
+    opening = "bet 1 100; bet 1/2 50; 5S 1; 7D dealer; 6H 1; double 1 without 2 inferred; 9C 1; "
     result = play(opening + 'revise 4 "double 1 inferred" "deal 9C 1" "deal TD dealer"')
     assert net(result) == ["200.00", "50.00"]
 
 
-def test_a_swept_round_is_revised_by_its_number():
-    swept = one("5S", "7D", "6H") + "9C 1; TD dealer; clear; bet 2 5; 2S 2; "
-    referee = table(swept + 'revise 4 "double 1 inferred" "deal 9C 1" "deal TD dealer" round=1')
+def test_a_swept_round_is_revised_by_its_number_unless_it_has_been_paid():
+    swept = one("5S", "7D", "6H") + "9C 1; {}TD dealer; clear; bet 2 5; 2S 2; "
+    revision = 'revise 4 "double 1 inferred" "deal 9C 1" "deal TD dealer" round=1'
+    referee = table(swept.format("mark needs_confirmation; ") + revision + "; confirm round=1")
     assert (net(referee.result(1)), cards(referee.result(2))[0]) == (["200.00"], "2S")
+    with pytest.raises(Refused, match="only a supervisor"):
+        table(swept.format("") + revision)
 
 
 @pytest.mark.parametrize(
     ("before", "revision"),
-    [(WIN, 'revise 9 "deal TD dealer"'), (WIN + "TD dealer; 2C dealer; ruling burn_card by=S", "revise 4")],
+    [(WIN, 'revise 9 "deal TD dealer"'), (WIN + "TD dealer; 2C dealer; ruling burn by=S", "revise 4")],
     ids=["past the last card", "over a ruling"],
 )
 def test_a_revision_that_does_not_fit_changes_nothing(before, revision):

@@ -123,7 +123,13 @@ def test_the_final_picture_shows_the_cards_though_a_hand_never_leaves_the_last(t
 
 def test_a_flagged_round_keeps_how_each_box_stood_before_it_began(tmp_path):
     sides = {name: PictureBuffer(tmp_path, camera=name) for name in ("left", "right")}
-    for wall_s, name, box in ((10, "left", 5), (20, "left", 5), (30, "right", 1), (102, "left", 5), (120, "left", 5)):
+    for wall_s, name, box in (
+        (10, "left", 5),
+        (20, "left", 5),
+        (30, "right", 1),
+        (102, "left", 5),
+        (120, "left", 5),
+    ):
         sides[name].add(Shot(wall_s, camera=name, box=box), b"stacks")
     record_round(PictureBuffer(tmp_path, cap_mb=6 * KB), 100)
     store = EvidenceStore(tmp_path, 10)
@@ -131,5 +137,9 @@ def test_a_flagged_round_keeps_how_each_box_stood_before_it_began(tmp_path):
     assert buffered_s(tmp_path)[:2] == [20, 30]
     assert [picture.kind for picture in store.keep(1, 100, 109, flagged=False)] == ["frame"]
     stacks = [each for each in store.keep(1, 100, 109, flagged=True) if each.kind == "stacks"]
-    assert [(each.wall_s, each.camera, each.box) for each in stacks] == [(20, "left", 5), (30, "right", 1), (102, "left", 5)]
+    assert [(each.wall_s, each.camera, each.box) for each in stacks] == [
+        (20, "left", 5),
+        (30, "right", 1),
+        (102, "left", 5),
+    ]
     assert store.path(stacks[0].name).read_bytes() == b"stacks"

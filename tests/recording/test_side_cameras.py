@@ -23,12 +23,19 @@ def test_a_replay_follows_a_side_camera_through_an_enrolment_and_a_fault(tmp_pat
         for frame, at_s in stage.frames(2.6):
             writer.frame(at_s, frame, "right")
         writer.add(
-            InputLine(at_s=0.85, side=SideChange(camera="right", view=VIEW, chips=enrolled(), is_aimed=False)),
+            InputLine(
+                at_s=0.85, side=SideChange(camera="right", view=VIEW, chips=enrolled(), is_aimed=False)
+            ),
             InputLine(at_s=1.55, camera=CameraFault(state="unplugged", name="right")),
             InputLine(at_s=1.75, camera=CameraFault(state="ok", name="right")),
         )
     assert "hidden" not in (folder / "table.toml").read_text()
-    seen = [sighting for each in watch(open_recording(folder)) if each.camera == "right" for sighting in each.sightings]
+    seen = [
+        sighting
+        for each in watch(open_recording(folder))
+        if each.camera == "right"
+        for sighting in each.sightings
+    ]
     assert amounts(seen, 3) == [["None"], ["35"], ["35"]]
     states = [(each.camera, each.state) for each in seen if isinstance(each, CameraHealth)]
     assert [state for state in states if state != ("right", "ok")] == [("right", "unplugged")]

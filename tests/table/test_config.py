@@ -112,13 +112,17 @@ def test_a_journal_that_never_began_has_no_rules(tmp_path):
 
 
 def test_a_kit_carries_each_side_cameras_files_and_no_password(tmp_path):
-    sides = '[side_cameras]\nleft = { source = "rtsp://u:hidden@camera/1" }\nright = { source = "/dev/video2" }'
+    sides = (
+        '[side_cameras]\nleft = { source = "rtsp://u:hidden@camera/1" }\nright = { source = "/dev/video2" }'
+    )
     old = config(tmp_path, f'[table]\ndata = "data"\n[camera]\nsource = 0\n{sides}')
     old.files_of("left").save_view(standard_views()["left"])
     old.files_of("left").save_chips(b"chips")
     packed = kit.gather(old)
     assert (packed.left_out, "hidden" in repr(packed)) == (["camera-address-left"], False)
-    assert kit.gather(load_config(None, {"table.data": old.data}), with_config=False).in_data == packed.in_data
+    assert (
+        kit.gather(load_config(None, {"table.data": old.data}), with_config=False).in_data == packed.in_data
+    )
     kit.lay_out_config(packed, tmp_path / "new/table.toml", tmp_path / "new/data")
     new = load_config(tmp_path / "new/table.toml")
     kit.lay_out_data(packed, new)

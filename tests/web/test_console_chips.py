@@ -1,10 +1,9 @@
 """Counted stakes and a mispay on the console in Chromium. The sightings are hand-written."""
 
-import os
 import time
 
 from table_controller.vision.layout import default_layout
-from table_controller.vision.sightings import CameraHealth, SeenStack, StacksHidden, StacksSeen
+from table_controller.vision.sightings import SeenStack, StacksHidden, StacksSeen
 from tests.whole_table.chipped import prove
 
 LAYOUT = default_layout()

@@ -60,7 +60,9 @@ def calibrate(page):
 def test_a_camera_is_calibrated_and_taught_and_shows_nothing_in_play(serve_table, browser, monkeypatch):
     monkeypatch.setattr("table_controller.vision.link._STALL_S", 60)
     with filming() as camera, browser.new_page(viewport={"width": 1500, "height": 860}) as page:
-        table = serve_table({"camera.source": "/dev/video-none", "side_cameras.right": {"source": camera.url}})
+        table = serve_table(
+            {"camera.source": "/dev/video-none", "side_cameras.right": {"source": camera.url}}
+        )
         wait_for(lambda: table.service.health()["camera_right"]["state"] == "uncalibrated", "the camera", 120)
         errors = []
         page.on("pageerror", errors.append)

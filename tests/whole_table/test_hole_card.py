@@ -140,20 +140,16 @@ def test_so_it_is_when_a_gap_puts_the_record_ahead_of_the_felt(house, caplog, pl
 def deal_on_camera(felt, hole, dealt, how):
     """Up to the turn. Returns the track of the hole card's back."""
     back = None
-    for index, card in enumerate(DEAL[dealt].split()):
+    # To be "revised", the dealer hides the other card than the rules say, and its back is not seen.
+    for index, card in enumerate(DEAL["first" if how == "revised" else dealt].split()):
         box, is_hole = (index + 1) % 3, card == "HOLE"
         late_s = 1.7 * (how == "late shoe" or (how == "late hole" and is_hole))
-        if is_hole and how == "back unseen":
+        if is_hole and how in ("back unseen", "revised"):
             felt.draw(hole)
-            felt.wait(1)
-        elif how == "revised" and index == 4:
-            # It lies a while on box 1, and is slid to its own box only once the hole card is down.
-            astray = felt.deal(card, 1)
+            felt.wait(1 if how == "back unseen" else 6)
         else:
             track = felt.deal(hole if is_hole else card, box, is_down=is_hole, shoe_late_s=late_s)
             back = track if is_hole else back
-    if how == "revised":
-        felt.move(astray, 2)
     felt.wait(2)
     felt.deal("5S", 1, shoe_late_s=1.7 * (how == "late shoe"))
     felt.wait(9)

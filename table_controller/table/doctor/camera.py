@@ -8,10 +8,10 @@ from table_controller.game.sheet.rules import HouseRules
 from table_controller.table.config import TableConfig
 from table_controller.table.doctor.finding import Finding, Verdict
 from table_controller.vision.camera import Camera, FallenBehind, Trial, size_for
-from table_controller.vision.layout import Layout
-from table_controller.vision.quality import check_picture
 from table_controller.vision.chips import ChipSet, ChipSetError
+from table_controller.vision.layout import Layout
 from table_controller.vision.layout_file import LayoutError
+from table_controller.vision.quality import check_picture
 from table_controller.vision.side.quality import check_side_picture, size_for_chips
 from table_controller.vision.source import CameraError
 
@@ -69,11 +69,15 @@ def check_side_cameras(config: TableConfig, layout: Layout, is_live: bool = Fals
         else:
             read |= {box.number for box in view.boxes_in_view(layout)}
             for found in () if is_live else check_side_picture(trial.last_frame, layout, view):
-                yield Finding(f"{name} {found.what}", Verdict.OK if found.ok else Verdict.FAILED, found.message)
+                yield Finding(
+                    f"{name} {found.what}", Verdict.OK if found.ok else Verdict.FAILED, found.message
+                )
         yield _check_enrolment(f"{name} values", chips, config.table.chips)
     if read and (unread := [str(box.number) for box in layout.boxes if box.number not in read]):
         advice = "Their stakes must be keyed. Aim a camera at them, or add a second."
-        yield Finding("side cameras", Verdict.WARNING, f"Boxes that none reads: {', '.join(unread)}. {advice}")
+        yield Finding(
+            "side cameras", Verdict.WARNING, f"Boxes that none reads: {', '.join(unread)}. {advice}"
+        )
 
 
 def _check_enrolment(check: str, chips: bytes, wanted: Sequence[Decimal]) -> Finding:

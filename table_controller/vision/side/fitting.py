@@ -29,7 +29,9 @@ def fit_view(layout: Layout, marks: Sequence[Mark], height_mm: float, aspect: fl
     if boxes[-1] > len(layout.boxes):
         raise LayoutError(f"The layout has no box {boxes[-1]}. Calibrate the overhead camera first")
     circles = np.array([layout.boxes[mark.box - 1].circle_mm for mark in marks])
-    tray = np.array([np.mean([x for x, _ in layout.dealer.outline_mm]), min(y for _, y in layout.dealer.outline_mm)])
+    tray = np.array(
+        [np.mean([x for x, _ in layout.dealer.outline_mm]), min(y for _, y in layout.dealer.outline_mm)]
+    )
     start = SideView.aimed(tuple(tray - (0, 45)), height_mm, tuple(circles.mean(axis=0)), 76)
     usual = np.array([*start.place_mm, start.bearing_deg, start.tilt_deg, 0, start.field_deg, 0])
 

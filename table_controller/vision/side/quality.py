@@ -16,7 +16,9 @@ _LEAST_LEVEL, _MOST_BURNT_SHARE = 45, 0.1
 
 def size_for_chips(layout: Layout, view: SideView | None) -> tuple[int, int]:
     """A USB camera is asked for 4K only where 1080p would make the chips too thin."""
-    is_thin = view and any(view.chip_px(*box.circle_mm, 1080) < LEAST_CHIP_PX for box in view.boxes_in_view(layout))
+    is_thin = view and any(
+        view.chip_px(*box.circle_mm, 1080) < LEAST_CHIP_PX for box in view.boxes_in_view(layout)
+    )
     return (3840, 2160) if is_thin else (1920, 1080)
 
 
@@ -30,10 +32,18 @@ def check_side_picture(frame: Frame, layout: Layout, view: SideView) -> list[Fin
 
     thinnest, number = min((view.chip_px(*box.circle_mm, height), box.number) for box in boxes)
     advice = "" if thinnest >= LEAST_CHIP_PX else f" It needs {LEAST_CHIP_PX}: zoom in, or use more pixels."
-    findings.append(Finding(not advice, "chips", f"A chip is {thinnest:.1f} pixels thick at box {number}.{advice}"))
+    findings.append(
+        Finding(not advice, "chips", f"A chip is {thinnest:.1f} pixels thick at box {number}.{advice}")
+    )
 
     angles = [view.elevation_deg(*box.circle_mm) for box in boxes]
-    advice = " Raise the camera." if min(angles) < LOWEST_DEG else " Lower the camera." if max(angles) > HIGHEST_DEG else ""
+    advice = (
+        " Raise the camera."
+        if min(angles) < LOWEST_DEG
+        else " Lower the camera."
+        if max(angles) > HIGHEST_DEG
+        else ""
+    )
     looks = f"It looks down at {min(angles):.0f} to {max(angles):.0f} degrees."
     findings.append(Finding(not advice, "angle", looks + advice))
 

@@ -6,15 +6,12 @@ that rests in the way is never taken for a bet that has gone.
 """
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from table_controller.vision.chips import SURE, ChipCounter, ChipSet, Stack
 from table_controller.vision.frames import Array, Frame
-from table_controller.vision.geometry import Point
 from table_controller.vision.side.places import Place
 from table_controller.vision.side.porthole import Outline, Porthole
 from table_controller.vision.side.standing import Standing
@@ -32,9 +29,7 @@ _MARGIN_WIDTHS = 0.12
 
 
 class Spot:
-    def __init__(
-        self, place: Place, view: SideView, size: tuple[int, int], counter: ChipCounter
-    ) -> None:
+    def __init__(self, place: Place, view: SideView, size: tuple[int, int], counter: ChipCounter) -> None:
         self.place = place
         self.porthole = porthole = Porthole(view, size, place.centre_mm, place.reach_mm)
         self.is_clear = False
@@ -92,12 +87,15 @@ class Spot:
     def _has_changed(self, scene: Scene, moving: Array) -> bool:
         if self._as_read is None:
             return True
-        differs = cv2.absdiff(scene.sketch[self.porthole.part], self._as_read).max(axis=2) > 2 * scene.least_change
+        differs = (
+            cv2.absdiff(scene.sketch[self.porthole.part], self._as_read).max(axis=2) > 2 * scene.least_change
+        )
         return bool(np.count_nonzero(differs & self.ground & ~moving) > 0.2 * self._chip_area)
 
     def _is_as_before(self, picture: Frame) -> bool:
         return self._was_clear and all(
-            each.looks_the_same(picture, self._nearer(each, self._standing)) is not False for each in self.stacks
+            each.looks_the_same(picture, self._nearer(each, self._standing)) is not False
+            for each in self.stacks
         )
 
     def _look(self, picture: Frame, scene: Scene, moving: Array, chips: ChipSet) -> bool:
@@ -113,7 +111,9 @@ class Spot:
         strange = cv2.morphologyEx(strange.view(np.uint8), cv2.MORPH_OPEN, np.ones((2, 3))).view(bool)
         vague, strange = self._vague_stacks(picture, strange, moving)
         covered = [each for each in lost if share(strange[porthole.mask([each.outline]) & self.ground]) > 0.3]
-        held = [each for each in new if self._is_own(each) and self._may_be_held(each, scene, strange, moving)]
+        held = [
+            each for each in new if self._is_own(each) and self._may_be_held(each, scene, strange, moving)
+        ]
         if held:
             self._retry_s = scene.now_s + _RETRY_EVERY_S
         if share(strange[self._core]) > _COVERED_SHARE or any(map(self._is_near, [*covered, *held])):
@@ -126,7 +126,9 @@ class Spot:
         for each in new:
             each.stand_behind(self._nearer(each, [*kept, *new]))
         self._standing = [*kept, *covered, *(each for each in new if each not in held), *vague]
-        self._guarded = self._core | porthole.mask(each.outline for each in self.stacks if self._is_near(each))
+        self._guarded = self._core | porthole.mask(
+            each.outline for each in self.stacks if self._is_near(each)
+        )
         if not self.is_clear and self.still_since_s == -math.inf:
             self.still_since_s = scene.now_s
         return True
@@ -158,7 +160,12 @@ class Spot:
         for label, (x, y) in list(enumerate(centres.astype(int)))[1:]:
             width, height, area = stats[label, 2:]
             size = self.porthole.chip_sketch_px
-            if self._near[y, x] and area > 0.6 * self._chip_area and 0.7 < width / size < 1.4 and height < 2 * size:
+            if (
+                self._near[y, x]
+                and area > 0.6 * self._chip_area
+                and 0.7 < width / size < 1.4
+                and height < 2 * size
+            ):
                 blob = labels == label
                 stack = self._counter.count(picture, self.porthole.box_round(blob))
                 if not moving[blob].any() and (each := self._stand(stack, picture)):

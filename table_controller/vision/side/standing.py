@@ -70,7 +70,9 @@ class Standing:
         """For one just found. The counter's box ends where a nearer stack cuts it off."""
         hidden = self._fill(nearer)
         under_foot = self.stack.foot[0], self.stack.box[3] + 1
-        is_cut_off = any(cv2.pointPolygonTest(each.astype(np.float32), under_foot, False) > 0 for each in nearer)
+        is_cut_off = any(
+            cv2.pointPolygonTest(each.astype(np.float32), under_foot, False) > 0 for each in nearer
+        )
         self.is_whole &= not is_cut_off and (hidden & self._own).sum() < _MOST_HIDDEN_SHARE * self._own.sum()
         self._own &= ~hidden
 
@@ -89,7 +91,9 @@ class Standing:
         support: dict[tuple[int, Decimal | None], float] = defaultdict(float)
         for stack in self.readings:
             value = chips.value(stack)
-            support[stack.count, value.amount] += stack.confidence if value.amount is None else value.confidence
+            support[stack.count, value.amount] += (
+                stack.confidence if value.amount is None else value.confidence
+            )
         count, amount = max(support, key=lambda reading: support[reading])
         confidence = support[count, amount] / len(self._readings)
         if self.is_vague:

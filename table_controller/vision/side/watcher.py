@@ -9,11 +9,10 @@ import numpy as np
 
 from table_controller.vision.chips import SURE, ChipCounter, ChipSet, ChipSetError
 from table_controller.vision.frames import Array, Frame, shrink
-from table_controller.vision.geometry import Point
-from table_controller.vision.layout import Box, Layout
-from table_controller.vision.side.spot import STILL_S, Spot
+from table_controller.vision.layout import Layout
 from table_controller.vision.side.places import places_in_view
-from table_controller.vision.side.view import SideView, rim
+from table_controller.vision.side.spot import STILL_S, Spot
+from table_controller.vision.side.view import SideView
 from table_controller.vision.sightings import (
     CameraHealth,
     CameraState,
@@ -106,7 +105,9 @@ class SideWatcher:
         if hidden := [box for box, spot in areas.items() if not spot.is_clear]:
             raise ChipSetError(f"Something moves in, or hides, circle {hidden[0]}. Take your hands away.")
         if not found:
-            raise ChipSetError(f"No stack stands in any of circles {', '.join(map(str, areas))}. Put one there.")
+            raise ChipSetError(
+                f"No stack stands in any of circles {', '.join(map(str, areas))}. Put one there."
+            )
         if len(found) > 1:
             where = ", ".join(str(box) for box, _ in found)
             raise ChipSetError(f"There are {len(found)} stacks, in circles {where}. Leave only one.")
@@ -191,7 +192,9 @@ class SideWatcher:
         if before is not None and list(map(_gist, before)) == list(map(_gist, stacks)):
             return []
         self.told[box] = stacks
-        is_elsewhere = before is not None and {_gist(each)[:2] for each in before} != {_gist(each)[:2] for each in stacks}
+        is_elsewhere = before is not None and {_gist(each)[:2] for each in before} != {
+            _gist(each)[:2] for each in stacks
+        }
         since_s = at_s - STILL_S if is_elsewhere else area.still_since_s
         eye_mm = *self.view.place_mm, self.view.height_mm
         return [StacksSeen(at_s, self.name, box, stacks, round(since_s, 3), eye_mm)]

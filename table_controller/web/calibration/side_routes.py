@@ -11,9 +11,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Body, Depends, HTTPException, Request, Response
 from pydantic import BaseModel, Field
 
-from table_controller.game.money import format_amount
 from table_controller.game.errors import Refused
-from table_controller.game.money import parse_amount
+from table_controller.game.money import format_amount, parse_amount
 from table_controller.table.calibrating import Calibrating
 from table_controller.vision.layout import MAX_BOXES, Layout
 from table_controller.vision.layout_file import LayoutError

@@ -5,9 +5,9 @@ import pytest
 from table_controller.game.sheet.rules import preset
 from table_controller.table.config import load_config
 from table_controller.table.doctor.camera import check_calibration, check_camera, check_side_cameras
-from table_controller.vision.side.view import standard_views
 from table_controller.vision.layout import default_layout
 from table_controller.vision.layout_file import save_layout
+from table_controller.vision.side.view import standard_views
 
 
 @pytest.fixture
@@ -62,7 +62,10 @@ def test_a_side_camera_is_checked_for_its_view_its_chips_and_the_boxes_left_unre
     for _ in range(3):
         film.write(np.full((720, 1280, 3), (60, 100, 30), np.uint8))
     film.release()
-    sides = {"side_cameras.left": {"source": str(tmp_path / "side.avi")}, "side_cameras.right": {"source": "/dev/video99"}}
+    sides = {
+        "side_cameras.left": {"source": str(tmp_path / "side.avi")},
+        "side_cameras.right": {"source": "/dev/video99"},
+    }
     config = load_config(None, {"camera.source": "0", "table.data": tmp_path, **sides})
 
     def troubles():

@@ -36,7 +36,9 @@ def chips(table):
 
 
 def test_each_chip_of_a_mixed_stack_is_named_from_the_bottom(table, chips):
-    for values, stack in zip((MIXED, MIXED[::-1], [FIVE]), table.see(MIXED, MIXED[::-1], [FIVE]), strict=True):
+    for values, stack in zip(
+        (MIXED, MIXED[::-1], [FIVE]), table.see(MIXED, MIXED[::-1], [FIVE]), strict=True
+    ):
         value = chips.value(stack)
         assert (value.amount, value.chips) == (sum(values), tuple(values))
         assert SURE <= value.confidence <= stack.confidence
@@ -97,6 +99,11 @@ def test_slips_in_enrolling_are_refused_and_change_nothing(table, chips):
 def test_a_damaged_file_is_refused(table):
     stored = json.loads(table.file)
     changes = [{"version": 2}, {"light": [0, 1e9, 0]}, {"designs": [{"amount": "5", "edges": "AAAA" * 73}]}]
-    for data in (b"", b"\xff\xfe", table.file[:-9], *(json.dumps(stored | each).encode() for each in changes)):
+    for data in (
+        b"",
+        b"\xff\xfe",
+        table.file[:-9],
+        *(json.dumps(stored | each).encode() for each in changes),
+    ):
         with pytest.raises(ChipSetError, match="Enrol the chips again"):
             ChipSet.from_bytes(data)

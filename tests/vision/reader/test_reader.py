@@ -104,7 +104,7 @@ def test_a_half_covered_index_is_seldom_a_confident_wrong_card(reader):
 
 
 def test_a_card_is_read_from_the_rank_of_one_corner_and_the_suit_of_the_other(reader):
-    over_suit, over_rank = (card("back"), -55 + 22j, 0), (card("back"), 35 + 69j, 0)
+    over_suit, over_rank = (card("back"), -53 + 16j, 0), (card("back"), 57 + 73j, 0)
     picture = region([(card("KH"), 0, 0), over_suit, over_rank, (card("3C"), 75 - 50j, 0)], 340, 1.4)
     assert "KH" not in faces(reader.read_indices(picture))
     assert faces(reader.read(picture)) == ["3C", "KH"]

@@ -13,7 +13,9 @@ from table_controller.vision.side.view import Mark, SideView, rim, standard_view
 
 LAYOUT = default_layout()
 LEFT, RIGHT = standard_views().values()
-WIDE = SideView(place_mm=(1200, 90), height_mm=250, bearing_deg=156, tilt_deg=20, roll_deg=3, field_deg=104, barrel=0.12)
+WIDE = SideView(
+    place_mm=(1200, 90), height_mm=250, bearing_deg=156, tilt_deg=20, roll_deg=3, field_deg=104, barrel=0.12
+)
 
 
 def marks_of(view, numbers=None):
@@ -23,7 +25,9 @@ def marks_of(view, numbers=None):
         Mark(
             box=number,
             picture=[each + rng.gauss(0, 0.0015) for each in view.to_picture(*box.circle_mm)],
-            distance_mm=view.distance_mm(*box.circle_mm) + rng.gauss(0, 8) if box in (boxes[0], boxes[-1]) else None,
+            distance_mm=view.distance_mm(*box.circle_mm) + rng.gauss(0, 8)
+            if box in (boxes[0], boxes[-1])
+            else None,
         )
         for box, number in zip(boxes, numbers or [box.number for box in boxes], strict=True)
     ]
@@ -34,7 +38,10 @@ def test_a_view_agrees_with_the_simulators_sums_and_the_standard_two_see_every_b
         x, y = RIGHT.to_picture(*point)
         assert (x * 1920 - 0.5, y * 1080 - 0.5) == pytest.approx(SideOptics("", RIGHT).project(point)[0])
     assert WIDE.to_felt(*WIDE.to_picture(1500, 600)) == pytest.approx((1500, 600))
-    assert [[box.number for box in view.boxes_in_view(LAYOUT)] for view in (RIGHT, LEFT)] == [[1, 2, 3, 4], [4, 5, 6, 7]]
+    assert [[box.number for box in view.boxes_in_view(LAYOUT)] for view in (RIGHT, LEFT)] == [
+        [1, 2, 3, 4],
+        [4, 5, 6, 7],
+    ]
 
 
 @pytest.mark.parametrize("true", [LEFT, RIGHT, WIDE])
@@ -45,7 +52,9 @@ def test_marked_circles_and_three_measures_give_the_view(true, tmp_path):
     for box in true.boxes_in_view(LAYOUT):
         for place in (*rim(box.circle_mm, 80), insurance_mm(box)):
             assert math.dist(view.to_felt(*true.to_picture(*place)), place) < 18
-        assert view.chip_px(*box.circle_mm, 1080) == pytest.approx(true.chip_px(*box.circle_mm, 1080), rel=0.05)
+        assert view.chip_px(*box.circle_mm, 1080) == pytest.approx(
+            true.chip_px(*box.circle_mm, 1080), rel=0.05
+        )
     assert (view.misfit(LAYOUT), "where the layout has it" in view.misfit(default_layout(5))) == ("", True)
 
 

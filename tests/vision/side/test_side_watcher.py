@@ -128,7 +128,9 @@ def test_a_small_turn_is_followed_and_a_large_one_reported(watched, shift_px, st
 
 def kept_pictures(folder, face, at):
     """Those that the eye keeps of box 3 while a bet is made, with a card held still at that pixel."""
-    card = cv2.cvtColor(np.asarray(artwork.card(face, artwork.DESIGNS[0], 14).convert("RGB")), cv2.COLOR_RGB2BGR)
+    card = cv2.cvtColor(
+        np.asarray(artwork.card(face, artwork.DESIGNS[0], 14).convert("RGB")), cv2.COLOR_RGB2BGR
+    )
     card, (x, y) = cv2.resize(card, (100, 140), interpolation=cv2.INTER_AREA), at
     stage, eye = ChipStage(), SideEye("right", LAYOUT, folder)
     eye.calibrate(LAYOUT, VIEW, enrolled(), True)
@@ -163,6 +165,10 @@ def test_pictures_show_the_stacks_before_and_after(tmp_path):
         stage.put(values, near(3, across_mm))
         for frame, at_s in stage.frames(0.8):
             eye.see(frame, at_s, at_s)
-    shots = [path for path, shot in list_shots(buffer_folder(tmp_path)) if (shot.camera, shot.box) == ("right", 3)]
-    counts = [sorted(stack.count for stack in counter().find(cv2.imread(str(path)), None, 64)) for path in shots]
+    shots = [
+        path for path, shot in list_shots(buffer_folder(tmp_path)) if (shot.camera, shot.box) == ("right", 3)
+    ]
+    counts = [
+        sorted(stack.count for stack in counter().find(cv2.imread(str(path)), None, 64)) for path in shots
+    ]
     assert counts == [[4], [4, 7]]

@@ -20,7 +20,7 @@ from table_controller.game.sheet.rules import preset
 from table_controller.simulator.gamblers.bettors import Counter, Seat, progression
 from table_controller.simulator.gamblers.styles import HoleCarder
 from table_controller.simulator.gamblers.table import QuickTable, by_the_book
-from tests.floor.rig import OVERDRAW, PLAYER_WINS, START_S, deal_gamblers
+from tests.floor.rig import OVERDRAW, PLAYER_WINS, deal_gamblers
 
 TWO_BOXES = "bet:1:100 bet:2:50 TS 6S 9H QS 5D stand:1 4C stand:2 8C confirm clear"
 NAME = '=<b>Ann & "Bo"</b>'
@@ -240,7 +240,7 @@ def test_players_and_their_names_go_with_their_last_round(site, rig, catch_up, v
 def test_a_name_with_no_play_goes_when_its_seating_has_passed_the_period(site, rig, catch_up, visitor):
     def names_after(days):
         with site.desk.database.writing() as connection:
-            Retention(round_days=1).sweep(connection, START_S + days * DAY_S)
+            Retention(round_days=1).sweep(connection, rig.now.wall_s + days * DAY_S)
         return [row["name"] for row in rig.rows(schema.players) if row["name"]]
 
     table = rig.table()
