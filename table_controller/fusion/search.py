@@ -129,15 +129,15 @@ class Search:
         case = self._case
         if case.is_hopeless(account.cost):
             return
-        if isinstance(seen, Rest):
-            for start in sweeping.explaining_absences(case, account):
+        # An account that has yet to say why a hand is gone would seem to contradict the dealer's answer.
+        must_explain = isinstance(seen, Rest) or bool(case.answers)
+        for start in sweeping.explaining_absences(case, account) if must_explain else [account]:
+            if isinstance(seen, Rest):
                 yield from seeing.explain(case, start, seen)
-        else:
-            yield (
-                sweeping.gone(case, account, seen)
-                if isinstance(seen, Gone)
-                else seeing.stacked(case, account, best, seen)
-            )
+            elif isinstance(seen, Gone):
+                yield sweeping.gone(case, start, seen)
+            else:
+                yield seeing.stacked(case, start, best, seen)
 
     def _up_to_now(self, account: Account, hurry: bool) -> Iterator[Account]:
         """What may have happened since the last sighting: cards dealt unseen, surrenders, keys, the sweep."""

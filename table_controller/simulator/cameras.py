@@ -9,6 +9,7 @@ from random import Random
 from typing import Protocol
 
 from table_controller.simulator.artwork import Pixels
+from table_controller.simulator.chips.side_film import SideFilm
 from table_controller.simulator.film import Film, Skip, frame_times
 from table_controller.simulator.glimpses import Glimpses
 from table_controller.simulator.motion import FRAME_S, Performance
@@ -66,7 +67,7 @@ class PixelCamera:
 
     def __init__(
         self,
-        film: Film,
+        film: Film | SideFilm,
         see: Callable[[Pixels, float], list[Sighting]],
         seed: int,
         skip: Skip = "stillness",

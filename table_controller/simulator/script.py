@@ -145,7 +145,13 @@ class ScriptedRound:
     @property
     def box_in_doubt(self) -> int | None:
         """Where a slip has left a stake other than the script's, so that no payout there is the right one."""
-        return self.slip.due.box if self.slip and self.slip.kind in ("stake_short", "stake_missing") else None
+        if not self.slip:
+            return None
+        box = self.slip.due.box
+        # Nobody can tell a double for less from the chips that were added to its bet.
+        is_for_less = any(step.verb == "double" and step.amount and step.box == box for step in self.steps)
+        is_muddled = is_for_less and self.slip.kind in ("bet_capped", "bet_pinched")
+        return box if is_muddled or self.slip.kind in ("stake_short", "stake_missing") else None
 
     @property
     def mistakes(self) -> list[str]:

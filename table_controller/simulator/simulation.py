@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Callable, Generator
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Literal
@@ -16,6 +17,8 @@ from table_controller.simulator.cameras import Camera, Cameras, PixelCamera, Sig
 from table_controller.simulator.chips.designs import VALUES
 from table_controller.simulator.chips.glimpses import ChipGlimpses
 from table_controller.simulator.chips.shift import ChipShift
+from table_controller.simulator.chips.side_cameras import enrol
+from table_controller.simulator.chips.side_film import SideFilm
 from table_controller.simulator.chips.side_optics import SIDE_CAMERAS
 from table_controller.simulator.chips.warm_up import warm_up
 from table_controller.simulator.choreography.wagers import draw_chip_habits
@@ -29,10 +32,12 @@ from table_controller.simulator.score import Trial
 from table_controller.simulator.shift import MISTAKE_EVERY, Shift
 from table_controller.simulator.tables import BenchTable, table_config
 from table_controller.vision.reader import CardReader
+from table_controller.vision.side.eye import SideEye
+from table_controller.vision.sightings import OVERHEAD
 from table_controller.vision.watcher import Watcher
 
 CameraKind = Literal["1080p", "4k", "sightings", "none"]
-ChipsKind = Literal["sightings", "overhead", "none"]
+ChipsKind = Literal["1080p", "sightings", "overhead", "none"]
 DEALER_ON_DUTY = Person(id="D1", name="Dealer 1", role=Role.DEALER)
 
 
@@ -61,23 +66,35 @@ def run_shift(
     optics = replace((ULTRA_HD if kind == "4k" else FULL_HD).seating(house.boxes), warp=noise.warp)
     layout = None if kind == "none" else optics.layout
     habits = None if chips == "none" else draw_chip_habits(house, seed)
-    sides = SIDE_CAMERAS if chips == "sightings" else ()
+    sides = SIDE_CAMERAS if chips in ("1080p", "sightings") else ()
     names = [side.name for side in sides]
     settings: dict[str, object] = {"table.chips": VALUES} if habits else {}
+    # Where nobody keys the stakes, nobody keys who stays out of a double either.
+    settings |= {"camera.ask_back_bettors": True} if sides else {}
     cv2.setNumThreads(1)
     with ExitStack() as stack:
         data = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="table-controller-")))
         config = table_config(rules, data, "loop://", settings, names)
+        eyes = {}
+        for side in sides if habits and chips == "1080p" else ():
+            side_film = SideFilm(side, optics, house, seed, noise)
+            taught = enrol(side_film, optics.layout, habits.house, seed).to_bytes()
+            eyes[side_film] = SideEye(side.name, optics.layout)
+            eyes[side_film].calibrate(optics.layout, side.view, taught, is_aimed=True)
+            config.files_of(side.name).save_view(side.view)
+            config.files_of(side.name).save_chips(taught)
         recording = stack.enter_context(ShiftRecording(record, config, layout)) if record else None
-        filmed = recording.filming if recording else None
+        filmed = recording.filming if recording else lambda see, _: see
         cameras: list[Camera] = []
         if kind == "sightings":
             cameras.append(SightingsCamera(optics.layout, noise, seed))
         elif layout:
             see, film = Watcher(layout, CardReader()).see, Film(optics, house, seed, noise)
-            cameras.append(PixelCamera(film, filmed(see) if filmed else see, seed, delay=noise.picture_delay))
-        if habits and (chips == "sightings" or kind == "sightings"):
-            glimpsed = sides
+            cameras.append(PixelCamera(film, filmed(see, OVERHEAD), seed, delay=noise.picture_delay))
+        for side_film, eye in eyes.items():
+            cameras.append(PixelCamera(side_film, filmed(partial(eye.see, wall_s=0), eye.name), seed))
+        if habits and "sightings" in (chips, kind):
+            glimpsed = sides if chips == "sightings" else ()
             cameras.append(ChipGlimpses(optics.layout, glimpsed, noise, seed, overhead=kind == "sightings"))
         table = stack.enter_context(bench(rules, data, layout, recording, settings, names))
         dealer = Dealer(

@@ -34,6 +34,7 @@ _FAR_BEHIND_S = 15.0
 _ONE_HAND_S = 2.0  # Too short a time for the dealer and then a player to reach in.
 _OVERHEAD_LAG_S = 0.7
 _STAKE_WAIT_S = 3.0
+_BETWEEN_STACKS_S = 3.0
 _AFTER_SWEEP_S = 1.0
 
 Owed: TypeAlias = tuple[Due, ...]
@@ -261,7 +262,12 @@ class _Ledger:
         verdict, terms, ready = self._verdict, self._terms, self._ready(odd)
         last_by = following and self._reach(following.sight.hidden_s, following.sight)
         is_cleared = following is not None and total(following.sight.piles) < total(odd.sight.piles)
-        if until_s - odd.sight.still_s < terms.patience_s and not (is_cleared and last_by == "player"):
+        # A dealer who sizes into several stacks goes back to the float for each.
+        stakes = _subsets(self._on_the_box(self._right)[:MOST_DUES])
+        is_part = len(self._right) > 1 and 0 < odd.amount < sum(due.change for due in ready)
+        is_part = is_part and odd.amount in map(total, stakes)
+        patience_s = max(terms.patience_s, _BETWEEN_STACKS_S * is_part)
+        if until_s - odd.sight.still_s < patience_s and not (is_cleared and last_by == "player"):
             return False
         if any(due.from_s == math.inf for due in ready) or (following and not odd.is_sure and not is_cleared):
             return False

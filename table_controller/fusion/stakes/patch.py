@@ -39,6 +39,7 @@ class Patch:
         self.lost_s = -math.inf  # when the history was last broken off
         self._views: dict[str, Piles] = {}
         self._hidden_s: dict[str, float] = {}
+        self._outdated: set[str] = set()  # cameras that were hidden while another saw a change
         self._source = ""  # the camera that sees it best
         self._spell_s = -math.inf
         self._is_seen_since = True
@@ -73,6 +74,9 @@ class Patch:
     ) -> None:
         before, hidden_s = self._views.get(camera, ()), self._hidden_s.pop(camera, None)
         self._views[camera] = seen_again(before, stacks, eye)
+        if not _is_alike(before, self._views[camera]):
+            self._outdated |= self._hidden_s.keys()
+        self._outdated.discard(camera)
         if hidden_s is not None and camera == self._source:
             self.spells.append((hidden_s, still_s))
         # A camera that has never seen a stack here may not cover the place.
@@ -81,7 +85,7 @@ class Patch:
         if hidden_s is None and self._is_seen_since and still_s > self._latest_s:
             self._spell_s = still_s  # It changed too fast to be reported hidden.
         self._is_seen_since = True
-        cameras = sorted(self._views.keys() - self._hidden_s.keys(), key=lambda name: name != camera)
+        cameras = sorted(self._views.keys() - self._outdated, key=lambda name: name != camera)
         best, piles = best_view([self._views[name] for name in cameras])
         self._source = cameras[best]
         self._note(Sight(min(self._spell_s, still_s), still_s, now_s, piles))

@@ -19,6 +19,7 @@ _THICKNESS_MM = 3.3
 # A stack whose foot is hidden seems to stand further from the camera than it does.
 _PARTLY_SEEN_MM = 75.0
 _IN_DOUBT = 0.5
+_HIDDEN_SHARE = 0.55
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +89,7 @@ def seen_again(known: Piles, stacks: Sequence[tuple[complex, SeenStack]], eye: E
         piles.append(_read_again(old, pile) if old else pile)
     for old in left:
         cover = _cover(old, seen, eye)
-        if cover > old.cover or (cover and old.shows == 0):
+        if (cover > old.cover or (cover and old.shows == 0)) and _may_be_hidden(old, seen, eye):
             piles.append(replace(old, shows=0, cover=cover))
     return tuple(piles)
 
@@ -138,6 +139,18 @@ def _cover(pile: Pile, others: Iterable[Pile], eye: Eye | None) -> int:
             is_in_the_way &= sight_mm < other.count * _THICKNESS_MM
         cover += other.count * (is_in_the_way and apart_mm > SAME_PLACE_MM)
     return cover
+
+
+def _may_be_hidden(pile: Pile, others: Iterable[Pile], eye: Eye | None) -> bool:
+    """Whether so much of its width is behind others that it could be missed. Otherwise it has gone."""
+    if eye is None:
+        return True
+    asides_mm = [_along_sight(other.at, pile.at, eye).imag for other in others if _cover(pile, [other], eye)]
+    hidden_mm = sum(
+        max([0.0, *(CHIP_MM - abs(aside_mm) for aside_mm in asides_mm if (aside_mm < 0) == is_left)])
+        for is_left in (True, False)
+    )
+    return hidden_mm > _HIDDEN_SHARE * CHIP_MM
 
 
 def best_view(views: Sequence[Piles]) -> tuple[int, Piles]:

@@ -10,7 +10,7 @@ from table_controller.fusion.stakes.piles import Pile, Piles, total, touching
 from table_controller.game.events import BetKind
 from table_controller.game.sheet.rules import HouseRules
 
-NEAR_MM = 105.0
+NEAR_MM = 118.0
 """Beyond this from a circle's centre lie the players' own chips."""
 _SAME_SPOT_MM = 18.0
 _KEPT_A_SEAT = 30
@@ -34,7 +34,8 @@ class Seated(NamedTuple):
 
     @property
     def is_sure(self) -> bool:
-        return all(pile.is_sure for pile in self.piles)
+        """A stack that is only remembered may have been taken from behind the others."""
+        return all(pile.is_sure and pile.shows != 0 for pile in self.piles)
 
 
 @dataclass(frozen=True, slots=True)

@@ -46,7 +46,9 @@ def meddling(handlings: Sequence[Handling], dues: Dues, moments: Moments) -> Fau
             else None
         )
     # A player who doubles, splits or insures may take the chips from beside the bet, and nudge it.
-    if dues.raises or any(each.what == "added" and each.by != "dealer" for each in in_play):
+    # A surrender is recorded only after the bet has been halved, and what is left taken back.
+    is_halved = any(-due.stake < due.change < 0 for due in dues.results)
+    if dues.raises or is_halved or any(each.what == "added" and each.by != "dealer" for each in in_play):
         return None
     for each in in_play:
         if each.what in ("shifted", "cleared") and each.by == "player":

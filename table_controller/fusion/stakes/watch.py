@@ -169,8 +169,8 @@ class Watch:
         if not (is_about_key or self._may_judge(fault, round_)):
             return
         if raised and not raised.is_put_right:
-            dues = self._dues.get(where)
-            is_topped_up = raised.code == "stake_short" and bool(dues and dues.raises) and fault is None
+            is_raised = where in self._dues and bool(self._dues[where].raises)
+            is_topped_up = raised.code == "stake_short" and is_raised and self._verdicts[where].is_staked
             is_put_right = is_topped_up or bool(fault and fault.is_put_right)
             if not (is_put_right or fault or is_about_key) and self._verdicts[where].is_blind:
                 return  # The cameras have lost sight of it, which puts nothing right.

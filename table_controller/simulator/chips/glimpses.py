@@ -67,11 +67,13 @@ class ChipGlimpses:
     ) -> None:
         self._noise, self._rng, self._has_overhead = noise, Random(f"{seed} glimpses chips"), overhead
         self._areas = [_Area(box) for box in layout.boxes]
+        self._readings: dict[tuple[str, _Standing, bool], SeenStack] = {}
         self._sides = {optics: optics.view.boxes_in_view(layout) for optics in sides}
 
     def watch(self, show: Performance) -> Iterator[Seen]:
         if show.script.number == 1:
             yield show.start_s, [CameraHealth(0, "ok", 1 / FRAME_S, camera=side.name) for side in self._sides]
+        self._readings.clear()
         chips = [(piece, piece.stack) for piece in show.pieces if piece.stack]
         for frame in range(math.ceil(show.start_s / FRAME_S), math.ceil(show.end_s / FRAME_S)):
             now_s = frame * FRAME_S
@@ -126,7 +128,7 @@ class ChipGlimpses:
 
     def _read(self, side: SideOptics, it: _Standing, others: list[_Standing]) -> SeenStack | None:
         """None if a nearer stack hides all of it."""
-        rng, eye, eye_mm = self._rng, complex(*side.place_mm[:2]), side.place_mm[2]
+        eye, eye_mm = complex(*side.place_mm[:2]), side.place_mm[2]
         hidden_mm, is_whole = 0.0, True
         for other in others:
             # Along the line of sight, and across it.
@@ -141,6 +143,13 @@ class ChipGlimpses:
                 hidden_mm = max(hidden_mm, behind_mm * (abs(off.imag) < RADIUS_MM / 2))
         if hidden_mm > it.stack.top_mm + 8:
             return None
+        # A watcher keeps a reading for as long as the stack looks the same.
+        if (key := (side.name, it, is_whole)) not in self._readings:
+            self._readings[key] = self._reading(it, eye, is_whole)
+        return self._readings[key]
+
+    def _reading(self, it: _Standing, eye: complex, is_whole: bool) -> SeenStack:
+        rng = self._rng
         count, amount, confidence = len(it.stack.chips), it.stack.amount, rng.uniform(0.95, 0.999)
         if not is_whole or it.stack.base_mm or happens(rng, _UNSURE_SHARE + self._noise.missed_chips_share):
             confidence = rng.uniform(0.3, 0.85)

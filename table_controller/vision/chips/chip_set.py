@@ -114,7 +114,7 @@ class ChipSet:
 
     def value(self, stack: Stack) -> Valuation:
         designs, chances = self._named(self._looks(stack))
-        chips = tuple(design and design.amount for design in designs)
+        chips = tuple(design.amount if design else None for design in designs)
         known = [chip for chip in chips if chip is not None]
         if len(known) < len(chips):
             return Valuation(None, 0, chips)

@@ -22,6 +22,9 @@ STRETCHES = (1.0, 1.14, 0.9, 1.06)
 EDGE_TURNS = np.radians(np.linspace(-62, 62, 24))
 EDGE_LEVELS = np.array([-0.2, 0.0, 0.2])
 THICKNESS_WIDTHS = 3.3 / 39.4
+# In one picture, near chips are seldom wider than far ones by more than this.
+_MOST_TIMES_WIDER = 2.2
+_GOOD_FIT = 0.8
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,8 @@ class Stack:
 class _Reading:
     stack: Stack
     chance_of_stack: float
+    # How well the finder thought that its box fits.
+    fit: float
     # Where `stack.edges` were sampled.
     points: Floats
 
@@ -73,12 +78,12 @@ class ChipCounter:
         part = picture[y : max(y, round(bottom + margin)), x : max(x, round(right + margin))]
         if not part.size:
             return []
-        readings = []
+        readings: list[_Reading] = []
         for found in propose(self._finder, part, width_px):
             box = found.box[0] + x, found.box[1] + y, found.box[2] + x, found.box[3] + y
-            if not any(_repeats(box, each.stack) for each in readings):
-                reading = self._read(picture, replace(found, box=box), pitch_px)
-                readings += [reading] * (reading.chance_of_stack > 0.5)
+            reading = self._read(picture, replace(found, box=box), pitch_px)
+            readings += [reading] * (reading.chance_of_stack > 0.5)
+        readings = _without_parts(readings)
         stacks = [
             _among(reading, [each.stack for each in readings if each is not reading]) for reading in readings
         ]
@@ -101,10 +106,10 @@ class ChipCounter:
     def _read(self, picture: Image, found: Proposal, pitch_px: float | None) -> _Reading:
         part, to_part = _around(picture, found)
         left, top, right, bottom = (np.reshape(found.box, (2, 2)) @ to_part[:2, :2] + to_part[:2, 2]).ravel()
-        cuts = [
-            crops.cut(part, (left, top, right, bottom), found.width_px * to_part[0, 0], stretch)
-            for stretch in STRETCHES
-        ]
+        box, width_px = (left, top, right, bottom), found.width_px * to_part[0, 0]
+        thickness_px = pitch_px * to_part[1, 1] if pitch_px else self._thickness_px(part, box, width_px)
+        usual = crops.stretch_for(thickness_px, width_px)
+        cuts = [crops.cut(part, box, width_px, usual * stretch) for stretch in STRETCHES]
         views = [crop[:, ::-1] if number % 2 else crop for number, (crop, _) in enumerate(cuts)]
         answers = self._counter(crops.batched(views, max(map(len, views)) + 4))
         chances = count_chances(chance(answers[..., crops.TICK])).mean(0)
@@ -133,7 +138,13 @@ class ChipCounter:
             bool(verdicts[crops.IS_BRIDGE] > 0.5),
             edges.reshape(*points.shape[:-1], 3).astype(np.float32),
         )
-        return _Reading(stack, float(verdicts[crops.IS_STACK]), points)
+        return _Reading(stack, float(verdicts[crops.IS_STACK]), found.fit, points)
+
+    def _thickness_px(self, part: Image, box: Box, width_px: float) -> float:
+        """A first look, to learn how far the stack should be stretched."""
+        crop, matrix = crops.cut(part, box, width_px)
+        answers = self._counter(crops.batched([crop], len(crop) + 4))
+        return float(crops.PITCH_ROWS * np.exp(answers[..., crops.PITCH].mean()) / matrix[1, 1])
 
 
 def count_chances(ticks: Floats) -> Floats:
@@ -189,10 +200,31 @@ def _height_agreement(count: int, pitch_px: float, expected_px: float) -> float:
     return float(np.clip(1 - (chips_out - 0.6 - 0.14 * (count - 1)), 0.3, 1))
 
 
-def _repeats(box: Box, stack: Stack) -> bool:
-    """Whether a box shows nothing but a part of a stack that has been counted."""
-    sides = np.minimum(box[2:], stack.box[2:]) - np.maximum(box[:2], stack.box[:2])
-    return bool(sides.clip(0).prod() > 0.9 * (box[2] - box[0]) * (box[3] - box[1]) and False)
+def _without_parts(readings: list[_Reading]) -> list[_Reading]:
+    """Seen closely, a chip's spots pass for small stacks. The largest good readings say how big chips are."""
+    kept: list[_Reading] = []
+    for each in sorted(readings, key=lambda r: -(r.stack.width_px**2) * r.fit**4 * r.stack.confidence):
+        is_in_scale = not kept or _times_wider(each.stack, kept[0].stack) < _MOST_TIMES_WIDER
+        is_clear = each.stack.confidence >= SURE and each.fit > _GOOD_FIT
+        if (is_in_scale or is_clear) and not any(_is_same_thing(each.stack, other.stack) for other in kept):
+            kept.append(each)
+    return kept
+
+
+def _times_wider(one: Stack, other: Stack) -> float:
+    return max(one.width_px / other.width_px, other.width_px / one.width_px)
+
+
+def _is_same_thing(stack: Stack, better: Stack) -> bool:
+    """A stack that stands before or behind another shares much of its box, but not its foot."""
+    sides = np.minimum(stack.box[2:], better.box[2:]) - np.maximum(stack.box[:2], better.box[:2])
+    areas = [np.prod(np.subtract(each.box[2:], each.box[:2])) for each in (stack, better)]
+    shared = float(sides.clip(0).prod() / min(areas))
+    if _times_wider(stack, better) > 1.6:
+        return shared > 0.5
+    across, down = np.abs(np.subtract(stack.foot, better.foot)) / better.width_px
+    is_on_its_foot = across < 0.4 and down < 0.12 and stack.is_bridge == better.is_bridge
+    return is_on_its_foot or (shared > 0.8 and stack.confidence < 0.6)
 
 
 def _among(reading: _Reading, others: list[Stack]) -> Stack:
@@ -220,4 +252,4 @@ def _covers(stack: Stack, x: Floats, y: Floats) -> Image:
     left, top, right, bottom = stack.box
     across = np.abs(2 * x - left - right) / (right - left)
     rounding = max(0, bottom - stack.foot[1]) * (1 - np.sqrt((1 - across**2).clip(0)))
-    return (across < 1) & (y > top + rounding) & (y < bottom - rounding)
+    return np.asarray((across < 1) & (y > top + rounding) & (y < bottom - rounding))

@@ -38,7 +38,8 @@ def propose(finder: Network, picture: Image, width_px: float | None) -> list[Pro
     """The likely stacks, best first, of chips that are about `width_px` wide or of any size."""
     if width_px:
         return _merged(_votes(finder, scaled(picture, crops.FINDER_WIDTH_PX / width_px), picture))
-    votes, level = [], scaled(picture, min(1, LARGEST_PX / max(picture.shape)))
+    votes: list[Floats] = []
+    level = scaled(picture, min(1, LARGEST_PX / max(picture.shape)))
     while not votes or max(level.shape) >= SMALLEST_PX:
         votes.append(_votes(finder, level, picture))
         level = scaled(level, SCALE_STEP)

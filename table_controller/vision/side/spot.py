@@ -120,7 +120,7 @@ class Spot:
             return False
         for each, again in kept.items():
             if each.wants_reading(chips):
-                each.read_again(again and again.stack)
+                each.read_again(again.stack if again else None)
                 if again and not each.is_new and each.is_whole and each.seen(chips).confidence >= SURE:
                     chips.adapt(again.stack)
         for each in new:
