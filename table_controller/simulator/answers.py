@@ -45,16 +45,10 @@ def true_answer(question: Question, trial: Trial) -> str:
 
 
 def _about_a_stake(question: Question, on_box: list[Step]) -> list[str]:
-    """The dealer reads the question, as "Is the bet of bettor 2 on box 3 25?", and looks at the box."""
+    """The dealer reads the question, as "Box 3, bettor 2: is the bet 25?", and looks at the box."""
     stakes = [step for step in on_box if step.verb in ("bet", "side", "insure")]
-    if asked := re.fullmatch(
-        r"Is the (.*?)(?:bet)? ?of (?:bettor (\d) on )?box \d ([\d,.]+)\?", question.text
-    ):
-        title, bettor, amount = (
-            asked[1].strip().lower(),
-            int(asked[2] or 1),
-            Decimal(asked[3].replace(",", "")),
-        )
+    if asked := re.fullmatch(r"Box \d(?:, bettor (\d))?: is the (.*)bet ([\d,.]+)\?", question.text):
+        bettor, title, amount = int(asked[1] or 1), asked[2].lower(), Decimal(asked[3].replace(",", ""))
         verb = "insure" if "insurance" in title else "side" if title else "bet"
         is_right = any((step.verb, step.bettor, step.amount) == (verb, bettor, amount) for step in stakes)
         return ["yes" if is_right else "odds"]

@@ -17,10 +17,10 @@ from table_controller.simulator.cameras import Camera, Cameras, PixelCamera, Sig
 from table_controller.simulator.chips.designs import VALUES
 from table_controller.simulator.chips.glimpses import ChipGlimpses
 from table_controller.simulator.chips.shift import ChipShift
-from table_controller.simulator.chips.side_cameras import enrol
+from table_controller.simulator.chips.side_cameras import installed
 from table_controller.simulator.chips.side_film import SideFilm
 from table_controller.simulator.chips.side_optics import SIDE_CAMERAS
-from table_controller.simulator.chips.warm_up import warm_up
+from table_controller.simulator.chips.warm_up import AfterWarmUp, warm_up
 from table_controller.simulator.choreography.wagers import draw_chip_habits
 from table_controller.simulator.dealer import Dealer
 from table_controller.simulator.film import Film
@@ -32,7 +32,6 @@ from table_controller.simulator.score import Trial
 from table_controller.simulator.shift import MISTAKE_EVERY, Shift
 from table_controller.simulator.tables import BenchTable, table_config
 from table_controller.vision.reader import CardReader
-from table_controller.vision.side.eye import SideEye
 from table_controller.vision.sightings import OVERHEAD
 from table_controller.vision.watcher import Watcher
 
@@ -59,6 +58,7 @@ def run_shift(
     table and `through` wraps the camera, for whoever measures them.
 
     With side cameras, the rounds in which the table earns its trust come first, and are not among `rounds`.
+    Unless they are recorded, they are dealt on noisy sightings, which is quick.
 
     Raises SettingsError, ChipSetError, and OSError if the recording cannot be written.
     """
@@ -75,27 +75,26 @@ def run_shift(
     with ExitStack() as stack:
         data = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="table-controller-")))
         config = table_config(rules, data, "loop://", settings, names)
-        eyes = {}
-        for side in sides if habits and chips == "1080p" else ():
-            side_film = SideFilm(side, optics, house, seed, noise)
-            taught = enrol(side_film, optics.layout, habits.house, seed).to_bytes()
-            eyes[side_film] = SideEye(side.name, optics.layout)
-            eyes[side_film].calibrate(optics.layout, side.view, taught, is_aimed=True)
-            config.files_of(side.name).save_view(side.view)
-            config.files_of(side.name).save_chips(taught)
+        filmed_sides = [SideFilm(side, optics, house, seed, noise) for side in sides if chips == "1080p"]
+        eyes = [
+            (film, installed(film, config.files_of(film.optics.name), optics.layout, habits.house, seed))
+            for film in filmed_sides
+            if habits
+        ]
         recording = stack.enter_context(ShiftRecording(record, config, layout)) if record else None
         filmed = recording.filming if recording else lambda see, _: see
-        cameras: list[Camera] = []
-        if kind == "sightings":
-            cameras.append(SightingsCamera(optics.layout, noise, seed))
-        elif layout:
+        glimpsed = SightingsCamera(optics.layout, noise, seed)
+        cameras: list[Camera] = [glimpsed] if kind == "sightings" else []
+        if layout and kind != "sightings":
             see, film = Watcher(layout, CardReader()).see, Film(optics, house, seed, noise)
             cameras.append(PixelCamera(film, filmed(see, OVERHEAD), seed, delay=noise.picture_delay))
-        for side_film, eye in eyes.items():
-            cameras.append(PixelCamera(side_film, filmed(partial(eye.see, wall_s=0), eye.name), seed))
+        cameras += [PixelCamera(f, filmed(partial(eye.see, wall_s=0), eye.name), seed) for f, eye in eyes]
         if habits and "sightings" in (chips, kind):
-            glimpsed = sides if chips == "sightings" else ()
-            cameras.append(ChipGlimpses(optics.layout, glimpsed, noise, seed, overhead=kind == "sightings"))
+            unfilmed = () if eyes else sides
+            cameras.append(ChipGlimpses(optics.layout, unfilmed, noise, seed, overhead=kind == "sightings"))
+        if eyes and not record:
+            quick = Cameras(glimpsed, ChipGlimpses(optics.layout, sides, noise, seed, overhead=True))
+            cameras = [AfterWarmUp(quick, Cameras(*cameras))]
         table = stack.enter_context(bench(rules, data, layout, recording, settings, names))
         dealer = Dealer(
             table,

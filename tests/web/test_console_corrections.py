@@ -213,6 +213,7 @@ def test_a_sweep_on_sixteen_floods_the_console_and_sounds_until_the_dealer_draws
         camera.deal(*card)
     console.step("Dealer must draw")
     console.press("*")
+    time.sleep(0.7)  # Cards that go sooner than this were taken before the dealer's last one landed.
     for track in (1, 4, 6):
         camera.see(sightings.CardGone, track)
     alarm = console.page.locator("#urgent:popover-open")

@@ -57,7 +57,7 @@ def test_an_unsure_stake_is_a_question_that_holds_nothing(felt, choice, net):
     felt.player(1, {BET: (50, 0.7)})
     felt.play("TS:1 9D:0 KS:1")
     assert (felt.table.console["question"]["text"], stakes(felt.table)[0][3]) == (
-        "Is the bet of box 1 50?",
+        "Box 1: is the bet 50?",
         None,
     )
     if choice:

@@ -24,8 +24,8 @@ from training.learner import Learner
 FINDER_BATCH, COUNTER_BATCH = 16, 32
 # Drawing costs more than learning, so each stack is cut out several times, and differently each time.
 FINDER_USES, COUNTER_USES = 3, 3
-# Crops are batched by height. Late in the run their batches' statistics are frozen, as they will be in use.
-FROZEN_FROM = 0.7
+# Crops are batched by height. From this share of the run on, their batches' statistics are frozen.
+FROZEN_FROM = 0.31
 GUIDED_ROUNDS = 24
 
 

@@ -35,7 +35,7 @@ _ONE_HAND_S = 2.0  # Too short a time for the dealer and then a player to reach 
 _OVERHEAD_LAG_S = 0.7
 _STAKE_WAIT_S = 3.0
 _BETWEEN_STACKS_S = 3.0
-_AFTER_SWEEP_S = 1.0
+_AFTER_SWEEP_S = 0.4
 
 Owed: TypeAlias = tuple[Due, ...]
 _Thing = TypeVar("_Thing")

@@ -79,10 +79,10 @@ class Reading:
 
     def _about_amount(self, box: int, stake: Seated, guess: Decimal, rules: HouseRules) -> Doubt:
         what = "bet" if stake.bet == "main" else f"{title_of(stake.bet, rules)} bet"
-        whose = f"bettor {stake.bettor} on box {box}" if len(self.seatings[box].mains) > 1 else f"box {box}"
+        whose = f"Box {box}, bettor {stake.bettor}" if len(self.seatings[box].mains) > 1 else f"Box {box}"
         choices = Choice("yes", "Yes"), Choice("odds", "No, or not sure: show the odds")
         outcomes = {"yes": Outcome((_event(box, stake.bettor, stake.bet, guess),))}
-        text = f"Is the {what} of {whose} {format_amount(guess)}?"
+        text = f"{whose}: is the {what} {format_amount(guess)}?"
         return doubt("stake", text, self._round, outcomes, choices, Target(box), holds_payouts=False)
 
     def _ask_about_stray(self, box: int, pile: Pile, rules: HouseRules) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
+from itertools import pairwise
 
 from table_controller.fusion.clerk import Clerk
 from table_controller.fusion.stakes import ledger, uncounted
@@ -169,8 +170,12 @@ class Watch:
         if not (is_about_key or self._may_judge(fault, round_)):
             return
         if raised and not raised.is_put_right:
-            is_raised = where in self._dues and bool(self._dues[where].raises)
+            sights = self._known.patch(*where).sights
+            is_raised = any(a.at_s >= raised.after_s and total(b.piles) < total(a.piles) for b, a in pairwise(sights))
             is_topped_up = raised.code == "stake_short" and is_raised and self._verdicts[where].is_staked
+            is_lost = where in self._dues and not self._known.patch(*where).piles
+            if raised.code == "stake_short" and is_lost and not is_topped_up:
+                return  # The hands have been lost and taken, which puts nothing right.
             is_put_right = is_topped_up or bool(fault and fault.is_put_right)
             if not (is_put_right or fault or is_about_key) and self._verdicts[where].is_blind:
                 return  # The cameras have lost sight of it, which puts nothing right.

@@ -10,11 +10,22 @@ from table_controller.simulator.chips.stills import still_table
 from table_controller.simulator.motion import FRAME_S
 from table_controller.vision.chips import ChipCounter, ChipSet, ChipSetError
 from table_controller.vision.layout import Layout
+from table_controller.vision.side.eye import SideEye
+from table_controller.vision.side.files import SideFiles
 from table_controller.vision.side.watcher import SideWatcher
 
 _SAMPLE_CHIPS, _SQUARED_MM = 10, 0.35
 _SHOWINGS, _MOST_TRIES = 3, 8
 _FRAMES_A_SHOWING = 8
+
+
+def installed(film: SideFilm, files: SideFiles, layout: Layout, house: HouseChips, seed: int) -> SideEye:
+    """With its calibration and its chips saved in `files`. Raises ChipSetError."""
+    chips, eye = enrol(film, layout, house, seed).to_bytes(), SideEye(files.camera, layout)
+    files.save_view(film.optics.view)
+    files.save_chips(chips)
+    eye.calibrate(layout, film.optics.view, chips, is_aimed=True)
+    return eye
 
 
 def enrol(film: SideFilm, layout: Layout, house: HouseChips, seed: int) -> ChipSet:

@@ -2,12 +2,25 @@
 
 from collections.abc import Iterator
 
+from table_controller.simulator.cameras import Camera, Seen
 from table_controller.simulator.chips.shift import ChipShift
+from table_controller.simulator.motion import Performance
 from table_controller.simulator.script import ScriptedRound
 from table_controller.simulator.tables import Table
 
 # After this many the dealer stops keying anyway, and the score shows what an untrusted table reads.
 MOST_WARM_UP_ROUNDS = 120
+
+
+class AfterWarmUp:
+    """One camera watches the rounds of the warm-up, and another the rest."""
+
+    def __init__(self, during: Camera, after: Camera) -> None:
+        self._during, self._after = during, after
+
+    def watch(self, show: Performance) -> Iterator[Seen]:
+        chips = show.script.chips
+        return (self._during if chips and chips.is_warm_up else self._after).watch(show)
 
 
 def is_trusted(table: Table) -> bool:

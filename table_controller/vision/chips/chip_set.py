@@ -63,6 +63,8 @@ class _Design:
 
 class ChipSet:
     def __init__(self) -> None:
+        self.changes = 0
+        """It rises when a stack that has been valued may be valued otherwise."""
         self._designs: list[_Design] = []
         # The log gains of blue, green and red, from the light of the first enrolment to today's.
         self._light: Floats = np.zeros(3)
@@ -74,7 +76,7 @@ class ChipSet:
         return tuple(sorted({design.amount for design in self._designs}))
 
     def enrol(self, amount: Decimal, stack: Stack) -> None:
-        """Learn from a stack of one design. Further stacks add to that design, or add another of the value."""
+        """Learn from a stack of one design. Further stacks add to it, or add another design of the value."""
         if not (amount.is_finite() and 0 < amount < MAX_AMOUNT):
             raise ChipSetError(
                 f"A chip cannot be worth {amount!s:.24}. Give the value that is printed on it."
@@ -87,6 +89,7 @@ class ChipSet:
             raise ChipSetError(
                 "The stack cannot be seen clearly. Square it up, and stand it by itself in good light."
             )
+        self.changes += 1
         edges = relit(sharpened(stack.edges), -self._light)
         seen = looks(edges)
         if _is_mixed(edges):
@@ -110,6 +113,7 @@ class ChipSet:
             )
 
     def forget(self, amount: Decimal) -> None:
+        self.changes += 1
         self._designs = [design for design in self._designs if design.amount != amount]
 
     def value(self, stack: Stack) -> Valuation:
@@ -138,6 +142,7 @@ class ChipSet:
             self._light = self._light + PACE * change / 3
         elif amount is not None or self._bears_out(known[0].amount, change):
             self._light, self._hint = self._light + (1 - PACE) * change, None
+            self.changes += 1
         else:
             self._hint = known[0].amount, change
 

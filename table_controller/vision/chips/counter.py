@@ -1,6 +1,7 @@
 """Counts each stack that is found, and says how sure the count is."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -25,6 +26,7 @@ THICKNESS_WIDTHS = 3.3 / 39.4
 # In one picture, near chips are seldom wider than far ones by more than this.
 _MOST_TIMES_WIDER = 2.2
 _GOOD_FIT = 0.8
+_SAME_BOX = 0.7
 
 
 @dataclass(frozen=True)
@@ -65,11 +67,13 @@ class ChipCounter:
         region: Box | None = None,
         width_px: float | None = None,
         pitch_px: float | None = None,
+        known: Sequence[Stack] = (),
     ) -> list[Stack]:
         """The stacks in a BGR picture, or those whose middles are in `region`, from left to right.
 
         A calibrated camera knows about how wide a chip is there, which saves searching every scale, and
-        how many rows apart the chips of a stack are, which checks the count.
+        how many rows apart the chips of a stack are, which checks the count. Stacks that are `known` to
+        stand there are not read again, and are left out.
         """
         height, width = picture.shape[:2]
         left, top, right, bottom = region or (0, 0, width, height)
@@ -81,11 +85,18 @@ class ChipCounter:
         readings: list[_Reading] = []
         for found in propose(self._finder, part, width_px):
             box = found.box[0] + x, found.box[1] + y, found.box[2] + x, found.box[3] + y
+            if any(crops.overlaps(np.array(box), np.array(each.box)) > _SAME_BOX for each in known):
+                continue
             reading = self._read(picture, replace(found, box=box), pitch_px)
             readings += [reading] * (reading.chance_of_stack > 0.5)
-        readings = _without_parts(readings)
+        readings = [
+            each
+            for each in _without_parts(readings)
+            if not any(_is_same_thing(each.stack, other) for other in known)
+        ]
         stacks = [
-            _among(reading, [each.stack for each in readings if each is not reading]) for reading in readings
+            _among(reading, [*known, *(each.stack for each in readings if each is not reading)])
+            for reading in readings
         ]
         return sorted(
             (

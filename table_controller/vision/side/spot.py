@@ -22,10 +22,11 @@ STILL_S = 0.25
 # Fingers that hold a stack look like a hand that lies behind it, but they do not keep still for so long.
 _HELD_S = 0.9
 _READ_EVERY_S, _RETRY_EVERY_S = 0.08, 0.3
-# The stacks of a stake stand within this distance of the circle's rim. Further out, movement stops no reading.
+# A stake's stacks stand within this distance of the circle's rim. Further out, movement stops no reading.
 _NEAR_MM = 55.0
 _COVERED_SHARE, _CROWDED_SHARE = 0.12, 0.25
 _MARGIN_WIDTHS = 0.12
+_PRINT_SHARE = 0.65
 
 
 class Spot:
@@ -87,9 +88,8 @@ class Spot:
     def _has_changed(self, scene: Scene, moving: Array) -> bool:
         if self._as_read is None:
             return True
-        differs = (
-            cv2.absdiff(scene.sketch[self.porthole.part], self._as_read).max(axis=2) > 2 * scene.least_change
-        )
+        least = 2 * scene.least_change
+        differs = cv2.inRange(cv2.absdiff(scene.sketch[self.porthole.part], self._as_read), (0, 0, 0), (least,) * 3) == 0
         return bool(np.count_nonzero(differs & self.ground & ~moving) > 0.2 * self._chip_area)
 
     def _is_as_before(self, picture: Frame) -> bool:
@@ -101,16 +101,24 @@ class Spot:
     def _look(self, picture: Frame, scene: Scene, moving: Array, chips: ChipSet) -> bool:
         """Returns whether the place is clear. If it is not, all that was known of it is kept."""
         porthole = self.porthole
-        stacks = self._counter.find(picture, None, porthole.width_px, porthole.pitch_px)
+        unchanged = [
+            each.stack
+            for each in self._standing
+            if not (each.is_vague or (each.wants_reading(chips) and self._is_own(each)))
+            and (each.is_whole or not self._is_near(each))
+            and each.looks_the_same(picture, self._nearer(each, self._standing))
+        ]
+        stacks = self._counter.find(picture, None, porthole.width_px, porthole.pitch_px, unchanged)
         found = [each for stack in stacks if (each := self._stand(stack, picture))]
         if self._as_read is None:
             self._doubt_first_frame(scene, found)
+        found = self._without_print(found, scene)
         self._as_read, self._retry_s = scene.sketch[porthole.part].copy(), -math.inf
         kept, lost, new = self._compare(picture, found)
         strange = self._things(scene) & ~porthole.mask(map(self._grown, [*kept, *new]))
         strange = cv2.morphologyEx(strange.view(np.uint8), cv2.MORPH_OPEN, np.ones((2, 3))).view(bool)
         vague, strange = self._vague_stacks(picture, strange, moving)
-        covered = [each for each in lost if share(strange[porthole.mask([each.outline]) & self.ground]) > 0.3]
+        covered = [each for each in lost if share(strange[self._footprint(each)]) > 0.3]
         held = [
             each for each in new if self._is_own(each) and self._may_be_held(each, scene, strange, moving)
         ]
@@ -119,7 +127,7 @@ class Spot:
         if share(strange[self._core]) > _COVERED_SHARE or any(map(self._is_near, [*covered, *held])):
             return False
         for each, again in kept.items():
-            if each.wants_reading(chips):
+            if each.wants_reading(chips) and self._is_own(each):
                 each.read_again(again.stack if again else None)
                 if again and not each.is_new and each.is_whole and each.seen(chips).confidence >= SURE:
                     chips.adapt(again.stack)
@@ -133,6 +141,19 @@ class Spot:
             self.still_since_s = scene.now_s
         return True
 
+    def _without_print(self, found: list[Standing], scene: Scene) -> list[Standing]:
+        """The counter can take a circle's rim for a low stack. That was there all along, as no stack was."""
+        is_bare = scene.is_bare(self.porthole.part, plainly=True)
+        stacks: list[Standing] = []
+        for each in sorted(found, key=lambda each: -each.stack.confidence):
+            own = self.porthole.mask([each.outline]) & ~self.porthole.mask(map(self._grown, stacks))
+            if each.stack.confidence >= SURE or share(is_bare[own]) < _PRINT_SHARE:
+                stacks.append(each)
+        return stacks
+
+    def _footprint(self, each: Standing) -> Array:
+        return self.porthole.mask([self.porthole.disc(each.place_mm, CHIP_WIDTH_MM / 2)])
+
     def _compare(
         self, picture: Frame, found: list[Standing]
     ) -> tuple[dict[Standing, Standing | None], list[Standing], list[Standing]]:
@@ -144,7 +165,7 @@ class Spot:
             others = [other for other in (*kept, *new) if other is not again]
             nearer = self._nearer(each, others)
             is_same = each.looks_the_same(picture, nearer)
-            shows_better = again is not None and not each.is_whole and not nearer
+            shows_better = again is not None and again.is_whole and not (each.is_whole or nearer)
             if each.is_vague or is_same is False or (is_same is None and again) or shows_better:
                 lost.append(each)
                 continue
@@ -154,7 +175,7 @@ class Spot:
         return kept, [each for each in lost if not each.is_vague and not any(map(each.is_at, new))], new
 
     def _vague_stacks(self, picture: Frame, strange: Array, moving: Array) -> tuple[list[Standing], Array]:
-        """Small things that stand alone may be stacks that the counter missed. What is left is returned too."""
+        """Small things that stand alone may be stacks that the counter missed. It also gives what is left."""
         vague = []
         _, labels, stats, centres = cv2.connectedComponentsWithStats(strange.view(np.uint8))
         for label, (x, y) in list(enumerate(centres.astype(int)))[1:]:
@@ -182,10 +203,10 @@ class Spot:
         return share(strange[collar]) > _CROWDED_SHARE and not is_settled
 
     def _doubt_first_frame(self, scene: Scene, found: list[Standing]) -> None:
-        """The scene takes its first frame for bare felt. Stacks are not, nor is anything as broad as a hand."""
+        """The scene takes its first frame for bare felt. Stacks are not, nor is a hand on the circle."""
         part, size = self.porthole.part, round(self.porthole.chip_sketch_px * 0.7)
         coloured = (~scene.is_felt_coloured(part)).view(np.uint8)
-        broad = cv2.morphologyEx(coloured, cv2.MORPH_OPEN, np.ones((size, size))).view(bool) & self.ground
+        broad = cv2.morphologyEx(coloured, cv2.MORPH_OPEN, np.ones((size, size))).view(bool) & self._core
         rows, columns = np.nonzero(broad | self.porthole.mask(map(self._grown, found)))
         scene.doubt_felt((rows + part[0].start, columns + part[1].start))
 

@@ -33,6 +33,7 @@ class Standing:
         self.is_out_of_sight = False
         self.is_vague = False  # Something of a stack's size, in which the counter found none.
         self._readings: list[Stack | None] = [stack]
+        self._seen: tuple[object, SeenStack] | None = None
         self._window = window_round(self.outline.tolist(), 0, porthole.size)
         self._own = self._fill([porthole.silhouette(stack.box, -1)])
         self._patch = self._cut(picture)
@@ -82,12 +83,18 @@ class Standing:
         if visible.sum() < max(_LEAST_VISIBLE_SHARE * self._own.sum(), 20):
             return None
         before, now = self._patch[visible], self._cut(picture)[visible]
-        gain = np.median((before + 8) / (now + 8), axis=0)
-        differences = np.abs((now + 8) * gain - 8 - before).max(axis=1)
+        gain = np.median((before[::7] + 8) / (now[::7] + 8), axis=0)
+        differences = np.maximum.reduce([*np.abs((now + 8) * gain - 8 - before).T])
         return bool(np.abs(np.log(gain)).max() < 0.5 and (differences > _LEVELS).mean() < _CHANGED_SHARE)
 
     def seen(self, chips: ChipSet) -> SeenStack:
         """The reading that the frames support most. Each frame that differs takes from its confidence."""
+        known = chips, chips.changes, len(self._readings), self.is_whole, self.is_out_of_sight, self.is_vague
+        if self._seen is None or self._seen[0] != known:
+            self._seen = known, self._weigh(chips)
+        return self._seen[1]
+
+    def _weigh(self, chips: ChipSet) -> SeenStack:
         support: dict[tuple[int, Decimal | None], float] = defaultdict(float)
         for stack in self.readings:
             value = chips.value(stack)

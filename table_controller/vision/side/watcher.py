@@ -1,4 +1,4 @@
-"""A side camera's frames in, sightings out. Time is data, so the same frames always give the same sightings."""
+"""A side camera's frames in, sightings out. Time is data, so the same frames give the same sightings."""
 
 import math
 from dataclasses import replace
@@ -166,7 +166,8 @@ class SideWatcher:
             for spot in self._all_spots():
                 occupied[spot.porthole.part] |= spot.occupied()
             has_stacks = any(spots[0].stacks for spots in self.spots.values())
-            scene.refresh(occupied, has_stacks)
+            # Some box always has a stake, so the rail behind another must be learnt meanwhile.
+            scene.refresh(occupied, has_cards=False)
             self._renew_landmarks(scene, occupied, has_stacks)
         return sightings
 

@@ -23,9 +23,6 @@ def test_each_has_its_money_and_only_the_dealers_own_count_against_the_dealer(si
         table.controller.books.record(parse_line(line))
         table.put(Tick())
     rig.run(3)
-    from table_controller.floor import schema
-
-    print([(r["id"], r["code"], r["message"]) for r in rig.rows(schema.incidents)])
     client = visitor("surveillance")
     overpaid, put_right, capped = (client.get(f"/surveillance/incidents/{n}").text for n in (1, 2, 3))
     assert "take 25 to put it right" in overpaid
