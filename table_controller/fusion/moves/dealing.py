@@ -25,7 +25,7 @@ _MOST_UNSEEN_WAYS = 7
 _NO_CARD_LOST = 6.0  # a damaged message was no card's
 _UNKEYED_BURN = 2.0
 _BACK_SEEN, _BACK_UNSEEN, _BACK_S = -3.0, 1.0, 4.0
-_BACK_MISSED = 4.0
+_TWIN_OF_A_DRAW = 8.0  # a card from elsewhere lands just as its equal is drawn, and that is never seen
 _SILENT_SHOE = 13.0
 
 
@@ -72,8 +72,8 @@ def landed(case: Case, account: Account, draw: Draw | None, rest: Rest, cost: fl
                     silent = twin.copy(_SILENT_SHOE - play.MISTAKE)
                     silent.undrawn = 2
                     yield silent
-                # With no back in sight, this may well be the very draw that was taken for the hole card.
-                twin.cost += _BACK_MISSED * (not way.box and start.hole is not None and not case.camera.has_back)
+                waiting = case.next_draw(start)
+                twin.cost += _TWIN_OF_A_DRAW * (waiting is not None and waiting.face == rest.track.face)
                 felt = None if played == UNREAD else played
                 twin.add(Sensed("card_not_from_shoe", at, felt=felt), source, rest.heard_s)
             yield twin
