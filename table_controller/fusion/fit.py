@@ -20,7 +20,7 @@ _FAR_OFF = 4  # spreads: one stray card must not move the mean far
 _SHARES = {
     "pauses": (15, 150, 0.002),
     "slanted_hits": (15, 100, 0.005),
-    "upright_doubles": (2, 30, 0.003),
+    "upright_doubles": (1.15, 30, 0.003),
     "slanted_doubles": (3, 30, 0.05),
     "missed_cards": (60, 600, 0.0005),
     "missed_stacks": (3, 100, 0.01),
@@ -75,9 +75,8 @@ def for_another_dealer(habits: Habits) -> Habits:
     """The last dealer's ways are only a first guess at the next one's. The camera's stay."""
     strides = {name: Stride(spread_mm=Habits.model_fields[name].default.spread_mm) for name in _STRIDES}
     names = ("pauses", "slanted_hits", "upright_doubles", "slanted_doubles")
-    return habits.model_copy(
-        update=strides | {name: Share(chance=getattr(habits, name).chance) for name in names}
-    )
+    shares = {name: Share(chance=max(getattr(e, name).chance for e in (habits, Habits()))) for name in names}
+    return habits.model_copy(update=strides | shares)
 
 
 def _strides(
@@ -123,6 +122,6 @@ def _stride(stride: Stride, offset: Point) -> Stride:
     )
 
 
-def _share(share: Share, happened: bool, trusted: int, kept: int, floor: float) -> Share:
+def _share(share: Share, happened: bool, trusted: float, kept: int, floor: float) -> Share:
     chance = share.chance + (happened - share.chance) / min(share.cases + trusted, kept)
     return Share.model_construct(chance=max(floor, min(chance, 0.98)), cases=share.cases + 1)

@@ -116,6 +116,8 @@ class Follower:
     def key(self, event: Event) -> None:
         """Raises Refused."""
         clerk = self._clerk
+        if isinstance(event, events.Confirm) and event.round in (None, self.round) and self._is_in_doubt:
+            raise Refused("The table is still checking a card. Confirm again in a few seconds.")
         if isinstance(event, events.Mend) and self._may_open_next_round(event.correction):
             event = cast(Event, event.correction)
         if isinstance(event, _AMONG_THE_CARDS) and self._must_take_its_turn(event):
@@ -132,6 +134,11 @@ class Follower:
         clerk.record(event)
         if changes_play or self._referee.round != self.round:
             self.follow_record()
+
+    @property
+    def _is_in_doubt(self) -> bool:
+        """An accusation is being kept back, and would be lost if the record became the one account."""
+        return not self._is_whole and bool(self._shown.errors - self._scribe.raised)
 
     @property
     def _is_behind(self) -> bool:
@@ -173,12 +180,17 @@ class Follower:
         if len(case.keys) - self._shown.keys >= MAX_WAITING_KEYS:
             raise Refused("Too many keys are waiting for the last card. Lay it where the camera can see it.")
         if not isinstance(event, events.Stand):
-            self._referee.preview(event)
+            # A late picture may have yet to show the cards, or the split, that a decision is about.
+            if not (self._is_behind and isinstance(event, events.Decision) and self._is_in_play(event.box)):
+                self._referee.preview(event)
         elif not self._is_behind:
             self._referee.preview(events.Stand(event.box, event.hand, inferred=True))
         case.keys.append(Key(now_s, event, len(case.shoe.draws)))
         if isinstance(event, events.Double | events.Split | events.Hit):
             self._search.reconsider(lambda seen: seen.heard_s > now_s - KEYED_LATE_S, now_s)
+
+    def _is_in_play(self, box: int) -> bool:
+        return box in self._shown.state.felt.boxes or box in self._case.camera.chips
 
     def withdraw_waiting_key(self) -> bool:
         keys = self._case.keys

@@ -115,7 +115,8 @@ class Search:
         )
         is_heard = any(draw.face in (track.face, None) for draw in waiting[hidden:])
         # An unseen card of the dealer's may be the hole card, so its face counts only at its own place.
-        lost = (card for card in best.cards if card.track is None and (card.box or rest.zone == "dealer"))
+        is_open = rest.zone == "dealer" or state.table.rules.hole_card == "none"
+        lost = (card for card in best.cards if card.track is None and (card.box or is_open))
         if is_heard or any(card.face == track.face for card in lost):
             return 0
         may_be_turned = (best.hole is not None or bool(waiting)) and bool(state.felt.dealer.cards)

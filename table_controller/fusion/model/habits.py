@@ -39,7 +39,7 @@ class Habits(_Part):
     pauses: Share = Field(Share(chance=0.02), description="Of cards: held still on the way")
     pause_s: float = Field(1.0, ge=0.5, le=5, description="How long such a card seems to lie there")
     slanted_hits: Share = Share(chance=0.01)
-    upright_doubles: Share = Share(chance=0.003)
+    upright_doubles: Share = Share(chance=0.007)
     slanted_doubles: Share = Share(chance=0.1)
     missed_cards: Share = Field(Share(chance=0.005), description="Of cards: never seen by the camera")
     missed_stacks: Share = Field(Share(chance=0.1), description="Of doubles and splits: no second stack seen")

@@ -10,10 +10,11 @@ from table_controller.fusion.evidence import Draw, Placed, Rest
 from table_controller.fusion.model import geometry, play, timing
 from table_controller.fusion.model.faces import ANY_FACE, reading_cost
 from table_controller.fusion.moves import ending, keying, sweeping
+from table_controller.fusion.moves.hole import dealt_down, with_unheard_hole
 from table_controller.fusion.unexplained import absent_piles
 from table_controller.game import events
 from table_controller.game.cards import UNREAD, Card, is_ace
-from table_controller.game.events import DEALER, Deal, Double, Sensed, Split, Target
+from table_controller.game.events import Deal, Double, Sensed, Split, Target
 from table_controller.game.felt import Felt, Hand
 from table_controller.game.sheet import allowed, order_of_play
 
@@ -63,6 +64,8 @@ def landed(case: Case, account: Account, draw: Draw | None, rest: Rest, cost: fl
             if sensed:
                 twin.add(Sensed("card_mismatch", at, shoe=face, felt=played), source, rest.heard_s)
             if draw:
+                if rest.at_s > draw.at_s + twin.lag.latest_s:  # An arm hid it while the sweep began.
+                    ending.excuse_absences(twin, draw.at_s + twin.lag.latest_s)
                 twin.lag, twin.undrawn = twin.lag.after(rest.at_s - draw.at_s), 0
                 twin.cost += play.MISTAKE * (start.undrawn > 1)
             elif case.has_shoe and (start.undrawn or not is_excused):
@@ -129,7 +132,9 @@ def unsighted(
         if felt.dealing and not case.is_hopeless(
             start.cost + (cost := _face_down_cost(case, start, draw)) + to_come
         ):
-            yield dealt_down(start, draw, cost, at_s)
+            twin = dealt_down(start, draw, cost, at_s)
+            ending.excuse_absences(twin, at_s)
+            yield twin
         # A guess must not turn the hole card.
         may_turn = start.hole is None or (0 in later.near if later else sweeping.has_dealer_gone(start))
         if case.is_hopeless(start.cost + timing.OVERTAKEN + to_come):
@@ -168,26 +173,6 @@ def _face_down_cost(case: Case, account: Account, draw: Draw) -> float:
         return _BACK_SEEN
     is_after_hole = usual and isinstance(last := account.lines[-1].event if account.lines else None, Deal)
     return _BACK_UNSEEN if is_after_hole and isinstance(last, Deal) and last.down else math.inf
-
-
-def dealt_down(account: Account, source: Draw | Rest, cost: float, at_s: float) -> Account:
-    twin = account.copy(cost)
-    is_drawn = isinstance(source, Draw)
-    about = source if is_drawn else twin.dealt + 1
-    face = source.face if isinstance(source, Draw) else None
-    twin.add(Deal(face or UNREAD, DEALER, down=True), about, at_s)
-    twin.draws += is_drawn
-    if twin.state.felt.hole is not account.state.felt.hole:
-        twin.hole = about
-    return twin
-
-
-def with_unheard_hole(case: Case, account: Account, rest: Rest) -> Iterator[Account]:
-    """Play has gone past the hole card's place, and the shoe may have missed it."""
-    felt, rules = account.state.felt, account.state.table.rules
-    is_due = felt.opening[:1] == (0,) and felt.dealer.cards and order_of_play.is_hole_card_next(felt, rules)
-    if is_due and case.may_be_unheard(account, rest):
-        yield dealt_down(account, rest, 0, rest.heard_s)
 
 
 # Where it can go

@@ -46,8 +46,13 @@ def around_card(case: Case, account: Account, draw: Draw | None, rest: Rest | No
         following = next_key(case, each)
         if following and rest and following.draws <= each.draws + 1 and _is_for(following, rest, landed_s):
             yield from keyed(case, each, following)
-    if draw and rest and key.draws <= account.draws and draw.at_s - key.at_s < timing.SHOE_LATE_S:
-        if rest.at_s <= draw.at_s:
+    if draw and key.draws <= account.draws and draw.at_s - key.at_s < timing.SHOE_LATE_S:
+        if rest is None:
+            # No picture says when the card came, but this shoe may be known for speaking late.
+            unusually_s = max(draw.at_s - key.at_s - account.lag.shoe_behind_s, 0)
+            if isinstance(key.event, events.Insure | events.Decision):
+                yield account.copy(_CARD_CAME_FIRST + _PER_S_LATE * unusually_s)
+        elif rest.at_s <= draw.at_s:
             yield from up_to_next_card(case, account, rest.at_s - 0.01)
         elif account.lag.mean_s > _LAGGING_S:
             # Both sensors would have to be late, and a new round's stake also waits for the payouts.

@@ -11,6 +11,7 @@ from table_controller.fusion.model import geometry, play, timing
 from table_controller.fusion.model.faces import ANY_FACE, phantom_costs, reading_cost
 from table_controller.fusion.model.geometry import ANYWHERE
 from table_controller.fusion.moves import dealing, keying, sweeping
+from table_controller.fusion.moves.hole import with_unheard_hole
 from table_controller.fusion.unexplained import is_being_swept
 from table_controller.game.cards import UNREAD, Card, show_card
 from table_controller.game.events import Reveal, Sensed, Target
@@ -44,7 +45,7 @@ def explain(case: Case, account: Account, rest: Rest) -> Iterator[Account]:
     if rest.is_new or owner is None or _has_equal_to_come(case, account, rest.track.face):
         yield from _as_new_card(case, start, rest)
     for index, card in enumerate(account.cards):
-        if index != owner and (card.face == rest.track.face or card.track is None):
+        if index != owner and (card.face[0] == rest.track.face[0] or card.track in (None, rest.track.may_be)):
             yield from _as_dealt_card(case, account if owner is not None else start, index, owner, rest)
     if owner is None:
         yield _as_no_card(case, account, start, rest)
@@ -135,7 +136,7 @@ def _as_paused(case: Case, account: Account, draw: Draw, rest: Rest, fit: float)
 def _as_hole_card(case: Case, account: Account, rest: Rest, cost: float) -> Iterator[Account]:
     track = rest.track
     for keyed in keying.up_to_next_card(case, account, rest.at_s - max(account.lag.mean_s - 1, 0)):
-        for start in (keyed, *dealing.with_unheard_hole(case, keyed, rest)):
+        for start in (keyed, *with_unheard_hole(case, keyed, rest)):
             felt, source = start.state.felt, start.hole
             if source is None or felt.hole is None:
                 continue
@@ -187,12 +188,23 @@ def _as_dealt_card(
         held.loose += (Loose(track, rest.heard_s + 1, _PAUSE_STAYS),)
         yield held
         is_just_laid = rest.heard_s < card.landing.heard_s + _ON_ITS_WAY_S
-        moved = _linked(
-            account, index, owner, rest, cost + ANYWHERE + (_MOVED_AT_ONCE if is_just_laid else _MOVED)
-        )
+        cost += _MOVED_AT_ONCE if is_just_laid else _MOVED
+        moved = _linked(account, index, owner, rest, cost + _cost_on_another_hand(case, account, card, rest))
         moved.set_card(index, moved.cards[index]._replace(is_free=True))
         moved.add(Sensed("card_moved", _target(moved, index)), card.source, rest.heard_s)
         yield moved
+
+
+def _cost_on_another_hand(case: Case, account: Account, card: Placed, rest: Rest) -> float:
+    """A card that is only held up is seldom held just where another hand's next would lie."""
+    costs = (
+        dealing.place_cost(case, account, box, position, rest)
+        for box in rest.near
+        if box != card.box
+        for position, pile in enumerate(account.piles[box])
+        if pile
+    )
+    return min([ANYWHERE, *(cost + 1 for cost in costs)])
 
 
 def _target(account: Account, index: int) -> Target:

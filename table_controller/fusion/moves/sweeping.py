@@ -1,18 +1,22 @@
 """Cards leave the felt: a hand is swept early, surrenders or loses a card, or the round ends."""
 
+import math
 from collections.abc import Iterator
 
 from table_controller.fusion.account import Account, Line
 from table_controller.fusion.case import Case
-from table_controller.fusion.evidence import Gone, Rest, Track
+from table_controller.fusion.evidence import Draw, Gone, Rest, Track
 from table_controller.fusion.model import play, timing
 from table_controller.fusion.moves import ending, keying
+from table_controller.fusion.moves.hole import with_hole_by
 from table_controller.fusion.unexplained import absent_piles, gone_s
 from table_controller.game import events
 from table_controller.game.events import Sensed, Surrender, Target
 
 PUSHED_ALONG, PUSHED_S = 2.0, 1.5
 """A covered card is lost from sight when the card on top of it moves."""
+# A covered card is lost from sight just before the sweep, with no time to be found again.
+_LOST_UNDER_OTHERS = 4.0
 _GONE_DELAY_S = 0.6
 # The camera is slower to say that a card has gone than that another has come.
 _GONE_BEFORE_S = 0.45
@@ -38,10 +42,13 @@ def gone(case: Case, account: Account, seen: Gone) -> Account:
     if index is None:
         twin.old = tuple(c._replace(track=None, gone_s=at_s) if c.track is track else c for c in twin.old)
         return twin
-    card, last = twin.cards[index], twin.cards[-1].landing
+    card, last = twin.cards[index], twin.cards[-1]
+    landed_s = last.landing.heard_s if last.landing else -math.inf
+    if isinstance(last.source, Draw):  # An arm may have hidden it for a while.
+        landed_s = min(landed_s, last.source.at_s + twin.lag.mean_s + timing.HIDDEN_S / 2)
     twin.set_card(index, card._replace(track=None, gone_s=at_s))
     top = twin.pile(card.box, twin.position_of(index))[-1]
-    is_after_play = twin.is_complete and not (last and at_s < last.heard_s + _GONE_BEFORE_S * (not top.track))
+    is_after_play = twin.is_complete and at_s >= landed_s + _GONE_BEFORE_S * (not top.track)
     if is_after_play or twin.may_be_taken(index):
         return twin
     if top.track and top.has_moved and top.rest and at_s - top.rest.heard_s < PUSHED_S:
@@ -69,7 +76,10 @@ def explaining_absences(case: Case, account: Account) -> list[Account]:
     for indices in absent_piles(account).values():
         left_s = gone_s(account, indices) - account.lag.latest_s
         starts = (
-            keyed for each in (account, *explained) for keyed in keying.up_to_next_card(case, each, left_s)
+            keyed
+            for each in (account, *explained)
+            for early in keying.up_to_next_card(case, each, left_s)
+            for keyed in keying.up_to_next_card(case, with_hole_by(case, early, left_s), left_s)
         )
         further = [each for start in starts for each in _explained(case, start, indices)]
         explained = case.best_few([*explained, *further], _MOST_BRANCHES - 1)
@@ -106,6 +116,12 @@ def _explained(case: Case, account: Account, indices: list[int]) -> Iterator[Acc
         twin.cost -= cost * (twin.errors != account.errors)  # A forbidden one is the mistake, and no choice.
         _free(twin, indices)
         ending.excuse_absences(twin, at_s)
+        yield twin
+    top = pile[-1]
+    is_covered = len(indices) == 1 and account.is_complete and 0 < (top.gone_s or at_s) - at_s < timing.SWEEP_PAUSE_S
+    if is_covered:
+        twin = account.copy()
+        lose_sight(twin, indices, _LOST_UNDER_OTHERS)
         yield twin
     if not case.is_hopeless(account.cost + play.MISTAKE):
         twin = account.copy(play.MISTAKE)

@@ -171,7 +171,8 @@ class Watch:
             return
         if raised and not raised.is_put_right:
             sights = self._known.patch(*where).sights
-            is_raised = any(a.at_s >= raised.after_s and total(b.piles) < total(a.piles) for b, a in pairwise(sights))
+            later = ((one, two) for one, two in pairwise(sights) if two.at_s >= raised.after_s)
+            is_raised = any(total(one.piles) < total(two.piles) for one, two in later)
             is_topped_up = raised.code == "stake_short" and is_raised and self._verdicts[where].is_staked
             is_lost = where in self._dues and not self._known.patch(*where).piles
             if raised.code == "stake_short" and is_lost and not is_topped_up:
