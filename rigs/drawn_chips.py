@@ -17,14 +17,16 @@ from table_controller.simulator.chips.stills import still_table
 from table_controller.simulator.optics import FULL_HD
 from table_controller.vision.chips import Box, ChipCounter, ChipSet, Stack
 from table_controller.vision.reader.crops import Image
+from table_controller.vision.side.porthole import Porthole
+from table_controller.vision.side.view import rim
 
-WIDTH_MM, THICKNESS_MM = 39.4, 3.3
+WIDTH_MM, _REACH_MM = 39.4, 30
 Placed = tuple[stacks.Stack, tuple[float, float]]
 
 
 @dataclass(frozen=True)
 class Area:
-    """A part of a frame, with each true stack and its box there."""
+    """A circle as a side camera's watcher cuts it from the frame, with each true stack and its box there."""
 
     picture: Image
     width_px: float
@@ -90,14 +92,16 @@ class House:
         )
 
     def _area(self, frame: Image, group: Sequence[Placed], x: float, y: float) -> Area:
-        (foot, above), _ = self._optics.project(np.array([(x, y, 0), (x, y, THICKNESS_MM)]))
-        pitch_px = float(foot[1] - above[1])
-        left, _, right, _ = self._optics.box_of(self.stack([designs.VALUES[0]], 0), x, y)
-        width_px = right - left
-        corner = (foot - np.array([1.7, 2.1]) * width_px).clip(0).astype(int)
-        far = (foot + np.array([1.7, 0.8]) * width_px).astype(int)
-        truth = [(stack, tuple(self._optics.box_of(stack, *at) - np.tile(corner, 2))) for stack, at in group]
-        return Area(frame[corner[1] : far[1], corner[0] : far[0]].copy(), width_px, pitch_px, truth)
+        porthole = Porthole(self._optics.view, (frame.shape[1], frame.shape[0]), (x, y), _REACH_MM)
+
+        def box_of(stack: stacks.Stack, at: tuple[float, float]) -> Box:
+            heights_mm = stack.base_mm, stack.top_mm
+            points = np.array([porthole.to_pixel(*p, up) for p in rim(at, WIDTH_MM / 2) for up in heights_mm])
+            (left, top), (right, bottom) = points.min(0), points.max(0)
+            return left, top, right, bottom
+
+        truth = [(stack, box_of(stack, at)) for stack, at in group]
+        return Area(porthole.cut(frame), porthole.width_px, porthole.pitch_px, truth)
 
 
 def enrolled(counter: ChipCounter, samples: Sequence[Area]) -> ChipSet:

@@ -278,7 +278,8 @@ class _Filing:
         for incident, shown in self.connection.execute(query).all():
             if notice.message.endswith(shown.get("message", "?")):
                 self._amend(
-                    incident, {"withdrawn": False, "house_gain": Decimal(0), "flag": shown | {"put_right": True}}
+                    incident,
+                    {"withdrawn": False, "house_gain": Decimal(0), "flag": shown | {"put_right": True}},
                 )
                 return True
         return False

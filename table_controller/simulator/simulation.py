@@ -94,7 +94,7 @@ def run_shift(
             cameras.append(ChipGlimpses(optics.layout, unfilmed, noise, seed, overhead=kind == "sightings"))
         if eyes and not record:
             quick = Cameras(glimpsed, ChipGlimpses(optics.layout, sides, noise, seed, overhead=True))
-            cameras = [AfterWarmUp(quick, Cameras(*cameras))]
+            cameras = [AfterWarmUp(quick, Cameras(*cameras), names)]
         table = stack.enter_context(bench(rules, data, layout, recording, settings, names))
         dealer = Dealer(
             table,

@@ -63,7 +63,11 @@ def test_a_camera_is_calibrated_and_taught_and_shows_nothing_in_play(serve_table
         table = serve_table(
             {"camera.source": "/dev/video-none", "side_cameras.right": {"source": camera.url}}
         )
-        wait_for(lambda: table.service.health().get("camera_right", {}).get("state") == "uncalibrated", "the camera", 120)
+        wait_for(
+            lambda: table.service.health().get("camera_right", {}).get("state") == "uncalibrated",
+            "the camera",
+            120,
+        )
         errors = []
         page.on("pageerror", errors.append)
         page.set_default_timeout(60_000)

@@ -12,7 +12,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m training.chips", description=__doc__)
     parser.add_argument("folder", type=Path, help="where the checkpoint and the .onnx files go")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--rounds", type=int, default=90)
+    parser.add_argument("--rounds", type=int, default=105)
     parser.add_argument("--scenes", type=int, default=640, help="fresh scenes in each round")
     parser.add_argument("--stop-after", type=int, metavar="ROUND", help="write the weights so far, and stop")
     options = parser.parse_args()

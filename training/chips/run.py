@@ -25,7 +25,7 @@ FINDER_BATCH, COUNTER_BATCH = 16, 32
 # Drawing costs more than learning, so each stack is cut out several times, and differently each time.
 FINDER_USES, COUNTER_USES = 3, 3
 # Crops are batched by height. From this share of the run on, their batches' statistics are frozen.
-FROZEN_FROM = 0.31
+FROZEN_FROM = 0.27
 GUIDED_ROUNDS = 24
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from table_controller.vision.reader.crops import Floats, Image
 from training import paint
 from training.chips import surroundings
-from training.chips.designs import Make, any_make
+from training.chips.designs import BLACK, EDGE_ROWS, WHITE, Make, any_make, lettering
 from training.chips.rendering import Discs, Viewpoint, draw_piles
 from training.chips.stacking import Pile, any_piles
 from training.paint import log_uniform
@@ -18,6 +18,9 @@ from training.paint import log_uniform
 WIDTH, HEIGHT, CHIP_PX = 304, 288, 72
 # Seen from so high that an edge is thinner than this share of a chip's width, only a lone chip is counted.
 THINNEST = 0.026
+# The rest are photographs of chips on anything.
+_BET_SHARE = 0.42
+_FELTS = ((70, 110, 25), (70, 110, 25), (125, 70, 25), (45, 35, 125), (100, 45, 85), (40, 38, 38))
 _ROWS, _COLUMNS = np.indices((HEIGHT, WIDTH), np.float32, sparse=True)
 _FRONT = np.arcsin(np.linspace(-0.94, 0.94, 16))
 
@@ -59,17 +62,22 @@ class Studio:
 
     def any_scene(self, rng: Random) -> Scene:
         make = rng.choice(self.makes)
-        low, high = rng.choices([(3, 12), (12, 28), (28, 45), (45, 62), (62, 90)], [10, 43, 30, 13, 4])[0]
+        is_bet = rng.random() < _BET_SHARE
+        weights = [8, 72, 20, 0, 0] if is_bet else [8, 28, 40, 19, 5]
+        low, high = rng.choices([(3, 12), (12, 28), (28, 45), (45, 62), (62, 90)], weights)[0]
         elevation = math.radians(rng.uniform(low, high))
-        piles = any_piles(rng, make, is_from_above=low == 62)
+        piles = any_piles(rng, make, low == 62, is_bet)
         scale = rng.choice([1, 1, 1, rng.uniform(0.7, 1), rng.uniform(0.7, 1), rng.uniform(0.45, 0.8)])
-        scene = self.scene(rng, make, piles, _any_viewpoint(rng, elevation, piles))
+        scale = rng.uniform(0.55, 0.95) if is_bet and rng.random() < 0.7 else scale
+        scene = self.scene(rng, make, piles, _any_viewpoint(rng, elevation, piles), is_bet)
         return replace(
             _shrunk(scene, scale), picture=surroundings.photographed(rng, scene.picture, scale, self.grain)
         )
 
-    def scene(self, rng: Random, make: Make, piles: list[Pile], view: Viewpoint) -> Scene:
-        picture = self._table(rng, view)
+    def scene(
+        self, rng: Random, make: Make, piles: list[Pile], view: Viewpoint, is_bet: bool = False
+    ) -> Scene:
+        picture = _betting_spot(rng, view, make, piles[0]) if is_bet else self._table(rng, view)
         for _ in range(rng.choice([0, 0, 0, 1, 3])):
             surroundings.add_clutter(rng, picture)
         if rng.random() < 0.1:
@@ -100,6 +108,38 @@ class Studio:
             horizon = max(1, round(view.centre[1] - rng.uniform(20, 150)))
             picture[:horizon] = cv2.blur(warped(1), (rng.choice([1, 3, 7]),) * 2)[:horizon]
         return picture
+
+
+def _betting_spot(rng: Random, view: Viewpoint, make: Make, bet: Pile) -> Image:
+    """A circle printed round the bet, and the rail beyond. The felt often has the colour of its lowest chip."""
+    body = np.median(make.designs[bet.designs[0]][:EDGE_ROWS], (0, 1)) * rng.uniform(0.55, 1)
+    felt = paint.near(rng, (body[0], body[1], body[2]) if rng.random() < 0.4 else rng.choice(_FELTS), 16)
+    picture = paint.filled(HEIGHT, WIDTH, felt)
+    ink = paint.near(rng, rng.choice([WHITE, WHITE, (90, 200, 225), BLACK]), 25)
+
+    def on_felt(x: Floats, y: Floats) -> Image:
+        across, down, _ = view.project(np.column_stack([x, y, 0 * x]))
+        return np.asarray(view.pixels(np.column_stack([across, down])) * 16, np.int32)
+
+    turns, radius = np.linspace(0, math.tau, 40), rng.uniform(0.75, 1.5)
+    x, y = bet.tops[0, :2] + [rng.gauss(0, 0.25) for _ in "xy"]
+    for ring in range(rng.choice([0, 1, 1, 2, 2])):
+        outer = radius - 0.2 * ring
+        rims = [
+            on_felt(x + each * np.cos(turns), y + each * np.sin(turns))
+            for each in (outer, outer - rng.uniform(0.03, 0.16))
+        ]
+        cv2.fillPoly(picture, rims, ink, cv2.LINE_AA, 4)
+    for _ in range(rng.choice([0, 0, 1, 2])):
+        words = lettering(rng, rng.uniform(15, 50))
+        flat = paint.resized(words, words.shape[1], max(2, round(len(words) * math.sin(view.elevation))))
+        paint.stamp(picture, flat, rng.uniform(0, WIDTH), view.centre[1] + rng.gauss(15, 25), ink)
+    across, away, slope = np.array([-9.0, 9]), max(y, 0) + radius + rng.uniform(0.3, 2.5), rng.gauss(0, 0.12)
+    for band in range(3):
+        near, far = on_felt(across, away + 0.4 * band + slope * across), [(16 * WIDTH, -999), (0, -999)]
+        colour = paint.near(rng, rng.choice([(30, 32, 40), (40, 70, 110), (60, 60, 60)]), 22)
+        cv2.fillPoly(picture, [np.vstack([near, far]).astype(np.int32)], colour, cv2.LINE_AA, 4)
+    return picture
 
 
 def _any_viewpoint(rng: Random, elevation: float, piles: list[Pile]) -> Viewpoint:

@@ -22,8 +22,9 @@ class Pile:
     is_bridge: bool
 
 
-def _count(rng: Random) -> int:
-    low, high = rng.choices([(1, 1), (2, 5), (6, 12), (13, 21), (22, 30)], [9, 39, 36, 14.5, 1.5])[0]
+def _count(rng: Random, is_bet: bool) -> int:
+    weights = [18, 48, 26, 8, 0] if is_bet else [9, 39, 36, 14.5, 1.5]
+    low, high = rng.choices([(1, 1), (2, 5), (6, 12), (13, 21), (22, 30)], weights)[0]
     return rng.randint(low, high)
 
 
@@ -44,6 +45,10 @@ def _pile(rng: Random, make: Make, count: int, x: float, y: float, z: float = 0)
     designs = [rng.randrange(len(make.designs))]
     for _ in range(count - 1):
         designs.append(rng.randrange(len(make.designs)) if rng.random() < changes else designs[-1])
+    if rng.random() < 0.3:
+        # The dearest chips go at the bottom, and there may be only one.
+        dearest = min(count, rng.choice([1, 1, 2, 3, 5]))
+        designs[:dearest] = [rng.choice([0, 0, 1])] * dearest
     # Some people line up the spots.
     spins = dice.uniform(0, math.tau, count)
     if rng.random() < 0.12:
@@ -53,7 +58,7 @@ def _pile(rng: Random, make: Make, count: int, x: float, y: float, z: float = 0)
     return Pile(tops, radii, spins, designs, z > 0)
 
 
-def any_piles(rng: Random, make: Make, is_from_above: bool) -> list[Pile]:
+def any_piles(rng: Random, make: Make, is_from_above: bool, is_bet: bool = False) -> list[Pile]:
     piles: list[Pile] = []
     places = [(rng.uniform(-0.8, 0.8), rng.uniform(-0.4, 0.4))]
 
@@ -70,12 +75,13 @@ def any_piles(rng: Random, make: Make, is_from_above: bool) -> list[Pile]:
         x, y, z = piles[0].tops[-1] * share + piles[1].tops[-1] * (1 - share)
         height = max(pile.tops[-1, 2] for pile in piles)
         piles.append(_pile(rng, make, rng.randint(1, max(2, min(6, count))), x, y, max(z, height)))
-    wanted = rng.choice([1, 2, 3, 3, 4, 4, 5, 6])
+    wanted = rng.choice([1, 1, 2, 3, 3, 4] if is_bet else [1, 2, 3, 3, 4, 4, 5, 6])
     for _ in range(20):
         place = beside(rng.choice(places), rng.choice([rng.uniform(1.01, 1.12), rng.uniform(1.05, 2.2)]))
         is_free = all(math.dist(place, other) > 1 for other in places)
         if len(places) < wanted and is_free and abs(place[0]) < 1.55 and abs(place[1]) < 1.8:
             places.append(place)
     for place in places[2 if piles else 0 :]:
-        piles.append(_pile(rng, make, 1 if is_from_above and rng.random() < 0.8 else _count(rng), *place))
+        count = 1 if is_from_above and rng.random() < 0.8 else _count(rng, is_bet)
+        piles.append(_pile(rng, make, count, *place))
     return piles

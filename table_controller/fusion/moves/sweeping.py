@@ -118,7 +118,9 @@ def _explained(case: Case, account: Account, indices: list[int]) -> Iterator[Acc
         ending.excuse_absences(twin, at_s)
         yield twin
     top = pile[-1]
-    is_covered = len(indices) == 1 and account.is_complete and 0 < (top.gone_s or at_s) - at_s < timing.SWEEP_PAUSE_S
+    is_covered = (
+        len(indices) == 1 and account.is_complete and 0 < (top.gone_s or at_s) - at_s < timing.SWEEP_PAUSE_S
+    )
     if is_covered:
         twin = account.copy()
         lose_sight(twin, indices, _LOST_UNDER_OTHERS)

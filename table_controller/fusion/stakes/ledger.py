@@ -196,6 +196,12 @@ class _Ledger:
         if -free <= amount < 0:
             yield owed
         for some in _subsets([due for due in owed if due.change and self._is_in_time(due, change)]):
+            # A stake that is put down in play is not also a settlement that has yet to be due.
+            is_early = any(
+                not due.is_raise and change.sight.at_s < due.from_s - _RECORD_LAG_S for due in some
+            )
+            if is_early and any(due.is_raise for due in some):
+                continue
             if sum((due.change for due in some), Decimal(0)) - amount in taken_back:
                 yield _without(owed, some)
 

@@ -150,12 +150,13 @@ class Watch:
         if not doubles:
             return False
         hand = felt.hand_at(box, doubles[-1].hand)
-        is_for_less = added is not None and len(dues.raises) == 1 and 0 < added < dues.raises[0].change
+        is_alone = len(felt.boxes[box].bets) == 1 and doubles[-1].amount is None
+        is_for_less = added is not None and is_alone and 0 < added < max(due.change for due in dues.raises)
         if is_for_less and hand and len(hand.cards) > 2:
             return self._clerk.write(
                 Insert(hand.card_numbers[2], replace(doubles[-1], amount=added), self.round)
             )
-        is_overdue = self._clerk.now_s > dues.raises[-1].from_s + _DOUBLE_WAIT_S
+        is_overdue = self._clerk.now_s > max(due.from_s for due in dues.raises) + _DOUBLE_WAIT_S
         if is_overdue or round_.play.is_over():
             self._clerk.witnesses.lacking("unsure", self.round)
         return False

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from table_controller.game.money import MAX_AMOUNT, format_amount
 from table_controller.vision.chips.counter import EDGE_LEVELS, EDGE_TURNS, SURE, Stack
-from table_controller.vision.chips.looks import Spread, looks, relit, sharpened
+from table_controller.vision.chips.looks import Spread, looks, neighbours, relit, sharpened
 from table_controller.vision.reader.crops import Floats
 
 FEWEST_CHIPS, MOST_SAMPLES, MOST_DESIGNS, MOST_BYTES = 5, 60, 24, 1_000_000
@@ -117,7 +117,7 @@ class ChipSet:
         self._designs = [design for design in self._designs if design.amount != amount]
 
     def value(self, stack: Stack) -> Valuation:
-        designs, chances = self._named(self._looks(stack))
+        designs, chances = self._named(stack)
         chips = tuple(design.amount if design else None for design in designs)
         known = [chip for chip in chips if chip is not None]
         if len(known) < len(chips):
@@ -131,7 +131,7 @@ class ChipSet:
         only from a keyed stack, or when stacks of two values show the same change.
         """
         seen = self._looks(stack)
-        designs, chances = self._named(seen, in_any_light=True)
+        designs, chances = self._named(stack, in_any_light=True)
         known = [design for design in designs if design]
         if len(known) < len(designs) or stack.confidence < SURE:
             return
@@ -158,11 +158,14 @@ class ChipSet:
         seen[np.isfinite(stack.edges).mean((1, 2, 3)) < LEAST_SHOWN] = np.nan
         return seen
 
-    def _named(self, seen: Floats, in_any_light: bool = False) -> tuple[list[_Design | None], Floats]:
+    def _named(self, stack: Stack, in_any_light: bool = False) -> tuple[list[_Design | None], Floats]:
         """Each chip's design, and the chance that its value is right."""
+        seen, beside = self._looks(stack), relit(neighbours(stack.edges, stack.ground), -self._light)
         if not self._designs:
             return [None] * len(seen), np.zeros(len(seen))
-        distances = np.array([design.spread.distances(seen, in_any_light) for design in self._designs])
+        distances = np.array(
+            [design.spread.distances(seen, beside, in_any_light) for design in self._designs]
+        )
         odds = (STRANGE / np.nan_to_num(distances, nan=1e3).clip(2.5)) ** DECISIVENESS
         best = [self._designs[number] for number in odds.argmax(0)]
         agrees = np.array([[design.amount == each.amount for each in best] for design in self._designs])

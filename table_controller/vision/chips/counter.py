@@ -35,7 +35,7 @@ class Stack:
 
     `foot` is the middle of its base on the felt. A bridge's foot is between the stacks that bear it.
     `edges` has each chip's BGR colours from the bottom chip up, by level and by turn; they are NaN where
-    another stack is in the way.
+    another stack is in the way. `ground` is the colour just beneath the bottom chip.
     """
 
     box: Box
@@ -45,6 +45,7 @@ class Stack:
     width_px: float
     is_bridge: bool
     edges: Floats = field(repr=False, compare=False)
+    ground: Floats = field(repr=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -133,12 +134,14 @@ class ChipCounter:
         pitch = (fronts[0] - fronts[-1]) / (count - 1) if count > 1 else _usual_pitch(arcs)
         if pitch_px:
             confidence *= _height_agreement(count, pitch / to_crop[1, 1], pitch_px)
-        points = _edge_points(fronts, arcs, pitch)
+        points = _edge_points(np.append(fronts[0] + 1.3 * pitch, fronts), np.vstack([arcs[:1], arcs]), pitch)
         foot = arcs[0, 0] + arcs[0, 2] * arcs[0, 3] / arcs[0, 1] / 3, fronts[0] - arcs[0, 3] + pitch / 2
         points, foot = (
             (np.asarray(each) - to_crop[:2, 2]) / to_crop.diagonal()[:2] for each in (points, foot)
         )
-        within = (points * to_part.diagonal()[:2] + to_part[:2, 2]).astype(np.float32).reshape(count, -1, 2)
+        within = (
+            (points * to_part.diagonal()[:2] + to_part[:2, 2]).astype(np.float32).reshape(count + 1, -1, 2)
+        )
         edges = cv2.remap(part, within[..., 0], within[..., 1], cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
         stack = Stack(
             found.box,
@@ -147,9 +150,10 @@ class ChipCounter:
             (float(foot[0]), float(foot[1])),
             found.width_px,
             bool(verdicts[crops.IS_BRIDGE] > 0.5),
-            edges.reshape(*points.shape[:-1], 3).astype(np.float32),
+            edges[1:].reshape(count, *points.shape[1:-1], 3).astype(np.float32),
+            edges[0].mean(0),
         )
-        return _Reading(stack, float(verdicts[crops.IS_STACK]), found.fit, points)
+        return _Reading(stack, float(verdicts[crops.IS_STACK]), found.fit, points[1:])
 
     def _thickness_px(self, part: Image, box: Box, width_px: float) -> float:
         """A first look, to learn how far the stack should be stretched."""

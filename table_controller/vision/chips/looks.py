@@ -20,6 +20,8 @@ _QUANTILES = np.array([0.06, 0.2, 0.4, 0.6, 0.8, 0.94])
 LIGHT = np.repeat(_DIRECTIONS, len(_QUANTILES), 0)
 # A lens and compression mix each chip with the next. This much of the difference is restored.
 SHARPENING = 0.12
+# The share of a neighbour's colour that is left after that, and by what part of itself it varies.
+BLEED, BLEED_SPREAD = 0.15, 0.8
 # Standard deviations of what enrolment does not show: noise, contrast, and the light of another place.
 NOISE, CONTRAST, SHADE, CAST = 0.025, 0.15, 0.2, 0.035
 # The same for a light that has changed.
@@ -39,6 +41,13 @@ def sharpened(edges: Floats) -> Floats:
     return np.asarray((edges + SHARPENING * np.nan_to_num(2 * edges - padded[:-2] - padded[2:])).clip(0, 255))
 
 
+def neighbours(edges: Floats, ground: Floats) -> Floats:
+    """For each chip, the mean colours of what lies beneath it and above it. NaN where that is not known."""
+    shown = np.isfinite(edges[..., 0]).sum((1, 2))[:, None]
+    colours = np.nansum(edges, (1, 2)) / np.where(shown, shown, np.nan)
+    return np.stack([np.vstack([ground, colours[:-1]]), np.vstack([colours[1:], ground * np.nan])], 1)
+
+
 def _light(shade: float, cast: float) -> Floats:
     return np.asarray(shade**2 * np.ones((3, 3)) + cast**2 * np.eye(3))
 
@@ -56,7 +65,7 @@ class Spread:
             slice(turns // 5, -turns // 5),
         )
         samples = np.concatenate([looks(edges[:, :, part]) for part in parts])
-        self._mean = samples.mean(0)
+        self._mean, self._colour = samples.mean(0), edges.mean((0, 1, 2))
         by_direction = self._mean.reshape(len(_DIRECTIONS), -1)
         contrast = (by_direction - by_direction.mean(1, keepdims=True)).ravel()
         colour = self._mean - LIGHT @ np.ones(3) * (by_direction[0].mean() / _BRIGHTNESS.sum())
@@ -67,10 +76,24 @@ class Spread:
             for spread in ((SHADE, CAST), (NEW_SHADE, NEW_CAST))
         )
 
-    def distances(self, seen: Floats, in_any_light: bool = False) -> Floats:
-        """How far each look is from this design, in standard deviations."""
-        apart = seen - self._mean
-        return np.asarray(np.sqrt(((apart @ (self._relit if in_any_light else self._usual)) * apart).sum(1)))
+    def distances(self, seen: Floats, neighbours: Floats | None = None, in_any_light: bool = False) -> Floats:
+        """How far each look is from this design, in standard deviations.
+
+        `neighbours` has the colours beneath and above each chip. Some of each is expected to bleed into it.
+        """
+        precision, apart = self._relit if in_any_light else self._usual, seen - self._mean
+        if neighbours is None:
+            return np.asarray(np.sqrt(((apart @ precision) * apart).sum(1)))
+        blends = np.log(self._colour + BLEED * (neighbours - self._colour) + DARK) - np.log(
+            self._colour + DARK
+        )
+        pulls = np.nan_to_num(blends) @ LIGHT.T
+        apart = apart - pulls.sum(1)
+        weighed = pulls @ precision
+        along = np.einsum("nkd,nd->nk", weighed, np.nan_to_num(apart))
+        between = np.einsum("nkd,njd->nkj", weighed, pulls) + np.eye(2) / BLEED_SPREAD**2
+        explained = (along * np.linalg.solve(between, along[..., None])[..., 0]).sum(1)
+        return np.asarray(np.sqrt((((apart @ precision) * apart).sum(1) - explained).clip(0)))
 
     def light(self, look: Floats) -> Floats:
         """The log gains of blue, green and red that best explain a chip of this design."""

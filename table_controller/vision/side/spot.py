@@ -89,7 +89,10 @@ class Spot:
         if self._as_read is None:
             return True
         least = 2 * scene.least_change
-        differs = cv2.inRange(cv2.absdiff(scene.sketch[self.porthole.part], self._as_read), (0, 0, 0), (least,) * 3) == 0
+        differs = (
+            cv2.inRange(cv2.absdiff(scene.sketch[self.porthole.part], self._as_read), (0, 0, 0), (least,) * 3)
+            == 0
+        )
         return bool(np.count_nonzero(differs & self.ground & ~moving) > 0.2 * self._chip_area)
 
     def _is_as_before(self, picture: Frame) -> bool:
@@ -111,10 +114,10 @@ class Spot:
         stacks = self._counter.find(picture, None, porthole.width_px, porthole.pitch_px, unchanged)
         found = [each for stack in stacks if (each := self._stand(stack, picture))]
         if self._as_read is None:
-            self._doubt_first_frame(scene, found)
+            self._doubt_first_frame(scene, [each for each in found if _is_plainly_chips(each, chips)])
         found = self._without_print(found, scene)
         self._as_read, self._retry_s = scene.sketch[porthole.part].copy(), -math.inf
-        kept, lost, new = self._compare(picture, found)
+        kept, lost, new = self._compare(picture, found, chips)
         strange = self._things(scene) & ~porthole.mask(map(self._grown, [*kept, *new]))
         strange = cv2.morphologyEx(strange.view(np.uint8), cv2.MORPH_OPEN, np.ones((2, 3))).view(bool)
         vague, strange = self._vague_stacks(picture, strange, moving)
@@ -155,7 +158,7 @@ class Spot:
         return self.porthole.mask([self.porthole.disc(each.place_mm, CHIP_WIDTH_MM / 2)])
 
     def _compare(
-        self, picture: Frame, found: list[Standing]
+        self, picture: Frame, found: list[Standing], chips: ChipSet
     ) -> tuple[dict[Standing, Standing | None], list[Standing], list[Standing]]:
         """The stacks that stand as they did, each with its new reading; those that do not; and new ones."""
         kept: dict[Standing, Standing | None] = {}
@@ -165,8 +168,14 @@ class Spot:
             others = [other for other in (*kept, *new) if other is not again]
             nearer = self._nearer(each, others)
             is_same = each.looks_the_same(picture, nearer)
+            if is_same is False and each.looks_the_same(picture, nearer, closely=False):
+                # Behind another it cannot be counted afresh, and the other's shadow alters it.
+                is_same = bool(nearer) or (again is not None and each.is_counted_as(again, chips))
+                if is_same and not nearer:
+                    each.look_like(picture)
             shows_better = again is not None and again.is_whole and not (each.is_whole or nearer)
-            if each.is_vague or is_same is False or (is_same is None and again) or shows_better:
+            is_forgotten = is_same is None and (again is not None or not each.is_whole)
+            if each.is_vague or is_same is False or is_forgotten or shows_better:
                 lost.append(each)
                 continue
             each.is_out_of_sight, kept[each] = is_same is None, again
@@ -237,3 +246,7 @@ class Spot:
 
     def _is_near(self, each: Standing) -> bool:
         return math.dist(each.place_mm, self.place.centre_mm) <= self.place.radius_mm + _NEAR_MM
+
+
+def _is_plainly_chips(each: Standing, chips: ChipSet) -> bool:
+    return each.stack.confidence >= SURE or each.seen(chips).amount is not None

@@ -16,8 +16,9 @@ from table_controller.vision.sightings import SeenStack
 from table_controller.vision.tracking.plane import window_round
 
 _LEAST_READINGS, _MOST_READINGS = 2, 4
-# One chip more or fewer shifts a stack's top by a chip's thickness, which alters far more than this.
-_LEVELS, _CHANGED_SHARE = 24, 0.012
+# Levels by which more than this share of its pixels may not differ. A dark stack that has lost a chip can
+# pass the looser test, so only a fresh count says that it is the same.
+_IDENTICAL, _ALIKE, _CHANGED_SHARE = 9, 24, 0.012
 _LEAST_VISIBLE_SHARE = 0.12
 _MOST_HIDDEN_SHARE = 0.35
 _UNSEEN_CONFIDENCE = 0.5
@@ -77,7 +78,7 @@ class Standing:
         self.is_whole &= not is_cut_off and (hidden & self._own).sum() < _MOST_HIDDEN_SHARE * self._own.sum()
         self._own &= ~hidden
 
-    def looks_the_same(self, picture: Frame, nearer: list[Outline]) -> bool | None:
+    def looks_the_same(self, picture: Frame, nearer: list[Outline], closely: bool = True) -> bool | None:
         """None if too little of it shows to tell."""
         visible = self._own & ~self._fill(nearer)
         if visible.sum() < max(_LEAST_VISIBLE_SHARE * self._own.sum(), 20):
@@ -85,7 +86,16 @@ class Standing:
         before, now = self._patch[visible], self._cut(picture)[visible]
         gain = np.median((before[::7] + 8) / (now[::7] + 8), axis=0)
         differences = np.maximum.reduce([*np.abs((now + 8) * gain - 8 - before).T])
-        return bool(np.abs(np.log(gain)).max() < 0.5 and (differences > _LEVELS).mean() < _CHANGED_SHARE)
+        changed = (differences > (_IDENTICAL if closely else _ALIKE)).mean()
+        return bool(np.abs(np.log(gain)).max() < 0.5 and changed < _CHANGED_SHARE)
+
+    def is_counted_as(self, other: "Standing", chips: ChipSet) -> bool:
+        """Whether a fresh reading bears this one out."""
+        ours, theirs = self.seen(chips), other.seen(chips)
+        return ours.count == theirs.count and (ours.amount == theirs.amount or theirs.confidence < 0.5)
+
+    def look_like(self, picture: Frame) -> None:
+        self._patch = self._cut(picture)
 
     def seen(self, chips: ChipSet) -> SeenStack:
         """The reading that the frames support most. Each frame that differs takes from its confidence."""
