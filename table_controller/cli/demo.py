@@ -28,6 +28,7 @@ def demo(
         str, typer.Option(metavar="NAME_OR_FILE", help="A preset or a file, for table 1.")
     ] = "mkd",
     fast: Annotated[bool, typer.Option("--fast", help="Deal as fast as the computer can.")] = False,
+    chips: Annotated[bool, typer.Option(help="Count table 1's stakes with two side cameras.")] = True,
     browser: Annotated[bool, typer.Option(help="Open the demo's page.")] = True,
     seed: Annotated[int | None, typer.Option(help="The same seed deals the same cards.")] = None,
     port: Annotated[int, typer.Option(min=0, max=65535, help="The page's HTTP port; 0 for any.")] = 0,
@@ -43,7 +44,7 @@ def demo(
         # Setting an event here could deadlock with a wait on it that the signal interrupted.
         signal.signal(number, lambda *_: threading.Thread(target=stopping.set).start())
     try:
-        with Casino(seed, port, stopping, fast=fast, rules=rules) as casino:
+        with Casino(seed, port, stopping, fast=fast, rules=rules, chips=chips) as casino:
             typer.echo(f"The demo is at {casino.url}\nIts broker is {casino.broker}. Ctrl-C ends everything.")
             if browser:
                 # With only a text browser installed, opening it waits until it is closed.

@@ -24,6 +24,7 @@ from table_controller.simulator.score import Score, Trial
 from table_controller.simulator.shift import MISTAKE_EVERY
 from table_controller.simulator.simulation import CameraKind, ChipsKind, run_shift
 from table_controller.simulator.traits import UnknownTrait
+from table_controller.vision.chips import ChipSetError
 
 MAX_ROUNDS = 100_000
 MAX_SHIFTS = 10_000
@@ -100,7 +101,7 @@ def simulate(
                 line = {"seed": its_seed, "round": script.number, "mistake": script.mistake}
                 line |= {"slip": script.slip and script.slip.kind} if script.chips else {}
                 typer.echo(json.dumps(line | {"second_mistake": script.second_mistake, "right": is_right}))
-    except (SettingsError, JournalError, UnknownTrait) as error:
+    except (SettingsError, JournalError, UnknownTrait, ChipSetError) as error:
         fail(error)
     except OSError as error:
         if not record or isinstance(error, BrokenPipeError):

@@ -75,7 +75,7 @@ class Dossier:
         ]
 
     def before_and_after(self, flag: Json, flagged_s: float) -> list[Json]:
-        """For a flag about chips: from each camera, the box when it was last right and when it was flagged."""
+        """For a flag about chips: from each camera, the box when last right and when flagged."""
         if not (chips := flag.get("chips")):
             return []
         before_s = flagged_s - (chips["before_s"] or _USUAL_BEFORE_S)

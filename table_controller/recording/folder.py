@@ -113,8 +113,8 @@ def _folder(folder: Path, flags: Mapping[str, object]) -> Recording:
         if not films[name] and (live is None or name in worked):
             section = "camera" if name == MAIN_CAMERA else f"side_cameras.{name}"
             raise RecordingError(
-                f"{section}.source in {folder / CONFIG} must name a film in that folder, and there is none by "
-                "that name. Copy the film there, or correct the name."
+                f"{section}.source in {folder / CONFIG} must name a film in that folder, and there is none "
+                "by that name. Copy the film there, or correct the name."
             )
     for name in config.side_cameras:
         config.files_of(name).view()  # One that is damaged is refused now, and not in mid-replay.

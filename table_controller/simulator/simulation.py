@@ -14,10 +14,9 @@ import cv2
 from table_controller.access.staff import Person, Role
 from table_controller.game.sheet.rules import load_rules
 from table_controller.simulator.cameras import Camera, Cameras, PixelCamera, SightingsCamera
-from table_controller.simulator.chips.designs import VALUES
 from table_controller.simulator.chips.glimpses import ChipGlimpses
 from table_controller.simulator.chips.shift import ChipShift
-from table_controller.simulator.chips.side_cameras import installed
+from table_controller.simulator.chips.side_cameras import COUNTING, installed
 from table_controller.simulator.chips.side_film import SideFilm
 from table_controller.simulator.chips.side_optics import SIDE_CAMERAS
 from table_controller.simulator.chips.warm_up import AfterWarmUp, warm_up
@@ -68,9 +67,7 @@ def run_shift(
     habits = None if chips == "none" else draw_chip_habits(house, seed)
     sides = SIDE_CAMERAS if chips in ("1080p", "sightings") else ()
     names = [side.name for side in sides]
-    settings: dict[str, object] = {"table.chips": VALUES} if habits else {}
-    # Where nobody keys the stakes, nobody keys who stays out of a double either.
-    settings |= {"camera.ask_back_bettors": True} if sides else {}
+    settings = COUNTING if sides else {}
     cv2.setNumThreads(1)
     with ExitStack() as stack:
         data = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="table-controller-")))

@@ -1,4 +1,4 @@
-"""A recording holds each side camera's film, calibration and chips, and a replay reads the stakes from them."""
+"""A recording holds each side camera's film, calibration and chips, and a replay reads stakes from them."""
 
 import numpy as np
 import pytest

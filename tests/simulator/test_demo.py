@@ -39,7 +39,7 @@ def demo(folder, *arguments):
 
 
 def test_a_fast_demo_flags_its_mistake_and_leaves_nothing_behind(tmp_path):
-    with demo(tmp_path, "--rounds", "2", "--fast") as (process, _):
+    with demo(tmp_path, "--rounds", "2", "--fast", "--no-chips") as (process, _):
         printed, complaints = process.communicate()
         assert (process.returncode, complaints) == (0, "")
         assert re.search(r"Mistakes caught +1 of 1", printed)
@@ -48,7 +48,7 @@ def test_a_fast_demo_flags_its_mistake_and_leaves_nothing_behind(tmp_path):
 
 
 def test_a_visitor_orders_a_mistake_sees_it_flagged_and_ends_the_demo(tmp_path, browser):
-    with demo(tmp_path, "--fast") as (process, url), browser.new_page() as page:
+    with demo(tmp_path, "--fast", "--no-chips") as (process, url), browser.new_page() as page:
         page.set_default_timeout(PATIENCE_MS)
         page.goto(url)
         page.get_by_role("button", name="The dealer draws on 17 or more").click()

@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from table_controller.fusion.stakes.piles import Pile
+from table_controller.simulator.demo import counting
 from table_controller.vision import sightings
 from tests.whole_table.sighted import LAYOUT, Sighted
 
@@ -21,15 +21,9 @@ def chips_in(amount):
 
 def prove(known):
     """As if this felt and this dealer had been watched for a shift, with every stake keyed."""
-    for _ in range(300):
-        known.trust.right((Pile(0j, 1, Decimal(100), 1.0),))
+    counting.prove(known, None, Decimal(100))
     for bet, bettor, place in (("main", 1, BET), ("main", 2, BEHIND), ("pairs", 1, SIDE_SPOT)):
         known.places.note(bet, bettor, complex(*place))
-    manners = known.manners(None)
-    for _ in range(10):
-        manners.note_payoff(0)
-        for habit in ("settles_first", "takes_losers", "pays_winners"):
-            manners.note(habit, True)
 
 
 class Chipped(Sighted):

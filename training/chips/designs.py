@@ -206,7 +206,7 @@ def _face(style: Random, edge: Image, colours: list[Colour], is_printed: bool) -
         side = round(radius * 0.75)
         within = face[middle[0] - side : middle[0] + side, middle[0] - side : middle[0] + side]
         paint.doodle(style, within, [*colours, BLACK], style.choice([0, 3, 12]), 14)
-        for down in style.choice([[1], [0.5, 1.4]]):
+        for down in style.choice([[1.0], [0.5, 1.4]]):
             ink = WHITE if sum(inlay) < 400 else style.choice([BLACK, colours[3]])
             paint.stamp(within, lettering(style, style.uniform(7, 22)), side, side * down, ink)
     return face

@@ -64,7 +64,7 @@ def cells(rng: Random, scene: Scene) -> Cells:
     picture = cv2.warpAffine(small, matrix, (FINDER_PX,) * 2, borderValue=(128, 128, 128))
     side, middle = FINDER_PX // crops.CELL_PX, (crops.CELL_PX - 1) / 2
     to_cells = (matrix - [[0, 0, middle]] * 2) / crops.CELL_PX
-    owners = cv2.warpAffine(scene.owners, to_cells, (side, side), flags=cv2.INTER_NEAREST)
+    owners: Image = cv2.warpAffine(scene.owners, to_cells, (side, side), flags=cv2.INTER_NEAREST)
     corners = (
         np.array([(0, 0, 1, 1), *(label.box for label in scene.labels)]).reshape(-1, 2, 2) * linear + shift
     )
@@ -94,7 +94,7 @@ def rows(rng: Random, scene: Scene, label: Label) -> Rows:
     crop, matrix = crops.cut(scene.picture, (left, top, right, bottom), width_px, stretch)
     points = label.arcs @ matrix[:, :2].T + matrix[:, 2]
     if rng.random() < 0.5:
-        crop, points = cv2.flip(crop, 1), points[:, ::-1] * (-1, 1) + (crops.COLUMNS - 1, 0)
+        crop, points = crop[:, ::-1].copy(), points[:, ::-1] * (-1, 1) + (crops.COLUMNS - 1, 0)
     fronts, count = points[:, 1, 1], len(points)
     pitch = label.pitch_px * matrix[1, 1]
     distances = np.abs(np.arange(len(crop))[:, None] - fronts)

@@ -117,7 +117,7 @@ def _coloured(
         return values.astype(np.float32).take(chips)
 
     def either(on_edge: Floats, on_face: Floats) -> Floats:
-        return on_face + is_edge * (on_edge - on_face)
+        return np.asarray(on_face + is_edge * (on_edge - on_face))
 
     across = ((x - each(discs.x)) * each(1 / discs.radius)).clip(-1, 1)
     facing, below, sag = np.sqrt(1 - across * across), y - each(discs.y), each(discs.sag)

@@ -111,7 +111,7 @@ class Studio:
 
 
 def _betting_spot(rng: Random, view: Viewpoint, make: Make, bet: Pile) -> Image:
-    """A circle printed round the bet, and the rail beyond. The felt often has the colour of its lowest chip."""
+    """A circle printed round the bet, and the rail beyond. The felt is often as its lowest chip."""
     body = np.median(make.designs[bet.designs[0]][:EDGE_ROWS], (0, 1)) * rng.uniform(0.55, 1)
     felt = paint.near(rng, (body[0], body[1], body[2]) if rng.random() < 0.4 else rng.choice(_FELTS), 16)
     picture = paint.filled(HEIGHT, WIDTH, felt)
@@ -160,7 +160,7 @@ def _any_viewpoint(rng: Random, elevation: float, piles: list[Pile]) -> Viewpoin
 
 def _shaded(rng: Random, picture: Image, view: Viewpoint, piles: list[Pile]) -> Image:
     """The table with uneven light, each pile's shadow, and the dark line where a pile meets it."""
-    shade = np.full((HEIGHT // 2, WIDTH // 2), 255, np.uint8)
+    shade: Image = np.full((HEIGHT // 2, WIDTH // 2), 255, np.uint8)
     cast, ring = (
         np.array([rng.gauss(0, 0.5), rng.gauss(0, 0.5)]),
         np.linspace(0, math.tau, 16, endpoint=False),

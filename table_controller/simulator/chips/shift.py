@@ -23,7 +23,7 @@ OUTSIDE_LIMITS = "bet_outside_limits"
 class ChipShift(Shift):
     """Unless the table `counts`, the dealer keys every stake, and only slips that need no count are made.
 
-    `with_cards` has the mistakes of a plain shift come round too.
+    With `cards_only`, the mistakes that come round are a plain shift's, and a slip must be asked for.
     """
 
     def __init__(
@@ -33,12 +33,12 @@ class ChipShift(Shift):
         *,
         counts: bool = True,
         spread: bool = True,
-        with_cards: bool = False,
+        cards_only: bool = False,
     ) -> None:
         super().__init__(rules, seed, spread=spread)
         self._counts, self._is_warming_up = counts, False
         slips = [*possible_slips(rules, counts=counts), *(*COMMONEST, OUTSIDE_LIMITS) * counts]
-        self._possible = slips + (self._possible if with_cards else [])
+        self._possible = self._possible if cards_only else slips
         self._wanted: str | None = None
         self._found: tuple[frozenset[Due], Slip | None] = frozenset(), None
         self._riding: dict[int, Decimal] = {}

@@ -1,4 +1,4 @@
-"""Everything that the demo runs: a broker, a table with a camera, three without, and the floor."""
+"""Everything that the demo runs: a broker, a table with cameras, three without, and the floor."""
 
 import contextlib
 import secrets
@@ -16,9 +16,17 @@ from table_controller.access.staff import Person, Role, Staff
 from table_controller.bus.embedded import EmbeddedBroker
 from table_controller.floor.settings import FloorSettings
 from table_controller.game.sheet.rules import load_rules
-from table_controller.simulator.cameras import PixelCamera
+from table_controller.simulator.cameras import Camera, Cameras, PixelCamera
+from table_controller.simulator.chips.designs import VALUES
+from table_controller.simulator.chips.shift import ChipShift
+from table_controller.simulator.chips.side_cameras import COUNTING, installed
+from table_controller.simulator.chips.side_film import SideFilm
+from table_controller.simulator.chips.side_optics import SIDE_CAMERAS
+from table_controller.simulator.chips.slips import possible_slips
+from table_controller.simulator.choreography.wagers import ChipHabits, draw_chip_habits
 from table_controller.simulator.dealer import SUPERVISOR, Dealer
 from table_controller.simulator.demo import earlier
+from table_controller.simulator.demo.counting import SideLens, prove
 from table_controller.simulator.demo.landing import Landing
 from table_controller.simulator.demo.lens import Lens
 from table_controller.simulator.demo.live import LiveTable, Stopped
@@ -29,6 +37,7 @@ from table_controller.simulator.score import Trial
 from table_controller.simulator.script import ScriptedRound
 from table_controller.simulator.shift import MISTAKE_EVERY, NoOpening, Shift
 from table_controller.vision.layout import Layout
+from table_controller.vision.sightings import OVERHEAD
 from table_controller.web.floor.site import FloorSite
 from table_controller.web.server import WebServer
 from table_controller.web.table_app import create_app
@@ -37,6 +46,8 @@ from table_controller.web.table_app import create_app
 _OTHER_RULES = ("european", "las-vegas", "australia")
 _PITS = ("Pit A", "Pit A", "Pit B", "Pit B")
 _COUNTERS_TABLE = 4
+# A house keeps its chips and its lamps, whatever cards it deals.
+_CHIPS_SEED = 601
 _FIRST_MISTAKE_ROUND = 2
 # Time for a visitor to rule first.
 _RULING_AFTER_S = 60
@@ -46,13 +57,22 @@ class Casino:
     """Starts on entry. On exit it ends all that it started, and removes its files."""
 
     def __init__(
-        self, seed: int, port: int, stopping: threading.Event, *, fast: bool, rules: str = "mkd"
+        self,
+        seed: int,
+        port: int,
+        stopping: threading.Event,
+        *,
+        fast: bool,
+        rules: str = "mkd",
+        chips: bool = True,
     ) -> None:
         """Raises SettingsError."""
         self._seed, self._port, self._stopping, self._fast = seed, port, stopping, fast
         self._rules = (rules, *_OTHER_RULES)
         self._house = load_rules(rules)
         self._optics = FULL_HD.seating(self._house.boxes)
+        self._sides = SIDE_CAMERAS if chips else ()
+        self._chip_habits = draw_chip_habits(self._house, _CHIPS_SEED) if chips else None
         self._running = contextlib.ExitStack()
 
     def __enter__(self) -> Self:
@@ -68,7 +88,7 @@ class Casino:
         """Deal at the first table until the rounds are done or the demo is stopped."""
         with contextlib.suppress(Stopped):
             yield from self._dealer.deal(
-                islice(self._scripts(self._table, 1, self._shift(1), self._landing), rounds)
+                islice(self._scripts(self._table, 1, self._shift(1), self.landing), rounds)
             )
 
     def _start(self, running: contextlib.ExitStack) -> None:
@@ -90,18 +110,39 @@ class Casino:
         lens = Lens(layout, self._table.service.config.data, fast=self._fast)
         film = Film(self._optics, self._house, self._seed)
         camera = PixelCamera(film, lens.see, self._seed, "all but cards" if self._fast else "nothing")
-        self._dealer = self._hire(self._table, 1, camera)
-        mistakes = possible_mistakes(self._house)
-        self._landing = Landing(self._table.service, lens, floor.url, str(self.broker), pins, mistakes)
+        side_lenses, side_cameras = self._install_side_cameras()
+        self._dealer = self._hire(self._table, 1, Cameras(camera, *side_cameras), self._chip_habits)
+        slips = possible_slips(self._house) if self._sides else {}
+        mistakes = {
+            "with the cards": {code: each.title for code, each in possible_mistakes(self._house).items()},
+            "with the chips": {code: each.title for code, each in slips.items()},
+        }
+        lenses = {OVERHEAD: lens.snapshot} | {name: each.snapshot for name, each in side_lenses.items()}
+        self.landing = Landing(self._table.service, lenses, floor.url, str(self.broker), pins, mistakes)
         app = create_app(self._table.service)
-        self._landing.add_to(app)
-        self.url = running.enter_context(WebServer(app, port=self._port)).url + self._landing.PATH
+        self.landing.add_to(app)
+        self.url = running.enter_context(WebServer(app, port=self._port)).url + self.landing.PATH
 
         for number in range(2, len(_PITS) + 1):
             thread = threading.Thread(target=self._deal_unwatched, args=(number,), name=f"dealer {number}")
             thread.start()
             running.callback(thread.join)
             running.callback(self._stopping.set)
+
+    def _install_side_cameras(self) -> tuple[dict[str, SideLens], list[Camera]]:
+        lenses: dict[str, SideLens] = {}
+        cameras: list[Camera] = []
+        if not (habits := self._chip_habits):
+            return lenses, cameras
+        layout, dealer = self._optics.layout, _dealer_of(1).id
+        for side in self._sides:
+            film = SideFilm(side, self._optics, self._house, _CHIPS_SEED)
+            files = self._table.service.config.files_of(side.name)
+            eye = installed(film, files, layout, habits.house, _CHIPS_SEED, keeps_pictures=True)
+            lenses[side.name] = SideLens(eye)
+            cameras.append(PixelCamera(film, lenses[side.name].see, self._seed))
+        self._table.look(lambda controller: prove(controller.fusion.stakes.known, dealer, VALUES[-1]))
+        return lenses, cameras
 
     def _enrol(self) -> dict[Person, str]:
         """Returns the PINs of those who work at the first table."""
@@ -133,16 +174,22 @@ class Casino:
 
     def _open_table(self, number: int, layout: Layout | None) -> LiveTable:
         rules, paced = self._rules[number - 1], not (self._fast and number == 1)
+        sides = [side.name for side in self._sides if layout]
+        settings = self._settings(number) | (COUNTING if sides else {})
         return LiveTable(
-            rules, self._data(number), self._settings(number), layout, self._stopping, paced=paced
+            rules, self._data(number), settings, layout, self._stopping, paced=paced, side_cameras=sides
         )
 
     def _shift(self, number: int) -> Shift:
         rules, has_counter = load_rules(self._rules[number - 1]), number == _COUNTERS_TABLE
         seed = earlier.SEED if has_counter else self._seed + number
+        if number == 1 and self._sides:
+            return ChipShift(rules, seed, spread=False, cards_only=True)
         return Shift(rules, seed, camera=number == 1, spread=False, counter=has_counter)
 
-    def _hire(self, table: LiveTable, number: int, camera: PixelCamera | None) -> Dealer:
+    def _hire(
+        self, table: LiveTable, number: int, camera: Camera | None, chips: ChipHabits | None = None
+    ) -> Dealer:
         return Dealer(
             table,
             camera,
@@ -150,6 +197,7 @@ class Casino:
             self._seed + number,
             person=_dealer_of(number),
             ruling_after_s=_RULING_AFTER_S,
+            chips=chips,
         )
 
     def _deal_unwatched(self, number: int) -> None:
@@ -181,7 +229,7 @@ class Casino:
             else:
                 script = shift.next_round()
             if landing:
-                landing.announce(script.mistake)
+                landing.announce(script.slip.kind if script.slip else script.mistake)
             yield script
 
 

@@ -1,6 +1,7 @@
 """The demo's page: the camera beside the display, the way to every screen, and mistakes to order."""
 
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -8,9 +9,8 @@ from fastapi import FastAPI, HTTPException, Request, Response, WebSocket
 from fastapi.staticfiles import StaticFiles
 
 from table_controller.access.staff import Person
-from table_controller.simulator.demo.lens import Lens
-from table_controller.simulator.mistakes import Mistake
 from table_controller.table.handle import TableHandle
+from table_controller.vision.sightings import OVERHEAD
 from table_controller.web.feed import Feed
 from table_controller.web.site import templates
 
@@ -25,18 +25,30 @@ class Landing:
     def __init__(
         self,
         table: TableHandle,
-        lens: Lens,
+        lenses: dict[str, Callable[[], bytes | None]],
         floor_url: str,
         broker_url: str,
         pins: dict[Person, str],
-        mistakes: dict[str, Mistake],
+        mistakes: dict[str, dict[str, str]],
     ) -> None:
-        self._lens, self._feed, self._mistakes = lens, Feed(), mistakes
-        self._page = {"floor": floor_url, "broker": broker_url, "pins": pins, "mistakes": mistakes}
+        """`lenses` give each camera's picture, and `mistakes` has the titles of each kind, by code."""
+        self._lenses, self._feed = lenses, Feed()
+        self._mistakes = [code for titles in mistakes.values() for code in titles]
+        sides = [name for name in lenses if name != OVERHEAD]
+        self._page = {
+            "floor": floor_url,
+            "broker": broker_url,
+            "pins": pins,
+            "mistakes": mistakes,
+            "sides": sides,
+        }
         self._lock = threading.Lock()
         self._plan: dict[str, str | None] = {"wished": None, "playing": None}
         self._change_plan()
         table.subscribe(self._hear)
+
+    def wish(self, code: str) -> None:
+        self._change_plan(wished=code)
 
     def take_wish(self) -> str | None:
         return self._change_plan(wished=None)["wished"]
@@ -58,8 +70,8 @@ class Landing:
             return pages.TemplateResponse(request, "camera.html")
 
         @app.get(f"{self.PATH}/camera.jpg")
-        def picture() -> Response:
-            jpeg = self._lens.snapshot()
+        def picture(name: str = OVERHEAD) -> Response:
+            jpeg = self._lenses[name]() if name in self._lenses else None
             return Response(jpeg, media_type="image/jpeg") if jpeg else Response(status_code=204)
 
         @app.post(f"{self.PATH}/mistakes/{{code}}", status_code=204)
@@ -67,7 +79,7 @@ class Landing:
             if code not in self._mistakes:
                 choices = ", ".join(self._mistakes)
                 raise HTTPException(404, f"This game has no such mistake. Choose one of: {choices}.")
-            self._change_plan(wished=code)
+            self.wish(code)
 
         @app.websocket(f"{self.PATH}/feed")
         async def feed(websocket: WebSocket) -> None:
@@ -85,6 +97,7 @@ class Landing:
             held = [
                 {"round": each["round"], "error": each["error"]} for each in view["rounds"] if each["error"]
             ]
+            shown = {"round": view["round_number"], "step": view["step"]["text"], "held": held}
             self._feed.publish(
-                "table", {"round": view["round_number"], "step": view["step"]["text"], "held": held}
+                "table", shown | {"mispays": [each["message"] for each in view["chip_alarms"]]}
             )

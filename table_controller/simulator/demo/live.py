@@ -5,7 +5,7 @@ The table's clock moves only when the dealer's does, so a busy computer slows th
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Self, TypeVar
@@ -43,6 +43,7 @@ class LiveTable:
         stopping: threading.Event,
         *,
         paced: bool,
+        side_cameras: Sequence[str] = (),
     ) -> None:
         self._stopping, self._paced = stopping, paced
         self._now_s = 0.0
@@ -51,7 +52,7 @@ class LiveTable:
         self._is_taken = True
         with ExitStack() as undo:
             self._port = undo.enter_context(EmulatedPort())
-            config = table_config(rules, data, self._port.url, settings)
+            config = table_config(rules, data, self._port.url, settings, side_cameras)
             self.service = undo.enter_context(
                 TableService(config, lambda: Now(self._now_s, time.time()), layout)
             )

@@ -11,7 +11,7 @@ SURE_COLOUR, DOUBTFUL_COLOUR = (90, 255, 90), (0, 170, 255)
 
 
 def draw_stacks(bgr: Image, stacks: Iterable[Stack]) -> Image:
-    """A copy with each stack's box, count and confidence. A doubtful count is orange, with a question mark."""
+    """A copy with each stack's box, count and confidence. A doubtful one is orange, with a question mark."""
     drawn = bgr.copy()
     for stack in stacks:
         left, top, right, bottom = (round(side) for side in stack.box)

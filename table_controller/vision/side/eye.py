@@ -122,23 +122,26 @@ class SideEye:
         """The whole frame, which may show a card's face. The page draws on it for itself."""
         return None if self._frame is None else to_jpeg(self._frame)
 
+    def stacks(self) -> list[dict[str, Any]]:
+        """Those in view, each with its outline in fractions of the picture."""
+        return [
+            asdict(seen := each.seen(self._chips))
+            | {"box": box, "is_sure": seen.confidence >= SURE}
+            | {"outline": spot.porthole.to_fractions(each.outline).round(4).tolist()}
+            for box, spots in (self._watcher.spots if self._watcher else {}).items()
+            for spot in spots
+            if spot.is_clear
+            for each in spot.stacks
+        ]
+
     def inspect(self) -> dict[str, Any] | None:
         """The `stacks` in view, the `enrolled` values, the `findings` about the picture, and its `size`."""
         frame, watcher = self._frame, self._watcher
         if frame is None:
             return None
-        stacks = [
-            asdict(seen := each.seen(self._chips))
-            | {"box": box, "is_sure": seen.confidence >= SURE}
-            | {"outline": spot.porthole.to_fractions(each.outline).round(4).tolist()}
-            for box, spots in (watcher.spots if watcher else {}).items()
-            for spot in spots
-            if spot.is_clear
-            for each in spot.stacks
-        ]
         findings = check_side_picture(frame, self.layout, watcher.view) if watcher else []
         return {
-            "stacks": stacks,
+            "stacks": self.stacks(),
             "enrolled": [format_amount(amount) for amount in self._chips.amounts],
             "findings": list(map(asdict, findings)),
             "size": frame.shape[1::-1],

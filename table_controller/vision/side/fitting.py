@@ -70,7 +70,7 @@ def fit_view(layout: Layout, marks: Sequence[Mark], height_mm: float, aspect: fl
     is_as_taped = all(abs(each) < 6 for each in misses(values)[2 * len(marks) : -len(values)])
     if view.misfit(layout) or not is_as_taped:
         raise LayoutError(
-            "No camera could see the circles so. Check the measures, and that each mark has its own box's number: "
-            "box 1 is at the dealer's left hand"
+            "No camera could see the circles so. Check the measures, and that each mark has its own box's "
+            "number: box 1 is at the dealer's left hand"
         )
     return view

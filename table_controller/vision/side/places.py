@@ -9,7 +9,7 @@ from table_controller.vision.layout import Box, Layout
 from table_controller.vision.side.view import SideView, rim
 
 # A side bet and its payoff stand within this distance of the circle's rim.
-_BESIDE_MM = 110.0
+_BESIDE_MM = 92.0
 # The insurance line runs just beyond the place of a box's cards.
 _INSURANCE_BEYOND_MM, _INSURANCE_RADIUS_MM, _INSURANCE_REACH_MM = 30.0, 40.0, 100.0
 

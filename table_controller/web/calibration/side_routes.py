@@ -23,6 +23,8 @@ from table_controller.vision.side.view import Mark, SideView, rim
 from table_controller.web import site
 
 _Amount = Annotated[str, Body(embed=True, max_length=20)]
+_Saving = Callable[[], contextlib.AbstractContextManager[None]]
+_TEMPLATES = Path(__file__).parent / "templates"
 
 
 class Marked(BaseModel):
@@ -37,14 +39,7 @@ def side_router(
     authorise: Callable[..., object],
     house_chips: Sequence[Decimal],
 ) -> APIRouter:
-    routes = APIRouter(prefix="/calibrate", dependencies=[Depends(authorise)])
-    templates = site.templates(Path(__file__).parent / "templates")
-    lock = threading.Lock()
-
-    def link_of(name: str) -> SideLink:
-        if name not in links:
-            raise HTTPException(404, f"This table's side cameras are {', '.join(links)}.")
-        return links[name]
+    routes, lock = APIRouter(prefix="/calibrate", dependencies=[Depends(authorise)]), threading.Lock()
 
     @contextlib.contextmanager
     def saving() -> Iterator[None]:
@@ -56,6 +51,21 @@ def side_router(
             raise HTTPException(409, f"Not saved. {refusal}") from None
         except LayoutError as error:
             raise HTTPException(500, str(error)) from error
+
+    _add_calibrating(routes, links, calibrating, saving)
+    _add_enrolling(routes, links, house_chips, saving)
+    return routes
+
+
+def _add_calibrating(
+    routes: APIRouter, links: Mapping[str, SideLink], calibrating: Calibrating, saving: _Saving
+) -> None:
+    templates = site.templates(_TEMPLATES)
+
+    def link_of(name: str) -> SideLink:
+        if name not in links:
+            raise HTTPException(404, f"This table's side cameras are {', '.join(links)}.")
+        return links[name]
 
     @routes.get("/side/{name}")
     def page(request: Request, name: str) -> Response:
@@ -103,6 +113,12 @@ def side_router(
             link.save_view(fitted)
         return {"file": str(link.files.view_path)}
 
+
+def _add_enrolling(
+    routes: APIRouter, links: Mapping[str, SideLink], house_chips: Sequence[Decimal], saving: _Saving
+) -> None:
+    templates = site.templates(_TEMPLATES)
+
     @routes.get("/chips")
     def chips_page(request: Request) -> Response:
         amounts = [format_amount(amount) for amount in house_chips]
@@ -136,8 +152,6 @@ def side_router(
         value = _value(amount)
         names = change_chips(lambda link: link.chips_without(value))
         return {"message": f"The {amount} chip is forgotten on {' and '.join(names)}."}
-
-    return routes
 
 
 def _value(text: str) -> Decimal:

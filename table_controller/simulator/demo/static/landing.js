@@ -19,7 +19,7 @@ function showPlan({ wished, playing }) {
   document.getElementById("plan").textContent = plans.filter(Boolean).join(" ") || "It happens in the next round.";
 }
 
-function showTable({ round, step: text, held }) {
+function showTable({ round, step: text, held, mispays }) {
   step.textContent = `Round ${round} · ${text}`;
   const banners = held.map(({ round, error }) =>
     el(
@@ -31,6 +31,7 @@ function showTable({ round, step: text, held }) {
       ", or the supervisor will in a minute.",
     ),
   );
+  banners.push(...mispays.map((message) => el("p.banner.bad", {}, el("strong", {}, "The console says: "), `${message}.`)));
   const shown = document.getElementById("held");
   if (shown.textContent !== banners.map((banner) => banner.textContent).join("")) shown.replaceChildren(...banners);
 }
