@@ -10,6 +10,7 @@ BENCHMARKS = (
     *("edge", "players"),
     *("reader_studio", "reader", "reader_tables", "reader_live", "reader_speed"),
     *("camera", "camera_tracking", "simulated", "recording"),
+    *("chip_counter", "chips", "three_cameras"),
     *("floor", "floor_archive", "floor_cluster"),
     *("crashes", "faults", "soak", "video_soak"),
 )

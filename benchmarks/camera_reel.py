@@ -1,6 +1,7 @@
 """Simulated film, drawn beforehand and then played to a real table."""
 
 import itertools
+import math
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -13,6 +14,7 @@ import cv2
 from benchmarks.camera_stream import NetworkCamera
 from benchmarks.live import LiveTable
 from table_controller.game.sheet.rules import preset
+from table_controller.simulator.chips.side_film import SideFilm
 from table_controller.simulator.choreography import perform
 from table_controller.simulator.film import Film
 from table_controller.simulator.motion import Performance
@@ -43,12 +45,24 @@ class Reel:
 
 
 def draw(name: str, optics: Optics, frames_per_s: int, rounds: int, folder: Path) -> Reel:
-    rules, rng = preset("mkd"), Random(SEED)
-    film, reel = Film(optics, rules, SEED), Reel(name, optics, frames_per_s, [], folder / "film.mjpeg", [])
+    rules, rng, now_s, acted = preset("mkd"), Random(SEED), 0.0, []
+    for script in Shift(rules, SEED).rounds(rounds, None):
+        acted.append(perform(script, optics.layout, now_s, rng))
+        now_s = math.ceil(acted[-1].end_s * frames_per_s) / frames_per_s
+    return filmed(name, optics, Film(optics, rules, SEED), frames_per_s, acted, folder)
+
+
+def filmed(
+    name: str,
+    optics: Optics,
+    film: Film | SideFilm,
+    frames_per_s: int,
+    rounds: list[Performance],
+    folder: Path,
+) -> Reel:
+    reel = Reel(name, optics, frames_per_s, rounds, folder / f"{name}.mjpeg", [])
     with reel.path.open("wb") as file:
-        for script in Shift(rules, SEED).rounds(rounds, None):
-            acted = perform(script, optics.layout, len(reel.sizes) / frames_per_s, rng)
-            reel.rounds.append(acted)
+        for acted in rounds:
             while (at_s := len(reel.sizes) / frames_per_s) < acted.end_s:
                 reel.sizes.append(file.write(_jpeg(film.frame(acted, at_s))))
     return reel

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from table_controller.game.money import MAX_AMOUNT, format_amount
 from table_controller.vision.chips.counter import EDGE_LEVELS, EDGE_TURNS, SURE, Stack
-from table_controller.vision.chips.looks import Spread, looks, neighbours, relit, sharpened
+from table_controller.vision.chips.looks import Spread, looks, neighbours, relit
 from table_controller.vision.reader.crops import Floats
 
 FEWEST_CHIPS, MOST_SAMPLES, MOST_DESIGNS, MOST_BYTES = 5, 60, 24, 1_000_000
@@ -90,7 +90,7 @@ class ChipSet:
                 "The stack cannot be seen clearly. Square it up, and stand it by itself in good light."
             )
         self.changes += 1
-        edges = relit(sharpened(stack.edges), -self._light)
+        edges = relit(stack.edges, -self._light)
         seen = looks(edges)
         if _is_mixed(edges):
             raise ChipSetError("The chips in the stack are not all alike. Show one design at a time.")
@@ -154,7 +154,7 @@ class ChipSet:
         )
 
     def _looks(self, stack: Stack) -> Floats:
-        seen = looks(relit(sharpened(stack.edges), -self._light))
+        seen = looks(relit(stack.edges, -self._light))
         seen[np.isfinite(stack.edges).mean((1, 2, 3)) < LEAST_SHOWN] = np.nan
         return seen
 

@@ -18,12 +18,10 @@ _DIRECTIONS = np.vstack([_BRIGHTNESS, _HUES, _HUES[:3] * 0.7 + _BRIGHTNESS, _HUE
 _QUANTILES = np.array([0.06, 0.2, 0.4, 0.6, 0.8, 0.94])
 # What a log gain of blue, green or red adds to a look.
 LIGHT = np.repeat(_DIRECTIONS, len(_QUANTILES), 0)
-# A lens and compression mix each chip with the next. This much of the difference is restored.
-SHARPENING = 0.12
-# The share of a neighbour's colour that is left after that, and by what part of itself it varies.
+# A lens and compression mix this share of its neighbour into a chip. It varies by such a part of itself.
 BLEED, BLEED_SPREAD = 0.15, 0.8
 # Standard deviations of what enrolment does not show: noise, contrast, and the light of another place.
-NOISE, CONTRAST, SHADE, CAST = 0.025, 0.15, 0.2, 0.035
+NOISE, CONTRAST, SHADE, CAST = 0.04, 0.08, 0.12, 0.035
 # The same for a light that has changed.
 NEW_SHADE, NEW_CAST = 0.5, 0.18
 
@@ -34,11 +32,6 @@ def looks(edges: Floats) -> Floats:
     ordered = np.sort(colours.reshape(len(edges), -1, len(_DIRECTIONS)), 1)
     places = (np.isfinite(ordered[..., 0]).sum(1)[:, None] * _QUANTILES).astype(int)
     return np.take_along_axis(ordered, places[..., None], 1).transpose(0, 2, 1).reshape(len(edges), -1)
-
-
-def sharpened(edges: Floats) -> Floats:
-    padded = np.concatenate([edges[:1], edges, edges[-1:]])
-    return np.asarray((edges + SHARPENING * np.nan_to_num(2 * edges - padded[:-2] - padded[2:])).clip(0, 255))
 
 
 def neighbours(edges: Floats, ground: Floats) -> Floats:
