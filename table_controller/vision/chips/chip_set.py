@@ -9,12 +9,12 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from table_controller.game.money import MAX_AMOUNT, format_amount
 from table_controller.vision.chips.counter import EDGE_LEVELS, EDGE_TURNS, SURE, Stack
-from table_controller.vision.chips.looks import Spread, looks, neighbours, relit
+from table_controller.vision.chips.looks import Spread, looks, relit
 from table_controller.vision.reader.crops import Floats
 
-FEWEST_CHIPS, MOST_SAMPLES, MOST_DESIGNS, MOST_BYTES = 5, 60, 24, 1_000_000
+FEWEST_CHIPS, MOST_STACKS, MOST_DESIGNS, MOST_BYTES = 5, 6, 24, 2_000_000
 # A chip that is this many standard deviations from every design is as likely a stranger as not.
-STRANGE = 7.5
+STRANGE = 7.0
 # The odds between two designs are the ratio of their distances to this power.
 DECISIVENESS = 14
 # A chip that shows less of its edge than this is not named.
@@ -46,7 +46,7 @@ class Valuation:
 class _StoredDesign(BaseModel):
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
     amount: Decimal = Field(gt=0, lt=MAX_AMOUNT)
-    edges: bytes = Field(min_length=int(np.prod(_EDGE_SHAPE)))
+    stacks: list[Annotated[bytes, Field(min_length=FEWEST_CHIPS * int(np.prod(_EDGE_SHAPE)))]] = Field(min_length=1)
 
 
 class _Stored(BaseModel):
@@ -56,9 +56,9 @@ class _Stored(BaseModel):
 
 
 class _Design:
-    def __init__(self, amount: Decimal, edges: Floats) -> None:
-        self.amount, self.edges = amount, edges[-MOST_SAMPLES:].round().clip(0, 255)
-        self.spread = Spread(self.edges)
+    def __init__(self, amount: Decimal, stacks: list[Floats]) -> None:
+        self.amount, self.stacks = amount, [edges.round().clip(0, 255) for edges in stacks[-MOST_STACKS:]]
+        self.spread = Spread(self.stacks)
 
 
 class ChipSet:
@@ -81,9 +81,9 @@ class ChipSet:
             raise ChipSetError(
                 f"A chip cannot be worth {amount!s:.24}. Give the value that is printed on it."
             )
-        if stack.count < FEWEST_CHIPS:
+        if not FEWEST_CHIPS <= stack.count <= 30:
             raise ChipSetError(
-                f"The stack is too short to learn from. Show {FEWEST_CHIPS} to 20 chips of one value."
+                f"The stack is too short, or too tall, to learn from. Show {FEWEST_CHIPS} to 20 chips of one value."
             )
         if stack.confidence < 0.5 or np.isnan(stack.edges).any():
             raise ChipSetError(
@@ -102,11 +102,9 @@ class ChipSet:
                 "Check the value, or forget that one if it was wrong."
             )
         if nearest and nearest.amount == amount and min(distances) < STRANGE:
-            self._designs[self._designs.index(nearest)] = _Design(
-                amount, np.concatenate([nearest.edges, edges])
-            )
+            self._designs[self._designs.index(nearest)] = _Design(amount, [*nearest.stacks, edges])
         elif len(self._designs) < MOST_DESIGNS:
-            self._designs.append(_Design(amount, edges))
+            self._designs.append(_Design(amount, [edges]))
         else:
             raise ChipSetError(
                 f"A set holds at most {MOST_DESIGNS} designs. Forget a value that is not in use."
@@ -160,11 +158,11 @@ class ChipSet:
 
     def _named(self, stack: Stack, in_any_light: bool = False) -> tuple[list[_Design | None], Floats]:
         """Each chip's design, and the chance that its value is right."""
-        seen, beside = self._looks(stack), relit(neighbours(stack.edges, stack.ground), -self._light)
+        seen = self._looks(stack)
         if not self._designs:
             return [None] * len(seen), np.zeros(len(seen))
         distances = np.array(
-            [design.spread.distances(seen, beside, in_any_light) for design in self._designs]
+            [design.spread.distances(seen, in_any_light) for design in self._designs]
         )
         odds = (STRANGE / np.nan_to_num(distances, nan=1e3).clip(2.5)) ** DECISIVENESS
         best = [self._designs[number] for number in odds.argmax(0)]
@@ -175,7 +173,7 @@ class ChipSet:
 
     def to_bytes(self) -> bytes:
         designs = [
-            _StoredDesign(amount=each.amount, edges=each.edges.astype(np.uint8).tobytes())
+            _StoredDesign(amount=each.amount, stacks=[e.astype(np.uint8).tobytes() for e in each.stacks])
             for each in self._designs
         ]
         return (
@@ -190,8 +188,8 @@ class ChipSet:
         try:
             stored = _Stored.model_validate_json(data[:MOST_BYTES])
             for design in stored.designs:
-                edges = np.frombuffer(design.edges, np.uint8).reshape(-1, *_EDGE_SHAPE)
-                chips._designs.append(_Design(design.amount, edges.astype(np.float32)))
+                stacks = (np.frombuffer(each, np.uint8).reshape(-1, *_EDGE_SHAPE) for each in design.stacks)
+                chips._designs.append(_Design(design.amount, [each.astype(np.float32) for each in stacks]))
         except (ValidationError, ValueError):
             raise ChipSetError(
                 "The file of chips is damaged, or of a newer version. Enrol the chips again."
@@ -204,5 +202,5 @@ def _is_mixed(edges: Floats) -> bool:
     """Whether some chip is a stranger to the others."""
     seen = looks(edges)
     apart = np.abs(seen - np.median(seen, 0)).mean(1)
-    alike = edges[np.argsort(apart)[: len(edges) * 2 // 3 + 1]]
-    return bool(Spread(alike).distances(seen).max() > 2 * STRANGE)
+    alike = edges[np.sort(np.argsort(apart)[: len(edges) * 2 // 3 + 1])]
+    return bool(Spread([alike]).distances(seen).max() > 2 * STRANGE)

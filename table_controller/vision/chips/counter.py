@@ -18,7 +18,7 @@ SURE = 0.9
 MOST_CHIPS = 60
 WEIGHTS = Path(__file__).parent / "weights"
 # Each stack is counted at these stretches, every other one mirrored. A count is sure only if they agree.
-STRETCHES = (1.0, 1.14, 0.9, 1.06)
+STRETCHES = (1.0, 1.2, 0.92, 1.1)
 # A chip's edge is sampled at these turns from its front, and these shares of its thickness from its middle.
 EDGE_TURNS = np.radians(np.linspace(-62, 62, 24))
 EDGE_LEVELS = np.array([-0.2, 0.0, 0.2])
@@ -26,6 +26,7 @@ THICKNESS_WIDTHS = 3.3 / 39.4
 # In one picture, near chips are seldom wider than far ones by more than this.
 _MOST_TIMES_WIDER = 2.2
 _GOOD_FIT = 0.8
+_FIRST_STRETCH, _FINEST_PX = 1.5, 120
 _SAME_BOX = 0.7
 
 
@@ -35,7 +36,7 @@ class Stack:
 
     `foot` is the middle of its base on the felt. A bridge's foot is between the stacks that bear it.
     `edges` has each chip's BGR colours from the bottom chip up, by level and by turn; they are NaN where
-    another stack is in the way. `ground` is the colour just beneath the bottom chip.
+    another stack is in the way.
     """
 
     box: Box
@@ -45,7 +46,6 @@ class Stack:
     width_px: float
     is_bridge: bool
     edges: Floats = field(repr=False, compare=False)
-    ground: Floats = field(repr=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -134,13 +134,13 @@ class ChipCounter:
         pitch = (fronts[0] - fronts[-1]) / (count - 1) if count > 1 else _usual_pitch(arcs)
         if pitch_px:
             confidence *= _height_agreement(count, pitch / to_crop[1, 1], pitch_px)
-        points = _edge_points(np.append(fronts[0] + 1.3 * pitch, fronts), np.vstack([arcs[:1], arcs]), pitch)
+        points = _edge_points(fronts, arcs, pitch)
         foot = arcs[0, 0] + arcs[0, 2] * arcs[0, 3] / arcs[0, 1] / 3, fronts[0] - arcs[0, 3] + pitch / 2
         points, foot = (
             (np.asarray(each) - to_crop[:2, 2]) / to_crop.diagonal()[:2] for each in (points, foot)
         )
         within = (
-            (points * to_part.diagonal()[:2] + to_part[:2, 2]).astype(np.float32).reshape(count + 1, -1, 2)
+            (points * to_part.diagonal()[:2] + to_part[:2, 2]).astype(np.float32).reshape(count, -1, 2)
         )
         edges = cv2.remap(part, within[..., 0], within[..., 1], cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
         stack = Stack(
@@ -150,16 +150,19 @@ class ChipCounter:
             (float(foot[0]), float(foot[1])),
             found.width_px,
             bool(verdicts[crops.IS_BRIDGE] > 0.5),
-            edges[1:].reshape(count, *points.shape[1:-1], 3).astype(np.float32),
-            edges[0].mean(0),
+            edges.reshape(*points.shape[:-1], 3).astype(np.float32),
         )
-        return _Reading(stack, float(verdicts[crops.IS_STACK]), found.fit, points[1:])
+        return _Reading(stack, float(verdicts[crops.IS_STACK]), found.fit, points)
 
     def _thickness_px(self, part: Image, box: Box, width_px: float) -> float:
-        """A first look, to learn how far the stack should be stretched."""
-        crop, matrix = crops.cut(part, box, width_px)
-        answers = self._counter(crops.batched([crop], len(crop) + 4))
-        return float(crops.PITCH_ROWS * np.exp(answers[..., crops.PITCH].mean()) / matrix[1, 1])
+        """First looks, to learn how far the stack should be stretched. Too little hides thin chips."""
+        stretch = _FIRST_STRETCH
+        for _ in range(2):
+            crop, matrix = crops.cut(part, box, width_px, stretch)
+            answers = self._counter(crops.batched([crop], len(crop) + 4))
+            thickness_px = float(crops.PITCH_ROWS * np.exp(answers[..., crops.PITCH].mean()) / matrix[1, 1])
+            stretch = crops.stretch_for(thickness_px, width_px)
+        return thickness_px
 
 
 def count_chances(ticks: Floats) -> Floats:
@@ -175,12 +178,14 @@ def count_chances(ticks: Floats) -> Floats:
 
 
 def _around(picture: Image, found: Proposal) -> tuple[Image, Floats]:
-    """The stack's part of the picture, no finer than in training, and the 3x3 matrix that leads into it."""
+    """The stack's part of the picture, no finer than it needs, and the 3x3 matrix that leads into it."""
     reach = found.width_px * np.array([-0.5, -0.5, 0.5, 0.5])
     height, width = picture.shape[:2]
     left, top, right, bottom = (found.box + reach).clip(0, (width - 1, height - 1) * 2).astype(int)
     whole = picture[top : bottom + 1, left : right + 1]
-    part = scaled(whole, crops.ROWS_PER_WIDTH / found.width_px) if found.width_px > 90 else whole
+    part = scaled(whole, _FINEST_PX / found.width_px) if found.width_px > _FINEST_PX else whole
+    if found.width_px > 90:
+        part = cv2.GaussianBlur(part, (3, 1), 0)  # A crop has fewer columns, and needs all the rows.
     down, across = np.divide(part.shape[:2], whole.shape[:2])
     shift = (0.5 - left) * across - 0.5, (0.5 - top) * down - 0.5
     return part, np.array([[across, 0, shift[0]], [0, down, shift[1]], [0, 0, 1]])
