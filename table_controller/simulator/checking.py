@@ -23,7 +23,8 @@ def screen_is_right(shown: Json, script: ScriptedRound) -> bool:
     hands = {(hand["box"], hand["hand"]): tuple(hand["cards"]) for hand in shown["hands"]}
     if script.chips and not script.stakes_keyed:
         # The dealer cannot key what the table has miscounted, and the score must show it.
-        return hands | {(DEALER, 1): tuple(shown["dealer"]["cards"])} == script.hands
+        are_cards_right = hands | {(DEALER, 1): tuple(shown["dealer"]["cards"])} == script.hands
+        return are_cards_right and (bool(script.slip) or _special_terms_are_right(shown, script))
     return (
         hands | {(DEALER, 1): tuple(shown["dealer"]["cards"])} == script.hands
         and _decisions_are_right(shown, script)
@@ -63,7 +64,7 @@ def _special_terms_are_right(shown: Json, script: ScriptedRound) -> bool:
     evens = {
         (step.box, step.bettor)
         for step in steps
-        if step.verb == "even_money" and (script.stakes_keyed or step.bettor == 1)
+        if step.verb == "even_money" and (script.stakes_keyed or script.chips or step.bettor == 1)
     }
     return for_less == Counter(
         (hand["box"], Decimal(hand["doubled_for"])) for hand in hands if hand["doubled_for"]

@@ -56,7 +56,7 @@ class Verdict:
     fault: Fault | None = None
     is_blind: bool = False  # the counts cannot say
     is_staked: bool = False  # every double and split has its stake
-    raised: Decimal | None = None  # otherwise, what has surely been put down for them
+    lacking: Decimal | None = None  # otherwise, by how much a stack that is surely for them falls short
     is_settled: bool = False
     is_left: bool = False  # the cards were swept with something still due
     pauses_s: list[float] = field(default_factory=list)  # within payoffs that came right
@@ -233,7 +233,8 @@ class _Ledger:
         verdict.is_settled = any(not any(due.change for due in owed) for owed in self._owed)
         verdict.is_settled &= dues.decided_s < math.inf
         odd = self._odd[-1] if self._odd else None
-        verdict.raised = odd.amount if odd and odd.is_sure and not odd.gone else None
+        to_raise = min(sum((due.change for due in owed if due.is_raise), Decimal(0)) for owed in self._owed)
+        verdict.lacking = to_raise - odd.amount if odd and odd.is_sure and not odd.gone else None
         if odd and self._is_dealers(odd):
             return self._judge_payoff(odd, until_s, index, following)
         is_play_over = until_s >= dues.decided_s - _RECORD_LAG_S

@@ -10,7 +10,7 @@ Habit: TypeAlias = Literal["settles_first", "takes_losers", "pays_winners"]
 MOST_DEALERS = 100
 _KEPT, _LEAST_SEEN, _LEAST_SHARE = 30, 8, 0.8
 # How long a payoff may stand unfinished. A dealer is given the longer time until a few have been seen.
-_QUICKEST_S, _UNKNOWN_S, _SLOWEST_S = 1.2, 3.0, 5.0
+_QUICKEST_S, _UNKNOWN_S, _SLOWEST_S = 0.9, 3.0, 5.0
 _ODD_PAUSES = 2
 
 

@@ -38,6 +38,7 @@ class Patch:
         self.handlings = deque[Handling](maxlen=_REMEMBERED)
         self.lost_s = -math.inf  # when the history was last broken off
         self._views: dict[str, Piles] = {}
+        self._eyes: dict[str, Eye | None] = {}
         self._hidden_s: dict[str, float] = {}
         self._outdated: set[str] = set()  # cameras that were hidden while another saw a change
         self._source = ""  # the camera that sees it best
@@ -73,7 +74,7 @@ class Patch:
         now_s: float,
     ) -> None:
         before, hidden_s = self._views.get(camera, ()), self._hidden_s.pop(camera, None)
-        self._views[camera] = seen_again(before, stacks, eye)
+        self._views[camera], self._eyes[camera] = seen_again(before, stacks, eye), eye
         if not _is_alike(before, self._views[camera]):
             self._outdated |= self._hidden_s.keys()
         self._outdated.discard(camera)
@@ -86,7 +87,9 @@ class Patch:
             self._spell_s = still_s  # It changed too fast to be reported hidden.
         self._is_seen_since = True
         cameras = sorted(self._views.keys() - self._outdated, key=lambda name: name != camera)
-        best, piles = best_view([self._views[name] for name in cameras])
+        best, piles = best_view(
+            [self._views[name] for name in cameras], [self._eyes[name] for name in cameras]
+        )
         self._source = cameras[best]
         self._note(Sight(min(self._spell_s, still_s), still_s, now_s, piles))
 

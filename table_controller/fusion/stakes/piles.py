@@ -18,6 +18,7 @@ SAME_PLACE_MM = 22.0
 _THICKNESS_MM = 3.3
 # A stack whose foot is hidden seems to stand further from the camera than it does.
 _PARTLY_SEEN_MM = 75.0
+_CLEAR_OF_MM = 34.0
 _IN_DOUBT = 0.5
 _HIDDEN_SHARE = 0.55
 
@@ -153,13 +154,16 @@ def _may_be_hidden(pile: Pile, others: Iterable[Pile], eye: Eye | None) -> bool:
     return hidden_mm > _HIDDEN_SHARE * CHIP_MM
 
 
-def best_view(views: Sequence[Piles]) -> tuple[int, Piles]:
+def best_view(views: Sequence[Piles], eyes: Sequence[Eye | None]) -> tuple[int, Piles]:
     """Which camera sees most, and its piles, made surer or less sure by what the others see there."""
     best = max(range(len(views)), key=lambda each: (len(views[each]), sum(p.is_sure for p in views[each])))
     piles = list(views[best])
     for other in (pile for index, view in enumerate(views) if index != best for pile in view):
         index = min(range(len(piles)), key=lambda each: abs(piles[each].at - other.at))
         pile = piles[index]
+        if abs(pile.at - other.at) >= _CLEAR_OF_MM and other.is_sure and other.shows is None:
+            # Each camera may see a stack that stands behind another for the other.
+            piles += [other] * (eyes[best] is not None and _may_be_hidden(other, views[best], eyes[best]))
         if abs(pile.at - other.at) >= SAME_PLACE_MM or other.amount is None:
             continue
         if other.amount == pile.amount and other.shows is None and pile.shows is None:

@@ -136,10 +136,10 @@ class Watch:
         bets = felt.boxes[box].bets
         is_read = any(is_counted(wager.entry.event) and wager.amount for wager in bets.values())
         if round_.play.table.rules.double_for_less and is_read and not verdict.is_staked:
-            return None if self._double_for_less(box, verdict.raised, round_) else fault
+            return None if self._double_for_less(box, None if asked else verdict.lacking, round_) else fault
         return None if is_short and asked else fault
 
-    def _double_for_less(self, box: int, added: Decimal | None, round_: Round) -> bool:
+    def _double_for_less(self, box: int, lacking: Decimal | None, round_: Round) -> bool:
         """The payouts must not show an amount that assumes a double was staked in full."""
         felt, dues = round_.play.felt, self._dues[box, False]
         doubles = [
@@ -150,12 +150,17 @@ class Watch:
         if not doubles:
             return False
         hand = felt.hand_at(box, doubles[-1].hand)
-        is_alone = len(felt.boxes[box].bets) == 1 and doubles[-1].amount is None
-        is_for_less = added is not None and is_alone and 0 < added < max(due.change for due in dues.raises)
-        if is_for_less and hand and len(hand.cards) > 2:
-            return self._clerk.write(
-                Insert(hand.card_numbers[2], replace(doubles[-1], amount=added), self.round)
-            )
+        stake = felt.boxes[box].bets[min(felt.boxes[box].bets)].amount
+        if (
+            lacking
+            and stake
+            and 0 < lacking < stake
+            and not doubles[-1].amount
+            and hand
+            and len(hand.cards) > 2
+        ):
+            for_less = replace(doubles[-1], amount=stake - lacking)
+            return self._clerk.write(Insert(hand.card_numbers[2], for_less, self.round))
         is_overdue = self._clerk.now_s > max(due.from_s for due in dues.raises) + _DOUBLE_WAIT_S
         if is_overdue or round_.play.is_over():
             self._clerk.witnesses.lacking("unsure", self.round)

@@ -46,7 +46,9 @@ class Valuation:
 class _StoredDesign(BaseModel):
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
     amount: Decimal = Field(gt=0, lt=MAX_AMOUNT)
-    stacks: list[Annotated[bytes, Field(min_length=FEWEST_CHIPS * int(np.prod(_EDGE_SHAPE)))]] = Field(min_length=1)
+    stacks: list[Annotated[bytes, Field(min_length=FEWEST_CHIPS * int(np.prod(_EDGE_SHAPE)))]] = Field(
+        min_length=1
+    )
 
 
 class _Stored(BaseModel):
@@ -161,9 +163,7 @@ class ChipSet:
         seen = self._looks(stack)
         if not self._designs:
             return [None] * len(seen), np.zeros(len(seen))
-        distances = np.array(
-            [design.spread.distances(seen, in_any_light) for design in self._designs]
-        )
+        distances = np.array([design.spread.distances(seen, in_any_light) for design in self._designs])
         odds = (STRANGE / np.nan_to_num(distances, nan=1e3).clip(2.5)) ** DECISIVENESS
         best = [self._designs[number] for number in odds.argmax(0)]
         agrees = np.array([[design.amount == each.amount for each in best] for design in self._designs])

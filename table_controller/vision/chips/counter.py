@@ -139,9 +139,7 @@ class ChipCounter:
         points, foot = (
             (np.asarray(each) - to_crop[:2, 2]) / to_crop.diagonal()[:2] for each in (points, foot)
         )
-        within = (
-            (points * to_part.diagonal()[:2] + to_part[:2, 2]).astype(np.float32).reshape(count, -1, 2)
-        )
+        within = (points * to_part.diagonal()[:2] + to_part[:2, 2]).astype(np.float32).reshape(count, -1, 2)
         edges = cv2.remap(part, within[..., 0], within[..., 1], cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
         stack = Stack(
             found.box,

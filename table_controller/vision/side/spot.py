@@ -27,6 +27,7 @@ _NEAR_MM = 55.0
 _COVERED_SHARE, _CROWDED_SHARE = 0.12, 0.25
 _MARGIN_WIDTHS = 0.12
 _PRINT_SHARE = 0.65
+_LEAST_HAND = 0.8  # in squares of a chip's width
 
 
 class Spot:
@@ -121,6 +122,7 @@ class Spot:
         strange = self._things(scene) & ~porthole.mask(map(self._grown, [*kept, *new]))
         strange = cv2.morphologyEx(strange.view(np.uint8), cv2.MORPH_OPEN, np.ones((2, 3))).view(bool)
         vague, strange = self._vague_stacks(picture, strange, moving)
+        strange = self._broad(strange)
         covered = [each for each in lost if share(strange[self._footprint(each)]) > 0.3]
         held = [
             each for each in new if self._is_own(each) and self._may_be_held(each, scene, strange, moving)
@@ -153,6 +155,12 @@ class Spot:
             if each.stack.confidence >= SURE or share(is_bare[own]) < _PRINT_SHARE:
                 stacks.append(each)
         return stacks
+
+    def _broad(self, things: Array) -> Array:
+        """Only what is as broad as a hand can hide a stack. The rest is print that was learnt amiss."""
+        _, labels, stats, _ = cv2.connectedComponentsWithStats(things.view(np.uint8))
+        is_broad = stats[:, cv2.CC_STAT_AREA] > _LEAST_HAND * self.porthole.chip_sketch_px**2
+        return np.asarray(things & is_broad[np.asarray(labels, np.intp)])
 
     def _footprint(self, each: Standing) -> Array:
         return self.porthole.mask([self.porthole.disc(each.place_mm, CHIP_WIDTH_MM / 2)])
