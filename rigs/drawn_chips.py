@@ -32,6 +32,7 @@ class Area:
     width_px: float
     pitch_px: float
     truth: list[tuple[stacks.Stack, Box]]
+    foot: tuple[float, float]  # the middle of the circle
 
     def find(self, counter: ChipCounter) -> list[Stack]:
         return counter.find(self.picture, None, self.width_px, self.pitch_px)
@@ -101,7 +102,7 @@ class House:
             return left, top, right, bottom
 
         truth = [(stack, box_of(stack, at)) for stack, at in group]
-        return Area(porthole.cut(frame), porthole.width_px, porthole.pitch_px, truth)
+        return Area(porthole.cut(frame), porthole.width_px, porthole.pitch_px, truth, porthole.to_pixel(x, y))
 
 
 def enrolled(counter: ChipCounter, samples: Sequence[Area]) -> ChipSet:

@@ -15,14 +15,16 @@ from table_controller.vision.reader.crops import Floats
 FEWEST_CHIPS, MOST_STACKS, MOST_DESIGNS, MOST_BYTES = 5, 6, 24, 2_000_000
 # A chip that is this many standard deviations from every design is as likely a stranger as not.
 STRANGE = 7.0
+# In a stack that is shown for enrolling, a chip this far from the rest is of another design.
+_MIXED = 7.5
 # The odds between two designs are the ratio of their distances to this power.
 DECISIVENESS = 14
 # A chip that shows less of its edge than this is not named.
 LEAST_SHOWN = 0.25
 # Each stack that is learnt from moves the light this share of the way.
-PACE = 0.3
+PACE = 0.1
 # Stacks of two values agree on a new light if their log gains differ by less than this.
-SAME_LIGHT = 0.15
+SAME_LIGHT = 0.3
 _EDGE_SHAPE = len(EDGE_LEVELS), len(EDGE_TURNS), 3
 _Gain = Annotated[float, Field(ge=-6, le=6)]
 
@@ -85,7 +87,7 @@ class ChipSet:
             )
         if not FEWEST_CHIPS <= stack.count <= 30:
             raise ChipSetError(
-                f"The stack is too short, or too tall, to learn from. Show {FEWEST_CHIPS} to 20 chips of one value."
+                f"The stack is too short or too tall. Show {FEWEST_CHIPS} to 20 chips of one value."
             )
         if stack.confidence < 0.5 or np.isnan(stack.edges).any():
             raise ChipSetError(
@@ -130,18 +132,20 @@ class ChipSet:
         A stranger's chip can look like one of the house's in another light. So a sudden change is believed
         only from a keyed stack, or when stacks of two values show the same change.
         """
-        seen = self._looks(stack)
         designs, chances = self._named(stack, in_any_light=True)
         known = [design for design in designs if design]
         if len(known) < len(designs) or stack.confidence < SURE:
             return
         if amount != sum(design.amount for design in known) and (amount is not None or chances.prod() < SURE):
             return
-        change = np.median([design.spread.light(look) for design, look in zip(known, seen, strict=True)], 0)
+        change = np.zeros(3)
+        for _ in range(3):  # Each estimate falls short, most of all on dark chips.
+            seen = looks(relit(stack.edges, -self._light - change))
+            change += np.median([each.spread.light(look) for each, look in zip(known, seen, strict=True)], 0)
         if self.value(stack).confidence >= SURE:
-            self._light = self._light + PACE * change / 3
+            self._light = self._light + PACE * change
         elif amount is not None or self._bears_out(known[0].amount, change):
-            self._light, self._hint = self._light + (1 - PACE) * change, None
+            self._light, self._hint = self._light + change, None
             self.changes += 1
         else:
             self._hint = known[0].amount, change
@@ -199,8 +203,12 @@ class ChipSet:
 
 
 def _is_mixed(edges: Floats) -> bool:
-    """Whether some chip is a stranger to the others."""
+    """Whether two chips in a row are strangers to the rest. One alone may only be turned oddly."""
     seen = looks(edges)
-    apart = np.abs(seen - np.median(seen, 0)).mean(1)
-    alike = edges[np.sort(np.argsort(apart)[: len(edges) * 2 // 3 + 1])]
-    return bool(Spread([alike]).distances(seen).max() > 2 * STRANGE)
+    for first in range(len(edges) - 1):
+        others = np.delete(edges, [first, first + 1], 0)
+        if Spread([others]).distances(seen)[first : first + 2].min() > _MIXED:
+            return True
+    # Two designs in equal numbers are strangers to neither half.
+    half = len(edges) // 2
+    return half > 2 and bool(np.median(Spread([edges[:half]]).distances(seen)[half:]) > _MIXED)

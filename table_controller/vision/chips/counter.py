@@ -109,13 +109,15 @@ class ChipCounter:
             key=lambda stack: stack.foot[0],
         )
 
-    def count(self, picture: Image, box: Box, pitch_px: float | None = None) -> Stack:
-        """The stack that just fills `box`."""
+    def count(self, picture: Image, box: Box, pitch_px: float | None = None, is_whole: bool = False) -> Stack:
+        """The stack that just fills `box`. If it `is_whole`, chips that show beyond the box are another's."""
         if min(box[2] - box[0], box[3] - box[1]) < 1 or box[3] - box[1] > 10 * (box[2] - box[0]):
             raise ValueError(f"The box {box} cannot hold a stack. Give its left, top, right and bottom.")
-        return self._read(picture, Proposal(box, (box[2] - box[0]) / 1.05, 1), pitch_px).stack
+        return self._read(picture, Proposal(box, (box[2] - box[0]) / 1.05, 1), pitch_px, is_whole).stack
 
-    def _read(self, picture: Image, found: Proposal, pitch_px: float | None) -> _Reading:
+    def _read(
+        self, picture: Image, found: Proposal, pitch_px: float | None, is_whole: bool = False
+    ) -> _Reading:
         part, to_part = _around(picture, found)
         left, top, right, bottom = (np.reshape(found.box, (2, 2)) @ to_part[:2, :2] + to_part[:2, 2]).ravel()
         box, width_px = (left, top, right, bottom), found.width_px * to_part[0, 0]
@@ -127,7 +129,7 @@ class ChipCounter:
         chances = count_chances(chance(answers[..., crops.TICK])).mean(0)
         count = int(chances[1:].argmax()) + 1
         verdicts = chance(answers[..., crops.VERDICTS].mean(1)).mean(0)
-        confidence = float(chances[count] * verdicts[crops.IS_WHOLE])
+        confidence = float(chances[count] * verdicts[crops.IS_STACK if is_whole else crops.IS_WHOLE])
 
         to_crop = np.vstack([cuts[0][1], (0, 0, 1)]) @ to_part
         fronts, arcs = _layers(answers[0], count)

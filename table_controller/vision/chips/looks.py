@@ -17,7 +17,8 @@ DARK = 20
 _BRIGHTNESS = np.full(3, 0.5 / 3)
 _HUES = np.array([(0, -1, 1), (-1, 0, 1), (-1, 1, 0), (-1, 0.5, 0.5), (0.5, -1, 0.5), (0.5, 0.5, -1)]) * 0.7
 _DIRECTIONS = np.vstack([_BRIGHTNESS, _HUES, _HUES[:3] * 0.7 + _BRIGHTNESS, _HUES[:3] * 0.7 - _BRIGHTNESS])
-_QUANTILES = np.array([0.06, 0.2, 0.4, 0.6, 0.8, 0.94])
+# The very ends are left out, since a neighbour of another colour bleeds into them.
+_QUANTILES = np.array([0.15, 0.28, 0.43, 0.57, 0.72, 0.85])
 # What a log gain of blue, green or red adds to a look.
 _SORTED = len(_DIRECTIONS) * len(_QUANTILES)
 LIGHT = np.vstack([np.repeat(_DIRECTIONS, len(_QUANTILES), 0), np.zeros((6, 3))])
@@ -82,7 +83,7 @@ class Spread:
         )
 
     def distances(self, seen: Floats, in_any_light: bool = False) -> Floats:
-        """How far each look of a stack, from its bottom chip up, is from this design in standard deviations."""
+        """How far each look of a stack, from the bottom up, is from this design in standard deviations."""
         apart = seen - self._mean - _ends([len(seen)]) @ self._at_ends
         return np.asarray(np.sqrt(((apart @ (self._relit if in_any_light else self._usual)) * apart).sum(1)))
 

@@ -16,7 +16,7 @@ from table_controller.vision.side.evidence import safe_picture
 from table_controller.vision.side.quality import check_side_picture, size_for_chips
 from table_controller.vision.side.view import SideView
 from table_controller.vision.side.watcher import SideWatcher
-from table_controller.vision.sightings import CameraHealth, SeenStack, Sighting, StacksSeen
+from table_controller.vision.sightings import CameraHealth, Sighting, StacksSeen
 from table_controller.vision.tracking.aim import Aim
 
 _STILL_REST_S = 0.49
@@ -47,7 +47,7 @@ class SideEye:
         self._seen_s = 0.0
         self._untold: list[Sighting] = []
         self._health: CameraHealth | None = None
-        self._pictured: dict[int, tuple[SeenStack, ...]] = {}
+        self._pictured: dict[int, list[tuple[float, float, int]]] = {}
 
     @property
     def size(self) -> tuple[int, int]:
@@ -159,7 +159,10 @@ class SideEye:
         if not (self._buffer and watcher.scene):
             return
         for each in seen:
-            if isinstance(each, StacksSeen) and self._pictured.get(each.box) != each.stacks:
-                self._pictured[each.box] = each.stacks
+            if not isinstance(each, StacksSeen):
+                continue
+            standing = [(stack.x_mm, stack.y_mm, stack.count) for stack in each.stacks]
+            if self._pictured.get(each.box) != standing:
+                self._pictured[each.box] = standing
                 picture = safe_picture(watcher.spots[each.box][0], frame, watcher.scene)
                 self._buffer.add(Shot(wall_s, camera=self.name, box=each.box), to_jpeg(picture, _QUALITY))

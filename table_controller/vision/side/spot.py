@@ -27,6 +27,8 @@ _NEAR_MM = 55.0
 _COVERED_SHARE, _CROWDED_SHARE = 0.12, 0.25
 _MARGIN_WIDTHS = 0.12
 _PRINT_SHARE = 0.65
+_LEAST_HOPE = 0.1
+_CHANGED_LEVELS = 20
 _LEAST_HAND = 0.8  # in squares of a chip's width
 
 
@@ -44,6 +46,7 @@ class Spot:
         self._chip_area = math.pi / 4 * porthole.chip_sketch_px**2 * porthole.flatness
         self._standing: list[Standing] = []  # A neighbour's too: they explain pixels, and may hide our own.
         self._as_read: Frame | None = None
+        self._last_clear: Frame | None = None
         self._looked_s = self._retry_s = -math.inf
         self._was_clear = self._is_stirred = self._wants_reading = False
 
@@ -69,8 +72,10 @@ class Spot:
             return False
         moving = ~scene.is_still(part, STILL_S)
         if np.count_nonzero(moving & self._guarded) > 0.1 * self._chip_area:
-            stirring = ~scene.is_still(part, 1e-3) & self._guarded
-            self.hide(now_s if np.count_nonzero(stirring) > 2 else max(self.still_since_s, now_s - STILL_S))
+            stirring = np.count_nonzero(~scene.is_still(part, 1e-3) & self._guarded)
+            self.hide(
+                now_s if stirring > 0.05 * self._chip_area else max(self.still_since_s, now_s - STILL_S)
+            )
             return True
         is_urgent = self._is_stirred or self._wants_reading
         if now_s - self._looked_s < (_READ_EVERY_S if is_urgent else _RETRY_EVERY_S):
@@ -82,6 +87,8 @@ class Spot:
         if has_changed or self._wants_reading or not self._is_as_before(picture):
             self._was_clear = self._look(picture, scene, moving, chips)
         self._wants_reading = self._was_clear and any(each.wants_reading(chips) for each in self.stacks)
+        if self._was_clear and not self._wants_reading:
+            self._last_clear = picture
         is_read = not any(each.is_new and self._is_near(each) for each in self.stacks)
         self.is_clear = self._was_clear and is_read
         return True
@@ -113,6 +120,7 @@ class Spot:
             and each.looks_the_same(picture, self._nearer(each, self._standing))
         ]
         stacks = self._counter.find(picture, None, porthole.width_px, porthole.pitch_px, unchanged)
+        stacks = [self._apart_from_older(stack, picture) for stack in stacks]
         found = [each for stack in stacks if (each := self._stand(stack, picture))]
         if self._as_read is None:
             self._doubt_first_frame(scene, [each for each in found if _is_plainly_chips(each, chips)])
@@ -145,6 +153,24 @@ class Spot:
         if not self.is_clear and self.still_since_s == -math.inf:
             self.still_since_s = scene.now_s
         return True
+
+    def _apart_from_older(self, stack: Stack, picture: Frame) -> Stack:
+        """A payoff in front of its bet can look like one tall stack. It begins where the picture changed."""
+        left, top, right, bottom = (max(0, round(side)) for side in stack.box)
+        is_over_older = any(each.is_behind(stack) for each in self._standing)
+        if stack.confidence >= SURE or self._last_clear is None or not is_over_older:
+            return stack
+        part = np.s_[top:bottom, left:right]
+        differences = cv2.cvtColor(cv2.absdiff(picture[part], self._last_clear[part]), cv2.COLOR_BGR2GRAY)
+        rows = np.flatnonzero((differences > _CHANGED_LEVELS).mean(1) > 0.2)
+        if not len(rows) or rows[0] < self.porthole.pitch_px or len(rows) < 0.2 * stack.width_px:
+            return stack
+        box = stack.box[0], top + rows[0] - 1.0, *stack.box[2:]
+        return max(
+            stack,
+            self._counter.count(picture, box, self.porthole.pitch_px, is_whole=True),
+            key=lambda s: s.confidence,
+        )
 
     def _without_print(self, found: list[Standing], scene: Scene) -> list[Standing]:
         """The counter can take a circle's rim for a low stack. That was there all along, as no stack was."""
@@ -206,7 +232,9 @@ class Spot:
             ):
                 blob = labels == label
                 stack = self._counter.count(picture, self.porthole.box_round(blob))
-                if not moving[blob].any() and (each := self._stand(stack, picture)):
+                # The rail that a stack hid from the first frame is strange too, but nothing like chips.
+                is_possible = stack.confidence > _LEAST_HOPE and not moving[blob].any()
+                if is_possible and (each := self._stand(stack, picture)):
                     each.is_vague, strange = True, strange & ~blob
                     vague.append(each)
         return vague, strange

@@ -58,6 +58,10 @@ class Standing:
     def stands_before(self, other: "Standing") -> bool:
         return self.stack.foot[1] > other.stack.foot[1] + 1 and not other.stack.is_bridge
 
+    def is_behind(self, other: Stack) -> bool:
+        (x, y), width = self.stack.foot, self.stack.width_px
+        return abs(x - other.foot[0]) < 0.6 * width and other.box[1] < y < other.foot[1] - 0.12 * width
+
     def is_at(self, other: "Standing") -> bool:
         """Whether the two are one place on the felt. Seen so low, a place is wider than it is deep."""
         (x, y), (other_x, other_y), width = self.stack.foot, other.stack.foot, self.stack.width_px

@@ -59,7 +59,7 @@ class SideWatcher:
         """Whether more frames of the same scene could change nothing."""
         if self.scene is None or not all(spot.is_settled for spot in self._all_spots()):
             return False
-        return self.scene.last_change_s(self.scene.watched) < self.scene.now_s - 2 * STILL_S
+        return share(self.scene.is_still(self.scene.watched, 2 * STILL_S)) > 0.999  # Noise stirs a few.
 
     def see(self, frame: Frame, at_s: float) -> list[Sighting]:
         if (size := (frame.shape[1], frame.shape[0])) != self._size:
@@ -208,7 +208,7 @@ class SideWatcher:
                 return
         self._aimed_s = scene.now_s
         felt = (scene.is_felt_coloured(np.s_[:]) & scene.is_still(np.s_[:], 0.9)).view(np.uint8)
-        printed = cv2.morphologyEx(felt, cv2.MORPH_CLOSE, np.ones((5, 5))) & ~occupied
+        printed = cv2.morphologyEx(felt, cv2.MORPH_CLOSE, np.ones((15, 15))) & ~occupied
         self.aim = Aim(scene.grey.copy(), cv2.erode(printed, np.ones((7, 7))) > 0)
         self.aim.shift = aim.shift if aim else None
 

@@ -98,7 +98,11 @@ def test_slips_in_enrolling_are_refused_and_change_nothing(table, chips):
 
 def test_a_damaged_file_is_refused(table):
     stored = json.loads(table.file)
-    changes = [{"version": 2}, {"light": [0, 1e9, 0]}, {"designs": [{"amount": "5", "edges": "AAAA" * 73}]}]
+    changes = [
+        {"version": 2},
+        {"light": [0, 1e9, 0]},
+        {"designs": [{"amount": "5", "stacks": ["AAAA" * 361]}]},
+    ]
     for data in (
         b"",
         b"\xff\xfe",

@@ -82,7 +82,7 @@ def test_a_region_or_a_box_gives_places_in_the_whole_picture(counter, twelve):
     for stack in (found, counter.count(picture, tuple(box))):
         assert stack.count == 12
         assert stack.box == pytest.approx(box, abs=7)
-        assert stack.foot == pytest.approx((300 + 1.7 * twelve.width_px, 100 + 2.1 * twelve.width_px), abs=5)
+        assert stack.foot == pytest.approx(np.add(twelve.foot, (300, 100)), abs=5)
     assert counter.find(picture, (0, 0, 200, 200), twelve.width_px) == []
     assert counter.find(picture, (5000, 0, 6000, 200), twelve.width_px) == []
 

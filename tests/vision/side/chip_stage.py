@@ -62,8 +62,8 @@ def enrolled():
     """The 5 and 25 chips, as the bytes of their file."""
     stage, watcher = ChipStage(), new_watcher(ChipSet())
     stage.play(watcher, 0.3)
-    for value in (5, 25):
-        piece = stage.put([value] * 10, near(3))
+    for value, box in itertools.product((5, 25), (2, 3)):
+        piece = stage.put([value] * 10, near(box))
         stage.play(watcher)
         watcher.enrol(Decimal(value))
         stage.take(piece)

@@ -36,7 +36,7 @@ def watched():
 
 def test_a_stake_is_told_once_soon_after_it_rests_and_a_still_table_is_not_read(watched, monkeypatch):
     stage, watcher = watched
-    hidden, seen = stage.first
+    hidden, seen = (each for each in stage.first if not isinstance(each, CameraHealth))
     [stack] = seen.stacks
     assert (type(hidden), hidden.box, seen.box, seen.camera) == (StacksHidden, 3, 3, "right")
     assert (stack.count, stack.amount, stack.confidence >= SURE, stack.is_whole) == (5, "65", True, True)
@@ -69,7 +69,7 @@ def test_a_bet_keeps_its_reading_behind_its_payoff(watched):
     payoff = stage.put([25, 5, 5], near(3, 10, 40))
     assert amounts(stage.play(watcher), 3)[-1] == ["35", "65"]
     stage.take(payoff)
-    stage.put([5] * 14, near(3, -6, 41))
+    stage.put([5] * 14, near(3, 10, 41))
     *_, seen = stage.play(watcher, 1.5)
     assert [stack.amount for stack in seen.stacks if stack.is_whole] == ["70"]
 
