@@ -4,7 +4,17 @@ import pytest
 
 from table_controller.game.notation.audit import Audit
 from table_controller.vision import sightings
-from tests.whole_table.chipped import BEHIND, BESIDE, BET, IN_FRONT, OTHER_SIDE, OWN_CHIPS, SIDE_SPOT, Chipped
+from tests.whole_table.chipped import (
+    BEHIND,
+    BESIDE,
+    BET,
+    IN_FRONT,
+    LINE,
+    OTHER_SIDE,
+    OWN_CHIPS,
+    SIDE_SPOT,
+    Chipped,
+)
 from tests.whole_table.rig import SUPERVISOR
 from tests.whole_table.sighted import LAYOUT
 
@@ -57,6 +67,20 @@ def test_a_mispay_is_on_the_console_at_once_and_goes_when_it_is_put_right(felt, 
     assert [(flag["type"], flag["code"]) for flag in felt.table.flags[1:]] == [
         ("withdrawn", "mispay"), ("flag", "put_right")
     ]  # fmt: skip
+
+
+@pytest.mark.parametrize(("visits", "flagged"), [(0, [("winner_taken", "50.00", "-25.00")]), (1, [])])
+def test_won_insurance_that_goes_is_a_mispay_unless_a_payoff_may_have_lain_behind_it(felt, visits, flagged):
+    dealt(felt, "TS:1 AD:0 KS:1", {BET: 50})
+    felt.player(1, {LINE: 25})
+    felt.wait(3)
+    felt.play("TD:0")
+    felt.wait(2)
+    for _ in range(visits):
+        felt.dealer(1, {})
+    felt.dealer(1, {BET: None, LINE: None})
+    felt.wait(4)
+    assert raised(felt) == flagged
 
 
 def test_a_mispay_that_the_player_takes_away_stays_until_it_is_ruled_on(felt):

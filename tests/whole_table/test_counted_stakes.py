@@ -105,6 +105,14 @@ def test_insurance_is_read_from_the_line(felt):
     assert (felt.table.paid(), felt.table.errors) == ([["-50.00", "50.00"]], [])
 
 
+def test_insurance_that_may_be_a_hidden_bettors_is_given_no_amount(felt):
+    felt.player(1, {BET: 100})
+    felt.play("TS:1 AD:0 KS:1")
+    felt.player(1, {LINE: 10})
+    play_out(felt, "TD:0")
+    assert (felt.table.paid(), felt.table.errors) == ([["-100.00", None]], [])
+
+
 def test_insurance_that_comes_after_the_next_card_is_not_taken(felt):
     felt.player(1, {BET: 50})
     felt.play("2S:1 AD:0 3S:1 KS:1")

@@ -304,7 +304,14 @@ class _Ledger:
             return is_beside_bet and (odd.by == "dealer" or (odd.by == "unknown" and is_like_payoff))
         if all(due.change <= 0 and due.change == -due.stake for due in ready) and odd.come and odd.gone:
             return False  # The loser is gone, and this is the next bet.
-        return odd.by == "dealer" or (odd.by == "unknown" and (is_only_added or odd.is_quick))
+        is_by_one_hand = odd.is_quick and not self._may_hide_payoff(odd, ready)
+        return odd.by == "dealer" or (odd.by == "unknown" and (is_only_added or is_by_one_hand))
+
+    def _may_hide_payoff(self, odd: _Change, ready: list[Due]) -> bool:
+        """The overhead camera does not watch the insurance line, where a payoff may lie behind its stake."""
+        won_s = min((due.from_s for due in ready if due.change > 0), default=math.inf) - _RECORD_LAG_S
+        is_visited = any(won_s < end_s and start_s < odd.since_s for start_s, end_s in self._patch.spells)
+        return self._terms.is_spot is None and is_visited
 
     def _puts_right(self, later: Sight, odd: _Change, due: Decimal) -> bool:
         gone, come = difference(self._near(self._right), self._near(later.piles))

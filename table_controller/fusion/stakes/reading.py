@@ -116,7 +116,7 @@ class Reading:
             if before is None or not in_time or len(mains) != len(felt.boxes[box].bets):
                 continue
             stakes = seat_insurance(difference(before.piles, in_time[-1].piles)[1], mains)
-            now = {(box, stake.bettor): self._known.amount_of(stake, rules) for stake in stakes}
+            now = {(box, stake.bettor): self._insured_for(stake, felt, box, rules) for stake in stakes}
             had = {at: amount for at, amount in self._insured.items() if at[0] == box}
             if may_be_taken and had.keys() - now.keys():
                 continue
@@ -125,6 +125,14 @@ class Reading:
                 if (amount := now.get(at, Decimal(0))) != had.get(at, 0):
                     self._offer(Insure(box, amount, at[1], counted=True))
             self._insured = {at: amount for at, amount in self._insured.items() if at[0] != box} | now
+
+    def _insured_for(self, stake: Seated, felt: Felt, box: int, rules: HouseRules) -> Decimal | None:
+        """A stack that is not half of its bet may be the insurance of a back bettor whose bet is hidden."""
+        amount, bet = self._known.amount_of(stake, rules), felt.boxes[box].bets.get(stake.bettor)
+        if bet and bet.amount and len(felt.boxes[box].bets) < rules.bettors_per_box:
+            is_half = amount and abs(amount - bet.amount / 2) < rules.smallest_chip
+            return amount if is_half else None
+        return amount
 
     # Comparing with the keys
 
