@@ -5,21 +5,30 @@ import contextlib
 import io
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from decimal import Decimal
 from pathlib import Path
+from random import Random
 
 import cv2
 from PIL import Image
 from playwright.sync_api import Browser, Page
 
+from benchmarks.camera_stream import NetworkCamera
 from benchmarks.display import chromium
 from benchmarks.live import LiveTable
 from benchmarks.servers import Mosquitto
 from table_controller.access.staff import Role, Staff
 from table_controller.game.sheet.rules import preset
+from table_controller.simulator.chips.designs import house_chips
+from table_controller.simulator.chips.side_film import SideFilm
+from table_controller.simulator.chips.side_optics import SIDE_CAMERAS, SideOptics
+from table_controller.simulator.chips.stacks import stacked
+from table_controller.simulator.chips.stills import still_table
 from table_controller.simulator.demo.casino import Casino
 from table_controller.simulator.film import Film
 from table_controller.simulator.optics import FULL_HD
+from table_controller.vision.frames import to_jpeg
 from table_controller.vision.layout_file import save_layout
 
 WIDEST_PX = 1280
@@ -49,7 +58,7 @@ class Studio:
 
     def open(self, url: str, size: tuple[int, int]) -> Page:
         page = self._browser.new_page(viewport={"width": size[0], "height": size[1]}, reduced_motion="reduce")
-        page.set_default_timeout(300_000)
+        page.set_default_timeout(60_000)
         page.goto(url)
         return page
 
@@ -64,10 +73,10 @@ class Studio:
 
 
 @contextlib.contextmanager
-def _table(*flags: str) -> Iterator[LiveTable]:
+def _table(*flags: str, config: str = "") -> Iterator[LiveTable]:
     with tempfile.TemporaryDirectory() as name, Mosquitto(Path(name)) as broker:
         folder = Path(name)
-        (folder / "table.toml").write_text(CONFIG)
+        (folder / "table.toml").write_text(CONFIG + config)
         staff = Staff(folder / "data" / "staff.json")
         staff.enrol("11", "Dealer 1", Role.DEALER, "1111")
         staff.enrol("91", "Supervisor 1", Role.SUPERVISOR, "9999")
@@ -159,6 +168,69 @@ def shoot_calibration(studio: Studio) -> None:
             page.close()
 
 
+@contextlib.contextmanager
+def _side_camera(optics: SideOptics) -> Iterator[tuple[str, Callable[[dict[int, list[int]]], None]]]:
+    """Its address, and a function that stands stacks of those values in those boxes' circles."""
+    film, house, stopping = SideFilm(optics, FULL_HD, preset("mkd"), 1), house_chips(4), threading.Event()
+    jpegs: list[bytes] = []
+
+    def show(values: dict[int, list[int]]) -> None:
+        stacks = [
+            (stacked(house, [*map(Decimal, each)], 0.4, Random(box)), FULL_HD.layout.boxes[box - 1].circle_mm)
+            for box, each in values.items()
+        ]
+        jpegs[:] = [to_jpeg(film.frame(still_table(stacks), at_s), 92) for at_s in (0, 0.1)]
+
+    def send() -> None:
+        while not stopping.wait(1 / FILM_FPS):
+            jpegs.reverse()
+            camera.send(jpegs[0])
+
+    with NetworkCamera() as camera:
+        show({})
+        threading.Thread(target=send, daemon=True).start()
+        yield camera.url, show
+        stopping.set()
+
+
+def shoot_side_camera(studio: Studio) -> None:
+    optics = SIDE_CAMERAS[0]
+    boxes = optics.view.boxes_in_view(FULL_HD.layout)
+    with tempfile.TemporaryDirectory() as name, _side_camera(optics) as (url, show):
+        save_layout(FULL_HD.layout, layout := Path(name) / "layout.toml")
+        cameras = f'[side_cameras]\n{optics.name} = {{ source = "{url}" }}\n'
+        with _table("--camera", "/dev/video-none", "--layout", str(layout), config=cameras) as table:
+            page = studio.open(f"http://127.0.0.1:{table.http_port}/technician", DESK)
+            _sign_in(page, "91", "9999")
+            page.get_by_role("link", name=f"Calibrate {optics.name}").click()
+            page.get_by_role("button", name=f"Circle {boxes[0].number}").click()
+            page.locator("#picture").wait_for()
+            for box in boxes:
+                area, (x, y) = page.locator("#drawing").bounding_box(), optics.view.to_picture(*box.circle_mm)
+                assert area
+                page.mouse.click(area["x"] + x * area["width"], area["y"] + y * area["height"])
+            page.get_by_label("up to the lens").fill(f"{optics.view.height_mm:.0f}")
+            for box in (boxes[0], boxes[-1]):
+                away_mm = optics.view.distance_mm(*box.circle_mm)
+                page.get_by_label(f"To circle {box.number}").fill(f"{away_mm:.0f}")
+            page.keyboard.press("Tab")
+            page.wait_for_timeout(CAMERA_REFRESH_MS)
+            studio.shoot(page, "side-camera", f"Insurance {boxes[0].number}")
+            _tap(page, "Save")
+            page.get_by_text("It reads boxes").wait_for()
+
+            page.get_by_role("link", name="Enrol the chips").click()
+            first, second = (box.number for box in boxes[:2])
+            for value, count in ((5, 10), (25, 9), (100, 10)):
+                show({first: [value] * count})
+                page.locator("#read").get_by_text(f"{count} chips").wait_for()
+                page.locator(f'[data-amount="{value}"]').get_by_role("button", name="Enrol").click()
+                page.locator("#read").get_by_text(f"{count} chips, {value * count}").wait_for()
+            show({first: [100, 25, 25, 5], second: [25, 25, 25]})
+            studio.shoot(page, "enrol-chips", "4 chips, 155")
+            page.close()
+
+
 def shoot_demo(studio: Studio) -> None:
     stopping = threading.Event()
     with Casino(1, 0, stopping, fast=False) as casino:
@@ -193,7 +265,12 @@ def _open_pit(studio: Studio, demo_url: str) -> Page:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--into", type=Path, default=Path(__file__).with_name("images"))
-    parts = {"table": shoot_table, "calibration": shoot_calibration, "demo": shoot_demo}
+    parts = {
+        "table": shoot_table,
+        "calibration": shoot_calibration,
+        "side-camera": shoot_side_camera,
+        "demo": shoot_demo,
+    }
     parser.add_argument("--only", choices=parts)
     arguments = parser.parse_args()
     with chromium() as browser:

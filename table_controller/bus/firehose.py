@@ -12,7 +12,7 @@ from collections.abc import Callable
 from table_controller.bus.outbox import Message
 
 _PUBLISH, _DISCONNECT = 3, 14
-_PING = b"\xc0\x00"
+_PING, _PUBACK = b"\xc0\x00", b"\x40\x02"
 _READ_BYTES = 2**20
 # Messages gather for this long between reads, which costs less than waking for each.
 _GATHER_S = 0.01
@@ -38,6 +38,8 @@ def listen(
             heard_s = time.monotonic()
             for message in reader.feed(data):
                 on_message(message)
+            if reader.acknowledgements:
+                del reader.acknowledgements[: link.send(reader.acknowledgements)]
         except (BlockingIOError, ssl.SSLWantReadError):
             data = b""
             if not waiting.poll(250) and time.monotonic() - heard_s > 2 * keepalive_s:
@@ -55,6 +57,7 @@ class Reader:
         self._pending = bytearray()
         self._to_skip = 0
         self.has_ended = False
+        self.acknowledgements = bytearray()  # still to be sent
 
     def feed(self, data: bytes) -> list[Message]:
         pending, messages = self._pending, []
@@ -75,10 +78,12 @@ class Reader:
 
     def _message(self, flags: int, start: int, end: int) -> Message:
         pending = self._pending
-        if flags & 0b110:
-            raise ValueError("a message came at a higher QoS than was asked for")
         body = start + 2 + int.from_bytes(pending[start : start + 2])
         topic = pending[start + 2 : body].decode(errors="replace")
+        # The embedded broker sends a will at its own QoS of 1, whatever was asked for.
+        if flags & 0b110:
+            self.acknowledgements += _PUBACK + pending[body : body + 2]
+            body += 2
         if self._has_properties:
             body = sum(_number_at(pending, body) or (0, end))
         return Message(topic, bytes(pending[body:end]), bool(flags & 1))

@@ -6,10 +6,12 @@ import threading
 from contextlib import ExitStack, suppress
 from types import SimpleNamespace
 
+import paho.mqtt.client as mqtt
 import pytest
 
 from benchmarks.servers import wait_for
 from table_controller.bus.client import Broker, Client, Message
+from table_controller.bus.embedded import EmbeddedBroker
 from table_controller.bus.firehose import Reader
 from table_controller.bus.outbox import Letter, Outbox
 from table_controller.bus.parts import MAX_WHOLE_BYTES, Joiner, TooLargeError, split
@@ -188,6 +190,26 @@ def test_a_listener_hears_every_size_passes_over_the_oversized_and_outlasts_an_o
         wait_for(lambda: [change.up for change in changes] == [True, False, True])
     finally:
         listener.stop()
+
+
+def test_a_listener_hears_a_will_on_the_embedded_broker_and_stays_connected():
+    embedded, heard, changes = EmbeddedBroker(port=0), [], []
+    embedded.start()
+    listener = Client(embedded.broker, ["a/#"], heard.append, changes.append, only_listens=True)
+    listener.start()
+    try:
+        wait_for(lambda: listener.connected)
+        for count in (1, 2):
+            table = mqtt.Client(mqtt.CallbackAPIVersion.VERSION2)
+            table.will_set("a/status", b"gone", qos=1)
+            table.connect(embedded.broker.host, embedded.broker.port)
+            wait_for(lambda: table.loop(0.1) or table.is_connected())  # noqa: B023
+            table.socket().close()
+            wait_for(lambda: len(heard) == count)  # noqa: B023
+        assert (heard, [change.up for change in changes]) == ([Message("a/status", b"gone")] * 2, [True])
+    finally:
+        listener.stop()
+        embedded.stop()
 
 
 def test_a_listener_skips_properties_however_the_bytes_are_split():
