@@ -11,7 +11,7 @@ import cv2
 from benchmarks.figures import SHARED, Figure, percentile, show
 from rigs.drawn_chips import Area, House, enrolled
 from rigs.real_chips import Answers, score_photographs
-from table_controller.vision.chips import SURE, ChipCounter, ChipSet
+from table_controller.vision.chips import SURE, ChipCounter, ChipSet, ChipSetError
 
 DIM_AND_WARM = (0.5, 0.62, 0.72)
 
@@ -46,10 +46,14 @@ def _timed(read: Callable[[Area], object], area: Area) -> float:
 def _simulated(counter: ChipCounter, seeds: range) -> Iterator[Figure]:
     counts: dict[str, Answers] = defaultdict(Answers)
     values: dict[str, Answers] = defaultdict(Answers)
-    strangers, valued, empty, phantoms = 0, 0, 0, 0
+    strangers, valued, empty, phantoms, refused = 0, 0, 0, 0, 0
     times_ms: dict[str, list[float]] = defaultdict(list)
     for house in map(House, seeds):
-        chips, bets = enrolled(counter, house.samples()), _bets(house, 16, 0.6)
+        try:
+            chips, bets = enrolled(counter, house.samples()), _bets(house, 16, 0.6)
+        except ChipSetError:
+            refused += 1
+            continue
         payoffs = [
             area for _ in range(2) for area in house.areas([house.payoff(*at) for at in house.circles])
         ]
@@ -81,6 +85,7 @@ def _simulated(counter: ChipCounter, seeds: range) -> Iterator[Figure]:
             _score(counter, chips, area, counts[kind], values[kind])
             for stack in area.find(counter):
                 chips.adapt(stack)
+    yield Figure("Simulated houses with a sample refused, and left out", f"{refused} of {len(seeds)}")
     for kind in sorted(counts):
         yield Figure(f"Simulated counts: {kind}", str(counts[kind]))
         yield Figure(

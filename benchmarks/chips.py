@@ -7,6 +7,7 @@ import argparse
 import pickle
 import secrets
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from benchmarks.simulated_shift import ROOT, digest
 from table_controller.game.sheet.rules import PRESETS
 from table_controller.simulator.chips.score import MISPAY_WITHIN_S, ChipScore, score_chips
 from table_controller.simulator.simulation import CameraKind, ChipsKind, run_shift
+from table_controller.vision.chips import ChipSetError
 
 _ROUNDS_A_SHIFT = 20
 _SLIP_EVERY = 2
@@ -24,9 +26,11 @@ def _play(kept: Path, camera: CameraKind, chips: ChipsKind, seed: int) -> ChipSc
     path = kept / f"{camera}-{chips}-{seed}.pickle"
     if not path.exists():
         score, rules = ChipScore(), PRESETS[seed % len(PRESETS)]
-        for trial in run_shift(_ROUNDS_A_SHIFT, seed, rules, camera, mistake_every=_SLIP_EVERY, chips=chips):
-            if not (trial.show.script.chips and trial.show.script.chips.is_warm_up):
-                score.add(score_chips(trial))
+        trials = run_shift(_ROUNDS_A_SHIFT, seed, rules, camera, mistake_every=_SLIP_EVERY, chips=chips)
+        with suppress(ChipSetError):
+            for trial in trials:
+                if not (trial.show.script.chips and trial.show.script.chips.is_warm_up):
+                    score.add(score_chips(trial))
         path.write_bytes(pickle.dumps(score))
     found: ChipScore = pickle.loads(path.read_bytes())
     return found
@@ -92,8 +96,13 @@ def measure(
     with ProcessPoolExecutor(jobs) as workers:
         for name, camera, chips, rounds in kinds:
             total, seeds = ChipScore(), range(seed, seed + rounds // _ROUNDS_A_SHIFT)
-            for score in workers.map(partial(_play, kept, camera, chips), seeds):
+            scores = list(workers.map(partial(_play, kept, camera, chips), seeds))
+            for score in scores:
                 total.add(score)
+            if refused := sum(not score.rounds for score in scores):
+                figures.append(
+                    Figure("Houses whose chips could not be enrolled", f"{refused} of {len(seeds)}")
+                )
             figures += _figures(name, total) if total.rounds else []
     return figures
 

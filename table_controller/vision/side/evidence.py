@@ -12,7 +12,7 @@ from table_controller.vision.side.porthole import fill
 from table_controller.vision.side.spot import Spot
 from table_controller.vision.tracking.scene import WHITE, Scene, alike, share
 
-_GREY = 46
+_GREY = 120  # Both black and white chips stand out from it.
 _PAPER_SHARE = 0.08
 
 

@@ -15,6 +15,7 @@ from tests.vision.side.chip_stage import (
     VIEW,
     ChipStage,
     amounts,
+    changed_share,
     counter,
     enrolled,
     near,
@@ -159,16 +160,24 @@ def test_a_kept_picture_is_the_same_whatever_card_is_held_in_view(tmp_path, acro
 
 
 def test_pictures_show_the_stacks_before_and_after(tmp_path):
-    stage, eye = ChipStage(), SideEye("right", LAYOUT, tmp_path)
+    stage, eye, whole = ChipStage(), SideEye("right", LAYOUT, tmp_path), []
+    stage.play(watcher := new_watcher(), 0.1)
+    porthole = watcher.spots[3][0].porthole
     eye.calibrate(LAYOUT, VIEW, enrolled(), True)
     for values, across_mm in (([5] * 4, 0), ([25] * 7, 42)):
         stage.put(values, near(3, across_mm))
         for frame, at_s in stage.frames(0.8):
             eye.see(frame, at_s, at_s)
+        whole.append(porthole.cut(frame))
     shots = [
         path for path, shot in list_shots(buffer_folder(tmp_path)) if (shot.camera, shot.box) == ("right", 3)
     ]
-    counts = [
-        sorted(stack.count for stack in counter().find(cv2.imread(str(path)), None, 64)) for path in shots
-    ]
+    counts = []
+    for path, view in zip(shots, whole, strict=True):
+        stacks = counter().find(view, None, porthole.width_px, porthole.pitch_px)
+        counts.append(sorted(stack.count for stack in stacks))
+        for left, top, right, bottom in (map(round, stack.box) for stack in stacks):
+            # A band down the stack's middle, which has every chip in it.
+            band = np.s_[top:bottom, (left + right) // 2 - 8 : (left + right) // 2 + 8]
+            assert changed_share(cv2.imread(str(path))[band], view[band]) < 0.02
     assert counts == [[4], [4, 7]]
