@@ -83,6 +83,32 @@ def test_won_insurance_that_goes_is_a_mispay_unless_a_payoff_may_have_lain_behin
     assert raised(felt) == flagged
 
 
+@pytest.mark.parametrize(("payoff", "flagged"), [(75, []), (100, [("overpaid", "75.00", "100.00")])])
+def test_a_blackjack_may_be_paid_straight_after_the_peek(new_table, payoff, flagged):
+    felt = Chipped(new_table(layout=LAYOUT, rules="las-vegas")).prove()
+    felt.player(1, {BET: 50})
+    felt.player(2, {BET: 50})
+    felt.play("AH:1 5S:2 KH:0 JD:1 6S:2")
+    felt.deal("4D", 0, is_down=True)
+    felt.wait(3)
+    felt.dealer(1, {BESIDE: payoff})
+    felt.wait(4)
+    assert raised(felt) == flagged
+
+
+def test_a_bet_that_only_the_side_camera_missed_at_first_is_not_late(felt):
+    felt.see(sightings.ChipsChanged, 1, True, "player")
+    felt.wait(1)
+    felt.play("TS:1 9D:0")
+    felt.see(sightings.StacksHidden, "left", 1)
+    felt.wait(1)
+    felt.stacks[1][BET] = 50
+    felt.show(1)
+    felt.play("KS:1 TD:0")
+    felt.wait(5)
+    assert (felt.table.errors, felt.table.paid()) == ([], [[None]])
+
+
 def test_a_mispay_that_the_player_takes_away_stays_until_it_is_ruled_on(felt):
     dealt(felt, LOSES)
     felt.dealer(1, {BESIDE: 75})

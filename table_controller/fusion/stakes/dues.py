@@ -10,7 +10,7 @@ from table_controller.game.events import BetKind, ChipCode, ChipReason
 from table_controller.game.felt import Felt
 from table_controller.game.judging.state import RoundState
 from table_controller.game.results import Payout
-from table_controller.game.sheet import order_of_play
+from table_controller.game.sheet import allowed, order_of_play
 from table_controller.game.sheet.rules import HouseRules
 from table_controller.game.sheet.settlement import outcome, settle
 
@@ -110,7 +110,10 @@ def _is_decided_early(row: Payout, felt: Felt, rules: HouseRules) -> bool:
     if row.bet == "main":
         box = felt.boxes[row.box]
         is_settled_alone = row.bettor in box.took_even_money | box.surrendered_by
-        return is_settled_alone or outcome(hand, felt.dealer, rules, dealer_has_finished=False) is not None
+        # A dealer who has peeked may pay a blackjack at once, and would have turned one of their own.
+        is_paid_at_peek = allowed.dealer_peeks(felt.dealer, rules) and allowed.is_blackjack(hand, rules)
+        is_known = outcome(hand, felt.dealer, rules, dealer_has_finished=False) is not None
+        return is_settled_alone or is_paid_at_peek or is_known
     bet = rules.offered.get(row.bet)
     if bet is None or bet.decided == "dealer_played":
         return False

@@ -98,6 +98,9 @@ class Watch:
     def _late_bet(self, box: int, round_: Round) -> Fault | None:
         """On a box that was bare at the first card, and has been dealt to."""
         known, decided_s = self._known, self._dues[box, False].decided_s
+        earlier = known.patch(box).handled(-math.inf, self.reading.first_card_s)
+        if [each.what for each in earlier if each.what in ("put", "cleared")][-1:] == ["put"]:
+            return None  # The overhead camera saw a bet that the side cameras missed.
         for sight in known.patch(box).sights:
             if (
                 self.reading.first_card_s < sight.hidden_s < decided_s

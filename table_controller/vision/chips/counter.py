@@ -28,6 +28,8 @@ _MOST_TIMES_WIDER = 2.2
 _GOOD_FIT = 0.8
 _FIRST_STRETCH, _FINEST_PX = 1.5, 120
 _SAME_BOX = 0.7
+# How far a stack's measured height may be out: in itself, by wear and a rough calibration, or altogether.
+_HEIGHT_ERROR_CHIPS, _PITCH_ERROR, _HEIGHT_AMISS = 0.3, 0.06, 0.02
 
 
 @dataclass(frozen=True)
@@ -127,13 +129,14 @@ class ChipCounter:
         views = [crop[:, ::-1] if number % 2 else crop for number, (crop, _) in enumerate(cuts)]
         answers = self._counter(crops.batched(views, max(map(len, views)) + 4))
         chances = count_chances(chance(answers[..., crops.TICK])).mean(0)
-        count = int(chances[1:].argmax()) + 1
+        to_crop, count = np.vstack([cuts[0][1], (0, 0, 1)]) @ to_part, int(chances[1:].argmax()) + 1
+        if pitch_px and count > 1:
+            chances = _given_height(chances, count * _layers(answers[0], count)[2] / to_crop[1, 1] / pitch_px)
+            count = int(chances[1:].argmax()) + 1
         verdicts = chance(answers[..., crops.VERDICTS].mean(1)).mean(0)
         confidence = float(chances[count] * verdicts[crops.IS_STACK if is_whole else crops.IS_WHOLE])
 
-        to_crop = np.vstack([cuts[0][1], (0, 0, 1)]) @ to_part
-        fronts, arcs = _layers(answers[0], count)
-        pitch = (fronts[0] - fronts[-1]) / (count - 1) if count > 1 else _usual_pitch(arcs)
+        fronts, arcs, pitch = _layers(answers[0], count)
         if pitch_px:
             confidence *= _height_agreement(count, pitch / to_crop[1, 1], pitch_px)
         points = _edge_points(fronts, arcs, pitch)
@@ -191,15 +194,15 @@ def _around(picture: Image, found: Proposal) -> tuple[Image, Floats]:
     return part, np.array([[across, 0, shift[0]], [0, down, shift[1]], [0, 0, 1]])
 
 
-def _layers(answers: Floats, count: int) -> tuple[Floats, Floats]:
-    """The row of each chip's front and the shape of its arc, from the bottom chip up."""
+def _layers(answers: Floats, count: int) -> tuple[Floats, Floats, float]:
+    """The row of each chip's front and the shape of its arc, from the bottom up, and the rows to a chip."""
     weights = chance(answers[:, crops.LAYER]) ** 2 + 1e-9
     totals = weights.cumsum()
     fronts = np.interp(
         (np.arange(count)[::-1] + 0.5) / count * totals[-1], totals, np.arange(len(totals)) + 0.5
     )
     arcs = answers[fronts.astype(int), crops.ARC] * crops.ARC_UNIT_PX + crops.USUAL_ARC
-    return fronts, arcs
+    return fronts, arcs, (fronts[0] - fronts[-1]) / (count - 1) if count > 1 else _usual_pitch(arcs)
 
 
 def _usual_pitch(arcs: Floats) -> float:
@@ -212,6 +215,15 @@ def _edge_points(fronts: Floats, arcs: Floats, pitch: float) -> Floats:
     sine, fall = np.sin(EDGE_TURNS), np.cos(EDGE_TURNS) - 1
     y = fronts[:, None, None] + EDGE_LEVELS[:, None] * pitch + tilt * sine + sag * fall
     return np.stack(np.broadcast_arrays(column + half * sine, y), -1)
+
+
+def _given_height(chances: Floats, height_chips: float) -> Floats:
+    """The chance of each count, once the stack is known to be about as tall as so many chips."""
+    counts = np.arange(len(chances))
+    spread = np.hypot(_HEIGHT_ERROR_CHIPS, _PITCH_ERROR * counts)
+    fits = np.exp(-0.5 * ((height_chips - counts) / spread) ** 2) / spread + _HEIGHT_AMISS
+    odds = chances * fits
+    return np.asarray(odds / odds.sum())
 
 
 def _height_agreement(count: int, pitch_px: float, expected_px: float) -> float:
