@@ -175,7 +175,7 @@ def test_pictures_show_the_stacks_before_and_after(tmp_path):
     counts = []
     for path, view in zip(shots, whole, strict=True):
         found = counter().find(view, None, porthole.width_px, porthole.pitch_px)
-        stacks = [stack for stack in found if stack.confidence > 0.5]
+        stacks = [stack for stack in found if stack.confidence >= SURE]
         counts.append(sorted(stack.count for stack in stacks))
         for left, top, right, bottom in (map(round, stack.box) for stack in stacks):
             # A band down the stack's middle, which has every chip in it.
