@@ -47,6 +47,7 @@ class Chipped(Sighted):
         return self
 
     def show(self, box):
+        """An amount of 0 is one chip of no known design."""
         area = LAYOUT.boxes[box - 1]
         across, along = area.to_local(*area.circle_mm)
         stacks = []
@@ -54,7 +55,10 @@ class Chipped(Sighted):
             amount, *more = reading if isinstance(reading, tuple) else (reading, 0.99)
             stacks.append(
                 sightings.SeenStack(
-                    *area.to_felt(across + x, along + y), chips_in(amount), str(amount), *more
+                    *area.to_felt(across + x, along + y),
+                    chips_in(amount) or 1,
+                    str(amount) if amount else None,
+                    *more,
                 )
             )
         self.see(sightings.StacksSeen, "left", box, tuple(stacks), self.table.now_s - 0.5, EYE_MM)

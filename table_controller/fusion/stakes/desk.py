@@ -8,7 +8,7 @@ from typing import Any
 from table_controller.fusion.clerk import Clerk
 from table_controller.fusion.stakes.knowledge import Knowledge
 from table_controller.fusion.stakes.patch import Handling
-from table_controller.fusion.stakes.piles import TOUCHING_MM, difference, place_on
+from table_controller.fusion.stakes.piles import SURE, TOUCHING_MM, difference, place_on
 from table_controller.fusion.stakes.seating import seat
 from table_controller.fusion.stakes.watch import Watch
 from table_controller.game.errors import Refused
@@ -21,6 +21,7 @@ from table_controller.vision.layout import Layout, default_layout
 
 MOST_STACKS = 40
 """On one box. A camera that reports more is seeing things."""
+_CARDS_MM = 70.0  # A box's cards lie further than this from its circle.
 _INSURANCE_MM = 200.0  # The insurance line is further than this from a circle, towards the dealer.
 _MOST_STILL_S = 3.0
 _LOOK_EVERY_S = 0.2
@@ -90,6 +91,7 @@ class Desk:
         still_s = now_s - min(max(seen.at_s - seen.still_since_s, 0), _MOST_STILL_S)
         stacks = [(place_on(box, each.x_mm, each.y_mm), each) for each in seen.stacks[:MOST_STACKS]]
         stacks = [(at, each) for at, each in stacks if each.count > 0 and math.isfinite(abs(at))]
+        stacks = [(at, each) for at, each in stacks if not _is_card(at, each)]
         before = self.known.patch(seen.box).piles
         for is_insurance in (False, True):
             own = [(at, each) for at, each in stacks if (at.imag > _INSURANCE_MM) == is_insurance]
@@ -169,3 +171,9 @@ class Desk:
         offered, placed = self._clerk.referee.rules.offered, self.known.places.known
         unplaced = [bet.title for name, bet in offered.items() if name not in placed]
         return asdict(self.known.trust.report()) | {"unplaced": unplaced}
+
+
+def _is_card(at: complex, stack: sightings.SeenStack) -> bool:
+    """From so low, a corner of a card can pass for one chip of no known design."""
+    is_doubtful = stack.count == 1 and stack.amount is None and stack.confidence < SURE
+    return is_doubtful and _CARDS_MM < at.imag <= _INSURANCE_MM

@@ -36,6 +36,7 @@ _OVERHEAD_LAG_S = 0.7
 _STAKE_WAIT_S = 3.0
 _BETWEEN_STACKS_S = 3.0
 _AFTER_SWEEP_S = 0.4
+_CROWDED_STACKS = 3  # Among so many stakes, one's payoff can stand wholly out of sight.
 
 Owed: TypeAlias = tuple[Due, ...]
 _Thing = TypeVar("_Thing")
@@ -278,7 +279,8 @@ class _Ledger:
             return False
         if any(due.from_s == math.inf for due in ready) or (following and not odd.is_sure and not is_cleared):
             return False
-        if not odd.is_sure or not self._is_surely_the_dealers(odd, ready):
+        may_be_hidden = is_part and len(self._on_the_box(self._right)) >= _CROWDED_STACKS
+        if may_be_hidden or not odd.is_sure or not self._is_surely_the_dealers(odd, ready):
             verdict.is_blind = not verdict.is_settled
             return following is not None
         due = sum((each.change for each in ready), Decimal(0))
