@@ -97,6 +97,13 @@ def test_a_stack_in_an_unknown_place_is_asked_about_once_and_then_known(felt):
     assert felt.table.errors == []
 
 
+@pytest.mark.parametrize(("confidence", "asked"), [(0.3, 0), (0.95, 1)])
+def test_an_empty_side_spot_that_passes_for_a_chip_is_no_bet(felt, confidence, asked):
+    felt.player(1, {BET: 50, SIDE_SPOT: (0, confidence)})
+    play_out(felt, WINS)
+    assert (felt.table.paid(), len(felt.asked)) == ([["50.00"]], asked)
+
+
 def test_insurance_is_read_from_the_line(felt):
     felt.player(1, {BET: 50})
     felt.play("TS:1 AD:0 KS:1")

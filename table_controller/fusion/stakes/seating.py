@@ -16,7 +16,7 @@ _SAME_SPOT_MM = 18.0
 _KEPT_A_SEAT = 30
 _VOTERS = 5
 # Below this a reading may be of no chips at all.
-_PHANTOM = 0.15
+_PHANTOM, _NAMELESS_PHANTOM = 0.15, 0.5
 
 
 class Seated(NamedTuple):
@@ -86,7 +86,9 @@ class Places:
 
 
 def seat(piles: Piles, radius_mm: float, places: Places, rules: HouseRules) -> Seating:
-    near = [pile for pile in piles if abs(pile.at) < NEAR_MM and pile.confidence > _PHANTOM]
+    seen = [pile for pile in piles if abs(pile.at) < NEAR_MM and _is_real(pile)]
+    # One chip of no known design may be a ring that is printed on the felt, so it is no stake until asked.
+    near = [pile for pile in seen if not _is_nameless_chip(pile) or abs(pile.at) <= radius_mm]
     known = {pile: places.seat_at(pile.at, rules.offered) for pile in near}
     sides = {pile: at for pile, at in known.items() if at and at[0] != "main"}
     others = [pile for pile in near if pile not in sides]
@@ -104,16 +106,24 @@ def seat(piles: Piles, radius_mm: float, places: Places, rules: HouseRules) -> S
     for bet, bettor in sorted({at for at in sides.values() if at[1] <= len(stakes)}):
         stakes.append(Seated(bettor, bet, tuple(pile for pile in sides if sides[pile] == (bet, bettor))))
     placed = _all(stake.piles for stake in stakes)
-    return Seating(tuple(stakes), tuple(pile for pile in near if pile not in placed))
+    return Seating(tuple(stakes), tuple(pile for pile in seen if pile not in placed))
 
 
 def seat_insurance(piles: Piles, mains: Sequence[Seated]) -> list[Seated]:
     """Each stack on the line is in front of its bettor's bet."""
     own: dict[int, list[Pile]] = {}
-    for pile in (pile for pile in piles if mains and pile.confidence > _PHANTOM):
+    for pile in (pile for pile in piles if mains and _is_real(pile) and not _is_nameless_chip(pile)):
         nearest = min(mains, key=lambda main: abs(main.piles[0].at.real - pile.at.real))
         own.setdefault(nearest.bettor, []).append(pile)
     return [Seated(bettor, "insurance", tuple(own[bettor])) for bettor in sorted(own)]
+
+
+def _is_nameless_chip(pile: Pile) -> bool:
+    return pile.count == 1 and pile.amount is None
+
+
+def _is_real(pile: Pile) -> bool:
+    return pile.confidence > (_NAMELESS_PHANTOM if _is_nameless_chip(pile) else _PHANTOM)
 
 
 def _all(groups: Iterable[Piles]) -> Piles:

@@ -124,7 +124,7 @@ class Spot:
         found = [each for stack in stacks if (each := self._stand(stack, picture))]
         if self._as_read is None:
             self._doubt_first_frame(scene, [each for each in found if _is_plainly_chips(each, chips)])
-        found = self._without_print(found, scene)
+        found = self._without_print(found, scene, chips)
         self._as_read, self._retry_s = scene.sketch[porthole.part].copy(), -math.inf
         kept, lost, new = self._compare(picture, found, chips)
         strange = self._things(scene) & ~porthole.mask(map(self._grown, [*kept, *new]))
@@ -172,13 +172,14 @@ class Spot:
             key=lambda s: s.confidence,
         )
 
-    def _without_print(self, found: list[Standing], scene: Scene) -> list[Standing]:
+    def _without_print(self, found: list[Standing], scene: Scene, chips: ChipSet) -> list[Standing]:
         """The counter can take a circle's rim for a low stack. That was there all along, as no stack was."""
         is_bare = scene.is_bare(self.porthole.part, plainly=True)
         stacks: list[Standing] = []
         for each in sorted(found, key=lambda each: -each.stack.confidence):
             own = self.porthole.mask([each.outline]) & ~self.porthole.mask(map(self._grown, stacks))
-            if each.stack.confidence >= SURE or share(is_bare[own]) < _PRINT_SHARE:
+            is_sure = each.stack.confidence >= SURE and _is_plainly_chips(each, chips)
+            if is_sure or share(is_bare[own]) < _PRINT_SHARE:
                 stacks.append(each)
         return stacks
 
@@ -285,4 +286,5 @@ class Spot:
 
 
 def _is_plainly_chips(each: Standing, chips: ChipSet) -> bool:
-    return each.stack.confidence >= SURE or each.seen(chips).amount is not None
+    """A printed ring of a chip's size can be surely counted as one chip, but is of no known design."""
+    return (each.stack.confidence >= SURE and each.stack.count > 1) or each.seen(chips).amount is not None
