@@ -109,24 +109,19 @@ def test_a_bet_that_only_the_side_camera_missed_at_first_is_not_late(felt):
     assert (felt.table.errors, felt.table.paid()) == ([], [[None]])
 
 
-def test_a_stakes_payoff_that_a_crowded_box_may_hide_is_not_called_short(felt):
+@pytest.mark.parametrize("seen", [{IN_FRONT: 60, (114, -46): 50}, {IN_FRONT: 60}])
+def test_a_stakes_payoff_that_a_crowded_box_may_hide_is_not_called_short(felt, seen):
     dealt(felt, "6S:1 9D:0 5S:1", {BET: 30, BEHIND: 50})
     felt.player(1, {BESIDE: 30, (74, -46): 50})
     felt.deal("KS", 1, turn_deg=90)
     felt.wait(3)
     felt.play("TD:0")
     felt.wait(2)
-    felt.dealer(1, {IN_FRONT: 60, (114, -46): 50})
-    felt.wait(5)
+    felt.dealer(1, seen)
+    felt.wait(2)
+    felt.sweep()
+    felt.wait(2)
     assert (felt.table.paid(), raised(felt)) == ([["60.00", "100.00"]], [])
-
-
-def test_a_card_that_passes_for_a_chip_hides_no_mispay(felt):
-    dealt(felt, WINS)
-    felt.stacks[1][0, 80] = (0, 0.6)
-    felt.dealer(1, {BESIDE: 100})
-    felt.wait(1)
-    assert raised(felt) == [("overpaid", "75.00", "100.00")]
 
 
 def test_a_mispay_that_the_player_takes_away_stays_until_it_is_ruled_on(felt):

@@ -104,6 +104,12 @@ def test_an_empty_side_spot_that_passes_for_a_chip_is_no_bet(felt, confidence, a
     assert (felt.table.paid(), len(felt.asked)) == ([["50.00"]], asked)
 
 
+def test_a_card_that_passes_for_a_chip_is_not_asked_about(felt):
+    felt.player(1, {BET: 50, (0, 95): (0, 0.7)})
+    play_out(felt, WINS)
+    assert (felt.table.paid(), felt.asked) == ([["50.00"]], [])
+
+
 def test_insurance_is_read_from_the_line(felt):
     felt.player(1, {BET: 50})
     felt.play("TS:1 AD:0 KS:1")

@@ -249,6 +249,10 @@ class _Ledger:
             return True
         return False
 
+    @property
+    def _is_crowded(self) -> bool:
+        return len(self._on_the_box(self._right)) >= _CROWDED_STACKS
+
     def _is_dealers(self, odd: _Change) -> bool:
         """Whether it is to be taken for a payoff, rather than for a player's doing."""
         first = self._odd[0]
@@ -279,8 +283,7 @@ class _Ledger:
             return False
         if any(due.from_s == math.inf for due in ready) or (following and not odd.is_sure and not is_cleared):
             return False
-        may_be_hidden = is_part and len(self._on_the_box(self._right)) >= _CROWDED_STACKS
-        if may_be_hidden or not odd.is_sure or not self._is_surely_the_dealers(odd, ready):
+        if (is_part and self._is_crowded) or not odd.is_sure or not self._is_surely_the_dealers(odd, ready):
             verdict.is_blind = not verdict.is_settled
             return following is not None
         due = sum((each.change for each in ready), Decimal(0))
@@ -381,6 +384,8 @@ class _Ledger:
         is_untouched = is_watched or (due < 0 and not set(handled) - {"passed"})
         is_moved = any(not self._is_accounted(sight) for sight in settling) or "cleared" in handled
         if not due or is_moved or not is_untouched or any(pile.shows == 0 for pile in self._right):
+            return
+        if due > 0 and self._is_crowded:
             return
         verdict.is_left = True
         unchanged = _Change(

@@ -127,8 +127,10 @@ class Reading:
             self._insured = {at: amount for at, amount in self._insured.items() if at[0] != box} | now
 
     def _insured_for(self, stake: Seated, felt: Felt, box: int, rules: HouseRules) -> Decimal | None:
-        """A stack that is not half of its bet may be the insurance of a back bettor whose bet is hidden."""
+        """It may be a hidden back bettor's if it is not half of the bet, or a stack is unexplained."""
         amount, bet = self._known.amount_of(stake, rules), felt.boxes[box].bets.get(stake.bettor)
+        if self.seatings[box].strays:
+            return None
         if bet and bet.amount and len(felt.boxes[box].bets) < rules.bettors_per_box:
             is_half = amount and abs(amount - bet.amount / 2) < rules.smallest_chip
             return amount if is_half else None

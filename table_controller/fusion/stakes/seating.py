@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from table_controller.fusion.stakes.piles import Pile, Piles, total, touching
+from table_controller.fusion.stakes.piles import SURE, Pile, Piles, total, touching
 from table_controller.game.events import BetKind
 from table_controller.game.sheet.rules import HouseRules
 
@@ -112,7 +112,9 @@ def seat(piles: Piles, radius_mm: float, places: Places, rules: HouseRules) -> S
 def seat_insurance(piles: Piles, mains: Sequence[Seated]) -> list[Seated]:
     """Each stack on the line is in front of its bettor's bet."""
     own: dict[int, list[Pile]] = {}
-    for pile in (pile for pile in piles if mains and _is_real(pile) and not _is_nameless_chip(pile)):
+    # The dealer's cards and fingers are near the line, and can pass for stacks of no known design.
+    real = [p for p in piles if p.confidence > (_PHANTOM if p.amount else SURE) and not _is_nameless_chip(p)]
+    for pile in real if mains else ():
         nearest = min(mains, key=lambda main: abs(main.piles[0].at.real - pile.at.real))
         own.setdefault(nearest.bettor, []).append(pile)
     return [Seated(bettor, "insurance", tuple(own[bettor])) for bettor in sorted(own)]
