@@ -124,6 +124,30 @@ def test_a_stakes_payoff_that_a_crowded_box_may_hide_is_not_called_short(felt, s
     assert (felt.table.paid(), raised(felt)) == ([["60.00", "100.00"]], [])
 
 
+def test_a_winner_that_goes_after_a_payoff_that_could_not_be_read_was_not_taken(felt):
+    dealt(felt, WINS)
+    felt.dealer(1, {BESIDE: (75, 0.6), BET: (70, 0.6)})
+    felt.take_all("unknown", 1)
+    felt.wait(4)
+    assert raised(felt) == []
+
+
+@pytest.mark.parametrize(("touches", "errors"), [(1, []), (2, ["silent bet_touched"])])
+def test_the_hand_that_takes_a_lost_side_bet_is_no_meddling(from_above, touches, errors):
+    felt = from_above
+    felt.player(1, {BET: 75, SIDE_SPOT: 5})
+    felt.table.key("bet", box=1, amount="75")
+    felt.table.key("pairs", box=1, amount="5")
+    felt.play("TS:1 9D:0 8S:1")
+    for _ in range(touches):
+        felt.wait(1)
+        felt.see(sightings.ChipsTouched, 1, "player", True)
+    felt.wait(3)
+    felt.play("TD:0")
+    felt.wait(3)
+    assert felt.table.errors == errors
+
+
 def test_a_mispay_that_the_player_takes_away_stays_until_it_is_ruled_on(felt):
     dealt(felt, LOSES)
     felt.dealer(1, {BESIDE: 75})

@@ -309,7 +309,9 @@ class _Ledger:
             return is_beside_bet and (odd.by == "dealer" or (odd.by == "unknown" and is_like_payoff))
         if all(due.change <= 0 and due.change == -due.stake for due in ready) and odd.come and odd.gone:
             return False  # The loser is gone, and this is the next bet.
-        is_by_one_hand = odd.is_quick and not self._may_hide_payoff(odd, ready)
+        # Once something has been paid, rightly or not, it is the player who takes chips away.
+        is_paid = any(each.come for each in self._odd[:-1]) or self._has_begun_settling
+        is_by_one_hand = odd.is_quick and not (is_paid or self._may_hide_payoff(odd, ready))
         return odd.by == "dealer" or (odd.by == "unknown" and (is_only_added or is_by_one_hand))
 
     def _may_hide_payoff(self, odd: _Change, ready: list[Due]) -> bool:

@@ -50,8 +50,11 @@ def meddling(handlings: Sequence[Handling], dues: Dues, moments: Moments) -> Fau
     is_halved = any(-due.stake < due.change < 0 for due in dues.results)
     if dues.raises or is_halved or any(each.what == "added" and each.by != "dealer" for each in in_play):
         return None
+    # A side bet is settled in play, and the dealer's hand at an end box can pass for a player's.
+    side_s = min((due.from_s for due in dues.results if due.bet != "main"), default=math.inf) - _RECORD_LAG_S
+    settles_side_bet = next((each for each in in_play if each.at_s > side_s and each.what != "passed"), None)
     for each in in_play:
-        if each.what in ("shifted", "cleared") and each.by == "player":
+        if each.what in ("shifted", "cleared") and each.by == "player" and each is not settles_side_bet:
             return Fault("bet_touched", None, _staked(dues), None, each.at_s - 3 * _ONE_REACH_S, each.at_s)
     return None
 
