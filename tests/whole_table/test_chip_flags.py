@@ -126,7 +126,10 @@ def test_a_stakes_payoff_that_a_crowded_box_may_hide_is_not_called_short(felt, s
 
 def test_a_winner_that_goes_after_a_payoff_that_could_not_be_read_was_not_taken(felt):
     dealt(felt, WINS)
-    felt.dealer(1, {BESIDE: (75, 0.6), BET: (70, 0.6)})
+    felt.see(sightings.StacksHidden, "left", 1)  # The overhead camera misses this hand.
+    felt.wait(1)
+    felt.stacks[1] |= {BESIDE: 75, BET: (70, 0.6)}
+    felt.show(1)
     felt.take_all("unknown", 1)
     felt.wait(4)
     assert raised(felt) == []
