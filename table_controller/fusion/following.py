@@ -153,7 +153,9 @@ class Follower:
             self._clerk.now_s > self._case.shoe.last_drawn_s + _IN_THE_AIR_S,
         )
         is_lagging = self._is_behind and is_between_cards and shown.lag.mean_s > _IN_THE_AIR_S
-        return is_opening_stake(stake) and (is_lagging or len(shown.piles[0][0]) > 1)
+        dealers = shown.pile(0, 0)
+        is_swept = bool(dealers) and all(card.gone_s for card in dealers)
+        return is_opening_stake(stake) and (is_lagging or is_swept or len(dealers) > 1)
 
     def _must_take_its_turn(self, event: Event) -> bool:
         case, shown, now_s = self._case, self._shown, self._clerk.now_s

@@ -12,6 +12,7 @@ from table_controller.fusion.model.habits import Habits
 _STACKS_TOGETHER_S = 1.5
 _BURIED_CARD, _BURIED_ROUND, _BURIED_S = 4.0, 40.0, 1.2
 _REREAD_S = 1.2
+_IN_HAND_S = 2.0
 
 
 def unexplained_cost(account: Account, draws: Sequence[Draw], habits: Habits, now_s: float) -> float:
@@ -104,8 +105,20 @@ def stacks_cost(account: Account, habits: Habits) -> float:
 
 def is_being_swept(account: Account) -> bool:
     """A card has gone since the last one landed."""
-    landed_s = max((card.landing.heard_s for card in account.cards[-2:] if card.landing), default=math.inf)
-    return account.last_gone_s > landed_s
+    return account.last_gone_s > _landed_s(account)
+
+
+def _landed_s(account: Account) -> float:
+    return max((card.landing.heard_s for card in account.cards[-2:] if card.landing), default=math.inf)
+
+
+def awaits_a_card(account: Account, draws: Sequence[Draw], now_s: float) -> bool:
+    """One that was drawn by the time that the round's last was seen is no card of the next round."""
+    if account.draws >= len(draws):
+        return False
+    drawn_s, lag = draws[account.draws].at_s, account.lag
+    is_ours = drawn_s + lag.mean_s < _landed_s(account) + _IN_HAND_S
+    return is_ours and now_s < drawn_s + lag.latest_s + 2 * timing.HIDDEN_S
 
 
 def open_until_s(account: Account, draws: Sequence[Draw], *, with_loose: bool) -> float:

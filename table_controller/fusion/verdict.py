@@ -10,7 +10,7 @@ from table_controller.fusion.case import Case
 from table_controller.fusion.evidence import Draw, Key, Rest
 from table_controller.fusion.facts import FACE_DOWN, NOWHERE, Subject, answer_of, facts_of
 from table_controller.fusion.model import play, timing
-from table_controller.fusion.unexplained import open_until_s
+from table_controller.fusion.unexplained import awaits_a_card, open_until_s
 from table_controller.game import events
 from table_controller.game.cards import UNREAD
 from table_controller.game.sheet import allowed
@@ -130,11 +130,12 @@ def _is_time_to_ask(case: Case, shown: Account, rivals: list[Account], is_over: 
 def _has_waited(case: Case, shown: Account, accounts: Sequence[Account], now_s: float) -> bool:
     if shown.ended:
         return True
-    if now_s < open_until_s(shown, case.shoe.draws, with_loose=False):
+    draws = case.shoe.draws
+    if now_s < open_until_s(shown, draws, with_loose=False) or awaits_a_card(shown, draws, now_s):
         return False
     return not any(
         each.score + _diversion_cost(each, shown) - accounts[0].score < WORTH_WAITING
-        and now_s < open_until_s(each.round, case.shoe.draws, with_loose=True)
+        and now_s < open_until_s(each.round, draws, with_loose=True)
         and outcome_of(each) != outcome_of(shown)
         for each in accounts
         if each is not shown and each.score - accounts[0].score < WORTH_WAITING

@@ -26,6 +26,45 @@ def test_a_surrender_that_the_dealer_confirms_comes_after_the_hole_card(new_tabl
     assert (table.errors, table.hands["dealer"], table.result.status) == ([], "KH 5C 2H", "settled")
 
 
+def test_nothing_is_paid_while_a_card_drawn_before_the_hole_card_was_turned_is_unseen(new_table):
+    table = new_table("las-vegas")
+    table.play("KD:5 TS:0 9H:5")
+    table.draw("KC")
+    table.wait(3)
+    table.draw("2C")
+    table.wait(0.5)
+    table.land("KC", 0)
+    table.wait(1.5)
+    table.land("2C", 5)
+    table.wait(8)
+    assert table.hands["5.1"] == "KD 9H 2C"
+    assert not [payout for payouts in table.paid for payout in payouts if payout.odds < 0]
+
+
+def test_a_hole_card_that_takes_the_place_of_an_up_card_of_its_rank_is_no_other_card(new_table):
+    table = new_table("las-vegas")
+    table.play("KD:5 8S:0 9H:5")
+    table.draw("8H")
+    table.wait(4)
+    table.land("8S", 0)
+    table.wait(0.5)
+    table.play("2C:0")
+    table.wait(8)
+    assert (table.errors, table.hands["dealer"], table.result.status) == ([], "8S 8H 2C", "settled")
+
+
+def test_insurance_may_be_keyed_before_either_sensor_has_the_last_card(table):
+    table.key("bet 5 100")
+    table.play("KD:5 AS:0")
+    table.key("insure 5 50")
+    table.wait(0.7)
+    table.deal("9H", 5)
+    table.wait(4)
+    table.play("KC:0")
+    table.wait(8)
+    assert (table.errors, table.nets) == ([], ["-100.00", "100.00"])
+
+
 def test_a_hole_card_that_need_not_be_turned_is_swept_with_the_rest(new_table):
     table = new_table("las-vegas")
     table.play("KD:5 8S:0 AH:5")

@@ -18,6 +18,7 @@ _SWAPPED = 1.0
 _SWEPT_IN_PLAY = 3.0
 _KEYED_OUT_OF_TURN = 2.0  # the console prompts for the hand in turn
 _CARD_CAME_FIRST, _PER_S_LATE = 4.0, 2.0
+_INSURED_AT_ONCE = 1.5
 _PAYING_S = 2.0
 _LAGGING_S = 1.5
 
@@ -54,6 +55,9 @@ def around_card(case: Case, account: Account, draw: Draw | None, rest: Rest | No
                 yield account.copy(_CARD_CAME_FIRST + _PER_S_LATE * unusually_s)
         elif rest.at_s <= draw.at_s:
             yield from up_to_next_card(case, account, rest.at_s - 0.01)
+        elif isinstance(key.event, events.Insure):
+            # It is keyed the moment that the last card is down, when neither sensor need have spoken.
+            yield account.copy(_INSURED_AT_ONCE)
         elif account.lag.mean_s > _LAGGING_S:
             # Both sensors would have to be late, and a new round's stake also waits for the payouts.
             late_s = draw.at_s - key.at_s + _PAYING_S * is_opening_stake(key.event)

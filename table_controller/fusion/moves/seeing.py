@@ -33,6 +33,8 @@ _HELD_UP = 3.0  # a dealt card is held still away from its hand
 _MOVED, _MOVED_AT_ONCE, _ON_ITS_WAY_S = play.MISTAKE - 2, play.MISTAKE + 2, 1.5
 _TURNED_LATER = 8.0
 _DRAWN_BEFORE_TURNING = 5.0
+# The tracker takes a hole card that is turned into the up card's place for it, if they are of one rank.
+_CHANGED_PLACES = 5.0
 _SAME_PLACE_MM = 35
 
 
@@ -141,6 +143,9 @@ def _as_hole_card(case: Case, account: Account, rest: Rest, cost: float) -> Iter
             if source is None or felt.hole is None:
                 continue
             reading = reading_cost(track, felt.hole.card, case.deck)
+            up_card = felt.dealer.cards[:1]
+            if reading == math.inf and up_card == (track.face,) and felt.hole.card[0] == track.face[0]:
+                reading = ANY_FACE + _CHANGED_PLACES
             # The referee holds a sure reading against the shoe's.
             is_read = reading == math.inf or (felt.hole.card == UNREAD and track.is_sure)
             place = geometry.landing_cost(start.pile(0, 0), 0, rest, case.habits.turned_hole, case.habits)
