@@ -151,6 +151,39 @@ def test_the_hand_that_takes_a_lost_side_bet_is_no_meddling(from_above, touches,
     assert felt.table.errors == errors
 
 
+@pytest.mark.parametrize("by", ["dealer", "unknown"])
+def test_a_bet_that_is_halved_long_before_its_surrender_is_on_record_was_not_pinched(new_table, by):
+    felt = Chipped(new_table(layout=LAYOUT, rules="las-vegas")).prove()
+    felt.player(1, {BET: 60})
+    felt.player(2, {BET: 50})
+    felt.play("TH:1 TS:2 9H:0 6D:1 KS:2")
+    felt.deal("TD", 0, is_down=True)
+    felt.wait(3)
+    felt.hand(by, 1, {BET: 30})
+    felt.wait(2)
+    felt.take_box(1)
+    felt.wait(2)
+    felt.take_all("player", 1)
+    felt.wait(4)
+    felt.answer("surrender", "yes")
+    felt.land("TD", 0)
+    felt.wait(5)
+    assert (felt.table.paid(), raised(felt)) == ([["-30.00", "50.00"]], [])
+
+
+def test_a_lost_side_bet_that_drops_out_of_sight_and_comes_back_was_not_added(felt):
+    felt.player(1, {BET: 75, SIDE_SPOT: 5})
+    felt.play("TS:1 9D:0 KS:1")
+    for stacks in ({BET: 75}, {BET: 75, SIDE_SPOT: 5}):
+        felt.wait(2)
+        felt.stacks[1] = stacks
+        felt.show(1)
+    felt.wait(4)
+    felt.play("TD:0")
+    felt.wait(3)
+    assert raised(felt) == []
+
+
 def test_a_mispay_that_the_player_takes_away_stays_until_it_is_ruled_on(felt):
     dealt(felt, LOSES)
     felt.dealer(1, {BESIDE: 75})

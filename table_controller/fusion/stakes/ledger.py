@@ -98,7 +98,7 @@ class _Ledger:
         self._patch, self._dues, self._terms = patch, dues, terms
         self._sights = [sight for sight in patch.sights if sight.hidden_s > opening.hidden_s]
         self._staked = [pile.at for pile in self._near(opening.piles)]
-        self._right = opening.piles
+        self._opening = self._right = opening.piles
         self._owed: set[Owed] = {tuple(sorted(dues.dues))}  # each way of reading what has been settled so far
         self._odd: list[_Change] = []  # since the last right sight
         self._verdict = Verdict()
@@ -212,6 +212,8 @@ class _Ledger:
             return sight.hidden_s < self._dues.decided_s + _RECORD_LAG_S
         if due.bet == "insurance" and due.change < 0:
             return True  # It may be taken at the peek.
+        if -due.stake < due.change < 0 and due.from_s - _FAR_BEHIND_S < sight.at_s:
+            return True  # A surrender enters the record only some time after the bet has been halved.
         if change.by == "player" and due.bet == "main" and due.change and not self._has_begun_settling:
             return not change.is_quick and sight.at_s >= due.from_s
         # The record may be some way behind the dealer.
@@ -355,7 +357,9 @@ class _Ledger:
         lost = -sum((due.change for due in dues.results), Decimal(0))
         # Once the cards are known, only a cheat adds to a winner or takes from a loser.
         is_innocent = self._has_begun_settling or not odd.is_quick or (lost > 0) == (odd.amount > 0)
-        if not odd.is_sure or odd.amount == raised or (is_after_play and is_innocent):
+        # A stack at the edge of a camera's reach can drop out of sight, and come back as it was.
+        is_back = not odd.gone and not difference(self._opening, odd.come)[1]
+        if not odd.is_sure or is_back or odd.amount == raised or (is_after_play and is_innocent):
             verdict.is_blind = not verdict.is_settled
             return True
         times = odd.since_s, odd.sight.at_s
