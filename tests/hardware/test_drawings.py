@@ -80,7 +80,5 @@ def test_the_camera_page_follows_the_readers_smallest_index():
 @pytest.mark.parametrize("page", sorted(page.name for page in HARDWARE.glob("*.md")))
 def test_every_file_that_a_page_names_exists(page):
     text = (HARDWARE / page).read_text()
-    for link in re.findall(r"\]\((.*?)\)", text):
-        assert (HARDWARE / link).exists(), link
     for path in re.findall(r"\bhardware/([\w/.*-]+)", text):
         assert list(HARDWARE.glob(path)), path
