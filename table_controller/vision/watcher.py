@@ -26,7 +26,7 @@ from table_controller.vision.sightings import (
     Sighting,
 )
 from table_controller.vision.tracking.aim import Aim
-from table_controller.vision.tracking.chips import Circle, Stacks
+from table_controller.vision.tracking.chips import Stacks
 from table_controller.vision.tracking.deck import Pose
 from table_controller.vision.tracking.doze import Doze
 from table_controller.vision.tracking.face_down import FaceDownCards
@@ -272,20 +272,18 @@ class _Felt:
         self.scene = Scene(sketch, at_s, self.table)
         overhead = Overhead(plane, self.table)
         self.tracker = Tracker(reader, plane, overhead, self.scene, next_number)
-        self.backs = FaceDownCards(reader, plane, overhead, self.scene, layout.cards, next_number)
         self._plane = plane
-        self.circles = [Circle(box, plane, self.scene) for box in layout.boxes]
         self._stacks = [Stacks(box, plane, self.scene) for box in layout.boxes]
+        self.circles = [stacks.circle for stacks in self._stacks]
         self._in_circles = plane.fill(circle.outline for circle in self.circles)
+        self.backs = FaceDownCards(
+            reader, plane, overhead, self.scene, layout.cards, self._in_circles, next_number
+        )
 
     def chips_seen(self) -> list[Sighting]:
-        seen: list[Sighting] = []
         faces = [track.pose for track in (*self.tracker.cards, *self.tracker.newcomers) if not track.has_left]
         cards = [*faces, *(back.pose for back in self.backs.lying)]
-        for circle, stacks in zip(self.circles, self._stacks, strict=True):
-            circle.look()
-            seen += stacks.look(circle.has_chips, cards)
-        return seen
+        return [seen for stacks in self._stacks for seen in stacks.look(cards)]
 
     def occupied(self) -> Array:
         backs = self._plane.fill(back.pose.outline(1.25) for back in self.backs.lying)

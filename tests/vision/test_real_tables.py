@@ -12,6 +12,7 @@ from table_controller.simulator.optics import FULL_HD
 from table_controller.vision.frames import shrink
 from table_controller.vision.geometry import Lens
 from table_controller.vision.layout import View
+from table_controller.vision.reader.findings import Back
 from table_controller.vision.sightings import (
     BackGone,
     BackRested,
@@ -19,6 +20,7 @@ from table_controller.vision.sightings import (
     CardRead,
     CardRested,
     ChipsAdded,
+    ChipsChanged,
 )
 from table_controller.vision.tracking.aim import Aim
 from tests.vision.felt_stage import Stage, at, only, reader
@@ -150,6 +152,35 @@ def test_a_second_stack_is_told_and_a_card_a_hand_or_a_moved_stack_is_not(value)
     gains = cycle((1.07, 1, 0.93, 1))
     seen = stage.watch(lambda frame: cv2.convertScaleAbs(frame, alpha=next(gains)))
     assert [each.box for each in only(ChipsAdded, seen)] == [4]
+
+
+@pytest.mark.parametrize("neighbours", [[(-62, -120)], [(-40, -130), (40, -130), (0, -165)]])
+def test_a_bet_among_other_stacks_is_seen_and_so_is_its_double(neighbours):
+    stage = Stage()
+    for place in (*neighbours, (0, -120)):
+        stage.deal("5", at(4, *place), "chips")
+    stage.wait(0.8)
+    assert [each.box for each in only(ChipsChanged, stage.watch())] == [4]
+    stage.deal("100", at(4, 25, -85), "chips")
+    stage.wait(0.8)
+    assert [each.box for each in only(ChipsAdded, stage.watch())] == [4]
+
+
+def test_a_stack_in_its_circle_is_no_face_down_card(monkeypatch):
+    stage = Stage()
+    stage.wait(0.4)
+    stage.watch()
+
+    def a_back_in_the_middle(picture, side_px):
+        return [Back(picture.shape[1] / 2, picture.shape[0] / 2, 0, side_px, 0.9)]
+
+    monkeypatch.setattr(reader(), "read_backs", a_back_in_the_middle)
+    for across in (-20, 20):
+        stage.deal("100", at(4, across, -120), "chips")
+        stage.wait(-0.5)
+    stage.wait(1.2)
+    seen = stage.watch()
+    assert only(ChipsChanged, seen) and not only(BackRested, seen)
 
 
 def test_an_overlapped_row_that_is_slid_along_by_one_place_keeps_its_tracks():

@@ -2,7 +2,7 @@
 
 import cmath
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Sequence
 
 import cv2
 import numpy as np
@@ -17,13 +17,12 @@ from table_controller.vision.tracking.scene import WHITE, Scene, alike, share
 _REST_S = 0.35
 _PRESENT_SHARE = 0.06
 _ABSENT_SHARE = 0.025
-# An arm has to reach into the circle from outside it.
-_ARM_SHARE = 0.12
 _LOOK_EVERY_S = 0.19
 _CHIP_MM = 39
 # A double's or a split's stack stands within this distance of the circle's rim.
 _BESIDE_MM = 65
-_MOST_STACKS = 4
+# A patch larger than this many squares of a chip's width is a hand, and no crowd of stacks.
+_MOST_STACKS = 7
 # An arm crosses a ring this far beyond the circle, on the side that it comes from.
 _RING_MM = (62, 84)
 _WRIST_MM = 30
@@ -38,17 +37,16 @@ class Circle:
         self.has_chips = False
         self.outline = ring(box, 1.0)
         self._scene = scene
-        self._window = plane.window(ring(box, 1.5))
+        self._window, self._around = plane.window(ring(box, 1.5)), _around(box, plane)
         self._inside = plane.fill([self.outline], self._window)
-        self._beyond = plane.fill([ring(box, 1.5)], self._window)
-        self._beyond &= ~plane.fill([ring(box, 1.25)], self._window)
         self._looked_s = -math.inf
         if self._inside.any():
             self._doubt_first_frame(plane.sketch_px(24, complex(*box.circle_mm)))
 
-    def look(self) -> None:
+    def look(self, is_in_sight: Callable[[], bool]) -> None:
+        """`is_in_sight` says that no arm or card lies in the circle. It is slow, and so seldom asked."""
         scene, part = self._scene, self._window.slices
-        if not self._inside.any() or scene.last_change_s(part) + _REST_S < self._looked_s:
+        if not self._inside.any() or scene.last_change_s(self._around.slices) + _REST_S < self._looked_s:
             return
         if (
             scene.now_s - self._looked_s < _LOOK_EVERY_S
@@ -58,13 +56,9 @@ class Circle:
         self._looked_s = scene.now_s
         covered = cv2.morphologyEx((~scene.is_bare(part)).view(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2)))
         filled = share(covered[self._inside])
-        if self.has_chips:
-            has_changed = filled < _ABSENT_SHARE
-        else:
-            has_changed = (
-                filled > _PRESENT_SHARE and covered[self._beyond].sum() <= _ARM_SHARE * self._beyond.sum()
-            )
-        self.has_chips ^= bool(has_changed)
+        self.has_chips = (
+            filled >= _ABSENT_SHARE if self.has_chips else filled > _PRESENT_SHARE and is_in_sight()
+        )
 
     def _doubt_first_frame(self, chip_px: float) -> None:
         """A solid patch the size of a chip is a chip, unless the whole circle is printed in its colour."""
@@ -120,7 +114,8 @@ class Stacks:
 
     def __init__(self, box: Box, plane: Plane, scene: Scene) -> None:
         self._box, self._plane, self._scene = box.number, plane, scene
-        self._window = plane.window(ring(box, 1 + (_BESIDE_MM + _CHIP_MM) / box.circle_radius_mm))
+        self.circle = Circle(box, plane, scene)
+        self._window = _around(box, plane)
         self._inside = plane.fill([ring(box, 1)], self._window)
         self._near = plane.fill([ring(box, 1 + _BESIDE_MM / box.circle_radius_mm)], self._window)
         self._reached = plane.fill([ring(box, 1 + _CHIP_MM / box.circle_radius_mm)], self._window)
@@ -131,9 +126,10 @@ class Stacks:
         self._is_handled = self._had_chips = False
         self._looked_s = -math.inf
 
-    def look(self, has_chips: bool, cards: Iterable[Pose]) -> list[Sighting]:
-        """`has_chips` is what the circle has found."""
+    def look(self, cards: Sequence[Pose]) -> list[Sighting]:
         scene, part, now_s = self._scene, self._window.slices, self._scene.now_s
+        self.circle.look(lambda: share(self._look(cards)[1][self._inside]) < _ABSENT_SHARE)
+        has_chips = self.circle.has_chips
         seen: list[Sighting] = []
         if has_chips != self._had_chips:
             by = self._arms.by(self._bet[0] if self._bet else self._inside, now_s)
@@ -142,8 +138,7 @@ class Stacks:
         if not (seen or self._is_due(has_chips)):
             return seen
         self._looked_s = now_s
-        on_cards = self._plane.fill((card.outline(1.15) for card in cards), self._window)
-        chips, hidden, loose = self._look(on_cards)
+        chips, hidden, loose = self._look(cards)
         under_arms = self._arms.note(loose, self._reached, now_s)
         if not has_chips:
             return seen
@@ -178,9 +173,10 @@ class Stacks:
             return True
         return since_s >= _LOOK_EVERY_S and (has_chips or self._arms.last_s == self._looked_s)
 
-    def _look(self, on_cards: Array) -> tuple[Array, Array, Array]:
+    def _look(self, cards: Sequence[Pose]) -> tuple[Array, Array, Array]:
         """The pixels on chips, those that a card or an arm hides, and a number for each loose thing."""
         scene, part = self._scene, self._window.slices
+        on_cards = self._plane.fill((card.outline(1.15) for card in cards), self._window)
         is_moving = ~scene.is_still(part, _REST_S)
         things: Array = ~scene.is_bare(part) | is_moving
         # What is broad and not paper lies over a card, and joins a hand to its arm.
@@ -197,6 +193,11 @@ class Stacks:
         is_loose[np.concatenate([labels[[0, -1]].ravel(), labels[:, [0, -1]].ravel()])] = True
         hidden = on_cards | (is_loose[labels] & (labels > 0))
         return (labels > 0) & ~hidden & self._near, hidden, labels * is_loose[labels]
+
+
+def _around(box: Box, plane: Plane) -> Window:
+    """Every stack of the box stands wholly inside it, and an arm crosses its edge."""
+    return plane.window(ring(box, 1 + (_BESIDE_MM + _CHIP_MM) / box.circle_radius_mm))
 
 
 def _wedge(box: Box, way: int) -> list[complex]:

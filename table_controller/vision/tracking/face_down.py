@@ -41,12 +41,13 @@ class FaceDownCards:
         overhead: Overhead,
         scene: Scene,
         size: Cards,
+        in_circles: Array,
         next_number: Callable[[], int],
     ) -> None:
         self.lying: list[FaceDown] = []
         self._reader, self._plane, self._overhead, self._scene = reader, plane, overhead, scene
         self._size, self._side_mm = size, math.sqrt(size.width_mm * size.height_mm)
-        self._next_number = next_number
+        self._in_circles, self._next_number = in_circles, next_number
         self._looked_s, self._is_first_look = scene.now_s, True
 
     def step(self, frame: Frame, faces: list[Track]) -> tuple[list[FaceDown], list[FaceDown]]:
@@ -103,6 +104,8 @@ class FaceDownCards:
                 and abs(math.log(back.side_px / overhead.px(self._side_mm, centre)))
                 < math.log(_MOST_SIZE_RATIO)
                 and share(scene.watched[probes] & scene.is_still(probes)) > 0.9
+                # A stack inside a printed ring is as broad as a card, and patterned like a back.
+                and share(self._in_circles[probes]) < 0.5
                 and all(pose.reaches_from(other) > _SAME_PLACE_REACHES for other in others)
             ):
                 self._add(back.confidence, pose, (probes[0], probes[1]))
