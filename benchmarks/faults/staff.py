@@ -34,7 +34,7 @@ class Dealer:
         self._lost_at: set[tuple[Trial, int | None]] = set()
         # With no camera, nothing shows that such a loss has moved the hole card's place in the deal.
         self._lost_unseen: set[Trial] = set()
-        self._numbers_its_messages = shoe_format == "angel-eye"
+        self._numbers_its_messages, self._has_been_heard = shoe_format == "angel-eye", False
         self.holes_displaced = 0
         self._filed = 0
         self._held_back: Command | None = None
@@ -99,6 +99,7 @@ class Dealer:
         if step.verb == "burn" or step.down:
             if step.down and is_blind and trial in self._lost_unseen:
                 self.holes_displaced += 1
+                self.first_shown_s.setdefault(step.card, self._rig.now_s)
             else:
                 self.secrets[step.card] = "hole" if step.down else "burn"
         elif step.verb in ("deal", "reveal"):
@@ -107,9 +108,13 @@ class Dealer:
         for signal in watched:
             if isinstance(signal, bytes):
                 self._release()
-                if not self._rig.draw(signal) and step.verb != "cut":
+                if self._rig.draw(signal):
+                    self._has_been_heard = True
+                elif step.verb != "cut":
                     self._lost_at.add((trial, step.box))
-                    if "line_loss" in self._rig.active and not self._numbers_its_messages:
+                    # A number shows a loss only beside an earlier one.
+                    leaves_a_sign = self._numbers_its_messages and self._has_been_heard
+                    if "line_loss" in self._rig.active and not leaves_a_sign:
                         self._lost_unseen.add(trial)
         for signal in blind if is_blind or not self._rig.setup.layout else watched:
             if isinstance(signal, Command) and signal.do != "face":

@@ -16,7 +16,7 @@ from table_controller.fusion.moves.keying import KEYED_LATE_S, is_opening_stake
 from table_controller.fusion.questions import Doubt
 from table_controller.fusion.scribe import Scribe
 from table_controller.fusion.search import Search
-from table_controller.fusion.unexplained import open_until_s
+from table_controller.fusion.unexplained import open_until_s, strays
 from table_controller.fusion.verdict import LIKELY, WORTH_WAITING, SoFar, Verdict, judge
 from table_controller.fusion.warning import stop_short_warning
 from table_controller.game import events
@@ -281,7 +281,7 @@ class Follower:
             ):
                 self._hold()
             if verdict.may_pay:
-                self._mark_unseen()
+                self._mark_unwitnessed()
             paid = self._referee.kept(self.round).play.payouts() if was_paid else None
             if scribe.write(shown, lines, verdict.is_whole) and was_paid:
                 if self._referee.kept(self.round).play.payouts() != paid:
@@ -299,7 +299,7 @@ class Follower:
         # With no question that could settle a dispute, the dealer's check must.
         is_done = verdict.may_pay or (verdict.may_ask and (sweep or self._asking is None))
         if is_done or (sweep and not verdict.is_in_dispute):
-            self._mark_unseen()
+            self._mark_unwitnessed()
             self._release()
             if sweep:
                 self._end_round(shown, sweep.about if isinstance(sweep.about, Key) else None)
@@ -315,7 +315,7 @@ class Follower:
     def _ask(self, verdict: Verdict) -> bool:
         """Returns whether it has been answered already, as it is at a shadow table."""
         clerk, case = self._clerk, self._case
-        self._mark_unseen()
+        self._mark_unwitnessed()
         in_dispute = sorted([verdict.shown, *verdict.rivals], key=lambda account: account.score)
         subject = self._asking[0] if self._asking else None
         if not (subject and (subject == verdict.surrender or asking.separates(subject, in_dispute))):
@@ -350,8 +350,8 @@ class Follower:
         if self._is_holding:
             self._clerk.write(Mark("weighed", self.round))
 
-    def _mark_unseen(self) -> None:
-        """A card that was never seen, or only ever read as another, has the shoe alone for a witness."""
+    def _mark_unwitnessed(self) -> None:
+        """A card has one witness if it was never seen, only ever read as another, or seen and never dealt."""
         deck, used = self._case.deck, self._scribe.used
         for card in self._shown.cards:
             tracks = (rest.track for rest in (card.landing, card.rest) if rest)
@@ -359,13 +359,15 @@ class Follower:
                 card.face == UNREAD or faces.bears_out(each, card.face, deck) for each in tracks
             ):
                 self._clerk.witnesses.lacking("unseen_card", self.round)
+        if strays(self._shown, self._case.camera):
+            self._clerk.witnesses.lacking("unsure", self.round)
 
     def vouch(self) -> None:
         """The rivals of the account that is shown are about to be forgotten, so the dealer must check it."""
         shown, best = self._shown, self._accounts[0]
         if not self._referee.kept(self.round).cards_dealt:
             return
-        self._mark_unseen()
+        self._mark_unwitnessed()
         ours = facts_of(shown)
         for account in self._accounts:
             if account.score - best.score < LIKELY and account.round is not shown:

@@ -98,8 +98,16 @@ class Shoe:
                 # A tag names one card, but an equal barcode may have been another.
                 if not (self._latest and self._latest.tag):
                     self._clerk.witnesses.trouble("repeat")
+            case wire.Noise() if self._is_hole_to_come:
+                self.notice_gap("noise", "Bytes came that were no message.")
             case wire.Noise():
                 self._clerk.witnesses.trouble("noise")
+
+    @property
+    def _is_hole_to_come(self) -> bool:
+        """Until it is dealt, a message that noise has swallowed would move its place in the deal."""
+        play = self._referee.kept(self._referee.round).play
+        return play.table.rules.hole_card != "none" and play.felt.hole is None
 
     def _draw(self, draw: Draw, key: str | None = None) -> None:
         self.alarm = ""
@@ -152,6 +160,8 @@ class Shoe:
         self.gap_at_s = self._clerk.now_s
         result = self._clerk.result()
         under_way = result is not None and bool(referee.cards_dealt or result.stakes)
+        # If a burn was missed, the first card is taken for it and every other lands one place early.
+        under_way |= referee.burns_due > 0 and self._is_hole_to_come
         here = (referee.round, referee.cards_dealt)
         if (is_certain or (under_way and not self._clerk.is_complete)) and here != self._gap_noticed_at:
             self._gap_noticed_at = here

@@ -40,17 +40,11 @@ class Hiding:
         return deal.down or is_displaced or self._deal_had_a_gap(round_)
 
     def _deal_had_a_gap(self, round_: Round) -> bool:
-        """The shoe went unheard with stakes down, and before the card that is taken for the hole card."""
-        is_dealing = False
+        """The shoe went unheard with a card due, and before the card that is taken for the hole card."""
         for place, event in enumerate(round_.log):
-            if isinstance(event, Deal):
-                if event.down:
-                    return False
-                is_dealing = True
-            # A mark ahead of the first card may be of trouble between the rounds.
-            is_noise = is_dealing and isinstance(event, events.Mark) and event.gap == "noise"
-            is_gap = isinstance(event, events.Sensed) and event.code == "possible_gap"
-            if (is_noise or is_gap) and place >= self._trusted:
+            if isinstance(event, Deal) and event.down:
+                return False
+            if isinstance(event, events.Sensed) and event.code == "possible_gap" and place >= self._trusted:
                 return True
         return False
 

@@ -53,6 +53,21 @@ def test_a_hole_card_that_takes_the_place_of_an_up_card_of_its_rank_is_no_other_
     assert (table.errors, table.hands["dealer"], table.result.status) == ([], "8S 8H 2C", "settled")
 
 
+def test_a_card_that_lies_on_a_hand_and_is_in_no_account_has_the_round_checked(table):
+    table.play("JC:6 8H:0 2S:6")
+    table.draw("7D")
+    table.wait(0.8)
+    # The shoe's message for the second seven is lost, and the camera sees that one first.
+    table.land("7D", 0)
+    table.wait(0.2)
+    table.land("7D", 6)
+    table.play("9H:0")
+    table.wait(1)
+    table.key("clear")
+    table.wait(8)
+    assert not any(table.paid)
+
+
 def test_insurance_may_be_keyed_before_either_sensor_has_the_last_card(table):
     table.key("bet 5 100")
     table.play("KD:5 AS:0")

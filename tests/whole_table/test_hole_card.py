@@ -125,6 +125,20 @@ def test_so_it_is_when_a_message_is_lost_or_comes_twice(house, caplog, dealt, pl
 
 
 @pytest.mark.parametrize(
+    "words",
+    [
+        # The burn is drawn unheard, so the first card is taken for it.
+        f"shuffle replug {STAKES} {DEAL['second']}",
+        # Noise that swallows a card is not the round's first.
+        f"{STAKES} noise TS 8H noise 3C 8C HOLE",
+        f"{STAKES} noise 8H KD 3C 8C HOLE",
+    ],
+)
+def test_so_it_is_when_the_trouble_begins_before_the_first_card(house, caplog, words):
+    assert_all_alike(house, caplog, words)
+
+
+@pytest.mark.parametrize(
     "played",
     [
         # Box 3 was never keyed, so its hit is taken for the dealer's draw.

@@ -120,8 +120,11 @@ class Watch:
             return None
         moments = uncounted.Moments(first_card_s, self.swept_s, self._clerk.now_s)
         settling = self._settlings[box] = uncounted.settling(handlings, dues, moments)
-        is_known = self._manners.has("takes_losers") and self._manners.has("pays_winners")
-        return (uncounted.meddling(handlings, dues, moments) or settling.fault) if is_known else None
+        # Either habit shows that this camera tells the dealer's hands from the players'.
+        if not (self._manners.has("takes_losers") or self._manners.has("pays_winners")):
+            return None
+        is_usual = settling.habit is None or self._manners.has(settling.habit)
+        return uncounted.meddling(handlings, dues, moments) or (settling.fault if is_usual else None)
 
     def _raises(self, box: int, verdict: ledger.Verdict, round_: Round) -> Fault | None:
         """What the stakes of a box's doubles and splits settle, or leave in doubt."""
