@@ -351,7 +351,7 @@ class Follower:
             self._clerk.write(Mark("weighed", self.round))
 
     def _mark_unwitnessed(self) -> None:
-        """A card has one witness if it was never seen, only ever read as another, or seen and never dealt."""
+        """The sensors and the dealer do not all bear out the account that is shown, so it must be checked."""
         deck, used = self._case.deck, self._scribe.used
         for card in self._shown.cards:
             tracks = (rest.track for rest in (card.landing, card.rest) if rest)
@@ -359,7 +359,9 @@ class Follower:
                 card.face == UNREAD or faces.bears_out(each, card.face, deck) for each in tracks
             ):
                 self._clerk.witnesses.lacking("unseen_card", self.round)
-        if strays(self._shown, self._case.camera):
+        answers = ((answer_of(self._shown, about), said) for about, (said, _) in self._case.answers.items())
+        is_dealer_overruled = any(ours not in (said, None) for ours, said in answers)
+        if is_dealer_overruled or strays(self._shown, self._case.camera):
             self._clerk.witnesses.lacking("unsure", self.round)
 
     def vouch(self) -> None:

@@ -19,7 +19,9 @@ def screen_is_right(shown: Json, script: ScriptedRound) -> bool:
             if step.verb == "deal"
         )
         lying = Counter((card["to"]["box"], card["face"]) for card in shown["record"]["cards"])
-        return dealt == lying and _splits_are_right(shown, script)
+        doubled = {each["box"] for each in shown["record"]["decisions"] if each["decision"] == "double"}
+        are_doubles_right = doubled == {step.box for step in script.steps if step.verb == "double"}
+        return dealt == lying and are_doubles_right and _splits_are_right(shown, script)
     hands = {(hand["box"], hand["hand"]): tuple(hand["cards"]) for hand in shown["hands"]}
     if script.chips and not script.stakes_keyed:
         # The dealer cannot key what the table has miscounted, and the score must show it.

@@ -139,3 +139,11 @@ def test_rounds_of_the_harsh_simulator(seed, rules, number):
     shift = run_shift(20, seed, rules, "sightings", draw_noise("harsh", seed), 5, draw_manner("fitted", seed))
     with closing(shift):
         assert next(islice(shift, number - 1, None)).score().is_clean
+
+
+def test_a_round_in_which_the_dealers_answer_is_outweighed_must_be_checked():
+    seed = 827113
+    shift = run_shift(50, seed, "mkd", "sightings", draw_noise("harsh", seed), 5, draw_manner("fitted", seed))
+    with closing(shift):
+        trial = next(islice(shift, 19, None))
+    assert trial.score().asked == {"double": 1} and not trial.score().wrong_payouts
