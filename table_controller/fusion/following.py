@@ -16,8 +16,8 @@ from table_controller.fusion.moves.keying import KEYED_LATE_S, is_opening_stake
 from table_controller.fusion.questions import Doubt
 from table_controller.fusion.scribe import Scribe
 from table_controller.fusion.search import Search
-from table_controller.fusion.unexplained import open_until_s, strays
-from table_controller.fusion.verdict import LIKELY, WORTH_WAITING, SoFar, Verdict, judge
+from table_controller.fusion.unexplained import open_until_s
+from table_controller.fusion.verdict import LIKELY, WORTH_WAITING, SoFar, Verdict, is_contradicted, judge
 from table_controller.fusion.warning import stop_short_warning
 from table_controller.game import events
 from table_controller.game.cards import UNREAD
@@ -315,7 +315,7 @@ class Follower:
     def _ask(self, verdict: Verdict) -> bool:
         """Returns whether it has been answered already, as it is at a shadow table."""
         clerk, case = self._clerk, self._case
-        self._mark_unwitnessed()
+        self._mark_unseen()
         in_dispute = sorted([verdict.shown, *verdict.rivals], key=lambda account: account.score)
         subject = self._asking[0] if self._asking else None
         if not (subject and (subject == verdict.surrender or asking.separates(subject, in_dispute))):
@@ -352,6 +352,12 @@ class Follower:
 
     def _mark_unwitnessed(self) -> None:
         """The sensors and the dealer do not all bear out the account that is shown, so it must be checked."""
+        self._mark_unseen()
+        if is_contradicted(self._case, self._shown, self._asking[0] if self._asking else None):
+            self._clerk.witnesses.lacking("unsure", self.round)
+
+    def _mark_unseen(self) -> None:
+        """A card that was never seen, or only ever read as another, has the shoe alone for a witness."""
         deck, used = self._case.deck, self._scribe.used
         for card in self._shown.cards:
             tracks = (rest.track for rest in (card.landing, card.rest) if rest)
@@ -359,10 +365,6 @@ class Follower:
                 card.face == UNREAD or faces.bears_out(each, card.face, deck) for each in tracks
             ):
                 self._clerk.witnesses.lacking("unseen_card", self.round)
-        answers = ((answer_of(self._shown, about), said) for about, (said, _) in self._case.answers.items())
-        is_dealer_overruled = any(ours not in (said, None) for ours, said in answers)
-        if is_dealer_overruled or strays(self._shown, self._case.camera):
-            self._clerk.witnesses.lacking("unsure", self.round)
 
     def vouch(self) -> None:
         """The rivals of the account that is shown are about to be forgotten, so the dealer must check it."""

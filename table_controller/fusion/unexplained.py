@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from table_controller.fusion.account import Account
-from table_controller.fusion.evidence import Camera, Draw, Rest, Track
+from table_controller.fusion.evidence import Draw, Rest
 from table_controller.fusion.model import play, timing
 from table_controller.fusion.model.habits import Habits
 
@@ -101,19 +101,6 @@ def stacks_cost(account: Account, habits: Habits) -> float:
         spare, lacking, cost = matched_stacks(account)
         account.stacks_cost = cost + sum(each for _, _, each in spare) + lacking * habits.missed_stacks.cost
     return account.stacks_cost
-
-
-def strays(account: Account, camera: Camera) -> list[Track]:
-    """Cards that lie in plain sight on a hand which, by this account, has no card of their face."""
-    known = {card.track for card in (*account.cards, *account.old)}
-    faces = {(card.box or "dealer", card.face) for card in account.cards}
-    zones = {zone for zone, _ in faces}
-    return [
-        track
-        for track in camera.tracks.values()
-        if track.is_sure and track not in known and track.last
-        if track.last.zone in zones and (track.last.zone, track.face) not in faces
-    ]
 
 
 def is_being_swept(account: Account) -> bool:

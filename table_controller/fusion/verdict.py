@@ -95,6 +95,22 @@ def judge(case: Case, accounts: Sequence[Account], so_far: SoFar, hurry: bool) -
     return verdict
 
 
+def is_contradicted(case: Case, account: Account, asked: Subject | None) -> bool:
+    """By the dealer's answer, or by a card in plain sight on a hand that has no card of its face."""
+    if any(answer_of(account, about) not in (said, None) for about, (said, _) in case.answers.items()):
+        return True
+    known = {card.track for card in (*account.cards, *account.old)}
+    questioned = [*case.answers, *([asked] if asked else [])]
+    known |= {about.track for _, about in questioned if isinstance(about, Rest)}
+    faces = {(card.box or "dealer", card.face) for card in account.cards}
+    zones = {zone for zone, _ in faces}
+    return any(
+        track.last.zone in zones and (track.last.zone, track.face) not in faces
+        for track in case.camera.tracks.values()
+        if track.is_sure and track.last and track not in known
+    )
+
+
 def _hides_what_is_shown(account: Account, shown: Account) -> bool:
     """In that account, a card that the shown one has face up and unseen is the hole card."""
     return any(shown.round.cards[index].source is account.round.hole for index, _ in shown.round.unseen)
