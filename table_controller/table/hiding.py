@@ -4,8 +4,10 @@ The hole card is hidden until it is turned. With no camera it is known only by i
 message that is lost or comes twice would put it face up on a box. After any sign of that, each card that may
 really be the hole card is hidden too, and shows as unread. They are shown when the dealer keys the turn, or
 has typed two that are what the shoe read, which shows that the order is right. A card that the record gives
-to the dealer implies the turn, unless a gap has put the record out of step.
+to the dealer implies the turn, unless hidden cards or an error show that the record may be out of step.
 """
+
+from itertools import takewhile
 
 from table_controller.fusion.shoe import REPEAT_S
 from table_controller.game import events
@@ -40,13 +42,7 @@ class Hiding:
         return deal.down or is_displaced or self._deal_had_a_gap(round_)
 
     def _deal_had_a_gap(self, round_: Round) -> bool:
-        """The shoe went unheard with a card due, and before the card that is taken for the hole card."""
-        for place, event in enumerate(round_.log):
-            if isinstance(event, Deal) and event.down:
-                return False
-            if isinstance(event, events.Sensed) and event.code == "possible_gap" and place >= self._trusted:
-                return True
-        return False
+        return any(place >= self._trusted for place in _gaps_in_deal(round_))
 
     def given_up(self, faces: Faces, event: Event, round_: Round, is_over: bool) -> list[int]:
         """The cards whose faces need hiding no longer, now that `event` has been recorded."""
@@ -70,19 +66,33 @@ class Hiding:
         return []
 
 
+def _gaps_in_deal(round_: Round) -> list[int]:
+    """Where in the log the shoe went unheard with a card due, before the card taken for the hole card."""
+    deal = takewhile(lambda event: not (isinstance(event, Deal) and event.down), round_.log)
+    return [
+        place
+        for place, event in enumerate(deal)
+        if isinstance(event, events.Sensed) and event.code == "possible_gap"
+    ]
+
+
 def _turn_is_in_doubt(faces: Faces, round_: Round) -> bool:
     """Only the order of play says that the dealer has drawn, and the record may be ahead of the felt."""
     play = round_.play
     if not play.placed or any(isinstance(event, events.Reveal) for event in round_.log):
         return False
-    has_gap = any(isinstance(each, events.Sensed) and each.code == "possible_gap" for each in round_.log)
     hides_others = sum(is_unread_in_play(play.felt, number) for number in faces) > 1
-    return has_gap and (hides_others or bool(play.holding_errors()))
+    return hides_others or bool(play.holding_errors())
 
 
 def _agreeing(faces: Faces, round_: Round) -> int:
-    typed = ((each.card_number, each.event) for each in round_.script if each.typed_at)
-    return sum(isinstance(deal, Deal) and faces.get(number or 0) == deal.card for number, deal in typed)
+    """A card from before the last gap says nothing of what that gap lost."""
+    earlier = sum(isinstance(each, Deal) for each in round_.log[: max(_gaps_in_deal(round_), default=0)])
+    typed = ((each.card_number or 0, each.event) for each in round_.script if each.typed_at)
+    return sum(
+        isinstance(deal, Deal) and number > earlier and faces.get(number) == deal.card
+        for number, deal in typed
+    )
 
 
 def is_unread_in_play(felt: Felt, card_number: int) -> bool:
