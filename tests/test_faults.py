@@ -30,7 +30,7 @@ def test_lost_cards_that_are_noticed_late_or_never_break_no_guarantee(archive, s
     assert run(seed, archive, ("mkd", "european")).violations == []
 
 
-@pytest.mark.parametrize("seed", [20002, 20155, 30671, 31104, 31222, 31259, 31967])
+@pytest.mark.parametrize("seed", [20002, 20155, 30671, 31104, 31222, 31259, 31967, 40431, 40621, 41945])
 def test_trouble_that_puts_the_record_ahead_of_the_felt_shows_no_hole_card(archive, seed):
     assert run(seed, archive).violations == []
 

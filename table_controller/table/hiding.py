@@ -4,7 +4,7 @@ The hole card is hidden until it is turned. With no camera it is known only by i
 message that is lost or comes twice would put it face up on a box. After any sign of that, each card that may
 really be the hole card is hidden too, and shows as unread. They are shown when the dealer keys the turn, or
 has typed two that are what the shoe read, which shows that the order is right. A card that the record gives
-to the dealer implies the turn, unless hidden cards or an error show that the record may be out of step.
+to the dealer implies the turn, unless trouble or an error shows that the record may be out of step.
 """
 
 from itertools import takewhile
@@ -82,7 +82,8 @@ def _turn_is_in_doubt(faces: Faces, round_: Round) -> bool:
     if not play.placed or any(isinstance(event, events.Reveal) for event in round_.log):
         return False
     hides_others = sum(is_unread_in_play(play.felt, number) for number in faces) > 1
-    return hides_others or bool(play.holding_errors())
+    had_trouble = any(gap not in events.ROUTINE_GAPS for gap in play.gaps)
+    return hides_others or had_trouble or bool(play.holding_errors())
 
 
 def _agreeing(faces: Faces, round_: Round) -> int:

@@ -293,3 +293,17 @@ def test_a_card_that_came_twice_and_turned_the_hole_card_is_reported(house):
     table.play("bet:1:100 5S 6D 6H TC double:1 9S 9S")
     table.key("drop_card", card_number=6)
     assert (table.hands, table.errors) == (["5S 6H 9S", "6D"], ["silent late_change"])
+
+
+def test_after_trouble_only_the_key_turns_the_hole_card_and_the_round_is_then_paid(house):
+    table = house()
+    table.send("bet", box=1, amount=100)
+    table.play("TS 9D QH 4H")
+    table.replug()
+    table.send("stand", box=1)
+    table.play("5C")
+    assert "4H" not in json.dumps(table.states)
+    assert table.send("reveal").ok
+    assert table.send("confirm").ok
+    assert table.results[-1]["dealer"]["cards"] == ["9D", "4H", "5C"]
+    assert [payout["net"] for payout in table.results[-1]["payouts"]] == ["100.00"]
