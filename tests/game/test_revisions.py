@@ -122,3 +122,18 @@ def test_nothing_is_paid_while_a_round_is_weighed(then):
 def test_the_end_of_weighing_is_no_confirmation():
     result = play(WIN + "mark weighing; TD dealer; mark needs_confirmation gap=unsure; mark weighed")
     assert (result.status, result.gaps, result.payouts) == ("open", ("unsure",), ())
+
+
+@pytest.mark.parametrize(
+    "sensed",
+    [
+        "card_mismatch at=1 card=4 shoe=2C felt=2S",
+        "card_not_from_shoe at=1 card=4",
+        "impossible_card at=1 card=4",
+    ],
+)
+def test_a_flag_on_a_card_that_is_taken_back_still_holds_the_round_and_can_be_ruled_on(sensed):
+    referee = table(f"{EIGHTS}2C 1; sensed {sensed}; revise 4")
+    [flag] = referee.result(1).flags
+    assert flag.code == sensed.split()[0] and referee.result(1).status == "held"
+    assert "dismiss" in [remedy.action for remedy in flag.remedies]

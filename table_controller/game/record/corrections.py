@@ -113,6 +113,14 @@ def _with_first_face(script: Script, face: events.Face) -> Script:
     return with_event(script, card.number, replace(deal, card=face.card))
 
 
+def _naming_no_card_from(card_number: int, entry: Entry) -> Entry:
+    """What was sensed of a card that has been taken back still stands, but no remedy can reach that card."""
+    event = entry.event
+    if isinstance(event, events.Sensed) and (event.card_number or 0) >= card_number:
+        return replace(entry, event=replace(event, card_number=None))
+    return entry
+
+
 def _revised(script: Script, entry: Entry, revision: events.Revise) -> Script:
     """A line that stays the same keeps its entry, and so its flags. Other lines stay after as many cards."""
     first = revision.card_number
@@ -145,7 +153,7 @@ def _revised(script: Script, entry: Entry, revision: events.Revise) -> Script:
         replaced = [old for old in replaced if old is not new]
         cards += isinstance(event, Deal)
         head.append(replace(new, card_number=first + cards - 1) if isinstance(event, Deal) else new)
-    script = [*head, *(old for _, old in others)]
+    script = [_naming_no_card_from(first + cards, old) for old in (*head, *(old for _, old in others))]
     dealt_to = {old.event.to.box for old in script if isinstance(old.event, Deal)}
     script = [old for old in script if not (events.is_revisable(old.event) and _is_idle_bet(old, dealt_to))]
     for bet in bets:
