@@ -29,6 +29,11 @@ class Due(NamedTuple):
     bet: BetKind
     is_raise: bool = False
 
+    @property
+    def is_surrender(self) -> bool:
+        """Only a surrender loses part of a stake."""
+        return -self.stake < self.change < 0
+
 
 @dataclass(frozen=True, slots=True)
 class Dues:

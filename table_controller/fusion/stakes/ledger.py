@@ -212,7 +212,7 @@ class _Ledger:
             return sight.hidden_s < self._dues.decided_s + _RECORD_LAG_S
         if due.bet == "insurance" and due.change < 0:
             return True  # It may be taken at the peek.
-        if -due.stake < due.change < 0 and due.from_s - _FAR_BEHIND_S < sight.at_s:
+        if due.is_surrender and due.from_s - _FAR_BEHIND_S < sight.at_s:
             return True  # A surrender enters the record only some time after the bet has been halved.
         if change.by == "player" and due.bet == "main" and due.change and not self._has_begun_settling:
             return not change.is_quick and sight.at_s >= due.from_s

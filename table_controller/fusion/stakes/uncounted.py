@@ -47,7 +47,7 @@ def meddling(handlings: Sequence[Handling], dues: Dues, moments: Moments) -> Fau
         )
     # A player who doubles, splits or insures may take the chips from beside the bet, and nudge it.
     # A surrender is recorded only after the bet has been halved, and what is left taken back.
-    is_halved = any(-due.stake < due.change < 0 for due in dues.results)
+    is_halved = any(due.is_surrender for due in dues.results)
     if dues.raises or is_halved or any(each.what == "added" and each.by != "dealer" for each in in_play):
         return None
     # A side bet is settled in play, and the dealer's hand at an end box can pass for a player's.
