@@ -207,6 +207,9 @@ class Console:
         for name in names:
             self.pause()
             self.button(name).click()
+            if name == "Fix a mistake":
+                # Until its sheet opens, a card's name also matches that card's box on the page behind.
+                self.page.locator("dialog[open]").first.wait_for()
 
     def press(self, *keys):
         for key in keys:
